@@ -1,0 +1,57 @@
+// Package events is the one in-memory form of event data: batches of flat, typed columns.
+//
+// A [Source] yields batches, a [Sink] takes them, and verifying is comparing two sources.
+package events
+
+import (
+	"errors"
+
+	"example.org/root2h5/schema"
+)
+
+// Source is a tree that can be read in any order. It is safe for concurrent use.
+type Source interface {
+	Schema() *schema.Tree
+	// Streams describes how a product is stored: one Stream for each branch, column or dataset behind it.
+	Streams(product int) []Stream
+	// NewReader returns a reader of the given products.
+	NewReader(products []int) Reader
+}
+
+// Reader reads some products of a Source. It belongs to one goroutine,
+// and is fastest when each range starts where the last one ended.
+type Reader interface {
+	// Read fills b, which is empty and was made for the reader's products, with the entries of b.Range.
+	// The range lies within the Entries of each product.
+	Read(b *Batch) error
+	// Close recycles the reader's buffers.
+	Close()
+}
+
+// Stream lists, in entry order, the units in which one sequence of values is stored and must be decompressed.
+type Stream []Segment
+
+// Segment is one basket, page or chunk. It starts where the previous one ends.
+type Segment struct {
+	// End is the entry after its last; an estimate, where units do not end with entries.
+	End int64
+	// Bytes is its uncompressed size, or an estimate.
+	Bytes int64
+	// Stored is its size in the file.
+	Stored int64
+}
+
+// Sink stores the batches of one tree.
+type Sink interface {
+	// Append gives b its place after the earlier batches of the same products, and is quick.
+	// The function that it returns does the real work, must be called once, and is the last user of b.
+	//
+	// A batch holds one of the tree's Groups. Calls to Append for one group come in order, one at a time;
+	// everything else may run concurrently.
+	Append(b *Batch) (store func() error, err error)
+}
+
+// ErrStaleSchema is returned, wrapped, by a reader that met data which its source's schema cannot hold:
+// a class that only the data names, or bytes that contradict their description.
+// The source has taken note, and what is opened from it next has a schema that fits that data.
+var ErrStaleSchema = errors.New("the data does not fit the schema that the file declares")
