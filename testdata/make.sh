@@ -1,0 +1,21 @@
+#!/bin/sh
+# Rebuilds the fixtures in this folder. Needs CERN ROOT's `root` and a C++20 compiler on PATH.
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp "$here"/macros/*.C "$here"/macros/*.h "$work"
+cd "$work"
+
+# Each macro has a process to itself, since their classes clash.
+for macro in cms_model.C+ nanoaod.C+ leaves.C+ containers.C+ classes.C+ 'classes.C+(true)' storage.C+ opaque.C+; do
+	root -l -b -q "$macro"
+done
+
+# Keep the two ends of the sparse file, without the hole of 5 GB between them.
+head -c 512 sparse.root >"$here/sparse.head"
+tail -c +5000000001 sparse.root >"$here/sparse.tail"
+rm sparse.root
+
+find . -name '*.json' -size +20k -exec gzip -9n {} +
+find . \( -name '*.root' -o -name '*.json' -o -name '*.json.gz' \) -exec cp {} "$here" \;
