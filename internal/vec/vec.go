@@ -1,33 +1,19 @@
 // Package vec holds the loops that touch every byte of a conversion.
+//
+// Each has a portable version. On amd64 with AVX2, and without the purego tag, assembly does
+// the whole vectors at the start of the data, and the portable version what is left.
 package vec
 
-// Swap copies src to dst, reversing the bytes of each value of the given size (1, 2, 4 or 8).
-// The slices have one length and do not overlap.
-func Swap(dst, src []byte, size int) {
-	for i := 0; i < len(src); i += size {
-		for j := range size {
-			dst[i+j] = src[i+size-1-j]
-		}
-	}
-}
+import "encoding/binary"
 
-// Shuffle writes byte 0 of every value in src to dst, then byte 1, and so on.
-// The slices have one length, a multiple of size, and do not overlap.
-func Shuffle(dst, src []byte, size int) {
-	n := len(src) / size
-	for i := range n {
-		for j := range size {
-			dst[j*n+i] = src[i*size+j]
-		}
-	}
-}
+// vectorSize is the number of bytes in an AVX2 register.
+const vectorSize = 32
 
-// Unshuffle is the inverse of Shuffle.
-func Unshuffle(dst, src []byte, size int) {
-	n := len(src) / size
-	for i := range n {
-		for j := range size {
-			dst[i*size+j] = src[j*n+i]
-		}
-	}
-}
+var le = binary.LittleEndian
+
+// Masks for every other piece of a word.
+const (
+	evenBytes = 0x00ff00ff00ff00ff
+	evenPairs = 0x0000ffff0000ffff
+	evenQuads = 0x00000000ffffffff
+)
