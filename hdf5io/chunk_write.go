@@ -1,0 +1,92 @@
+package hdf5io
+
+import (
+	"cmp"
+	"slices"
+
+	"example.org/root2h5/internal/pool"
+)
+
+// pendingChunk is a chunk that has only some of its rows.
+type pendingChunk struct {
+	index int64
+	rows  int64  // how many it has
+	data  []byte // pooled, and as long as the furthest row needs
+}
+
+// fill cuts rows at the bounds of chunks, and writes each chunk that is then complete.
+func (d *DatasetWriter) fill(start int64, data []byte) error {
+	for len(data) > 0 {
+		index, first := start/d.spec.ChunkRows, start%d.spec.ChunkRows
+		rows := min(d.spec.ChunkRows-first, int64(len(data))/d.rowSize)
+		piece := data[:rows*d.rowSize]
+		var err error
+		if rows == d.spec.ChunkRows {
+			err = d.writeChunk(index, piece, rows)
+		} else if merged := d.merge(index, first, piece); merged.rows == d.spec.ChunkRows {
+			err = d.writePending(merged)
+		}
+		if err != nil {
+			return err
+		}
+		start, data = start+rows, data[len(piece):]
+	}
+	return nil
+}
+
+// merge copies a fragment into its chunk. If that completes the chunk, the caller now owns it.
+func (d *DatasetWriter) merge(index, first int64, fragment []byte) pendingChunk {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	i, found := slices.BinarySearchFunc(d.pending, index, func(p pendingChunk, index int64) int {
+		return cmp.Compare(p.index, index)
+	})
+	if !found {
+		d.pending = slices.Insert(d.pending, i, pendingChunk{index: index})
+	}
+	p := &d.pending[i]
+	offset := int(first * d.rowSize)
+	p.data = pool.Bytes.Extend(p.data, max(0, offset+len(fragment)-len(p.data)))
+	copy(p.data[offset:], fragment)
+	p.rows += int64(len(fragment)) / d.rowSize
+	merged := *p
+	if merged.rows == d.spec.ChunkRows {
+		d.pending = slices.Delete(d.pending, i, i+1)
+	}
+	return merged
+}
+
+// writePending writes a chunk that will get no more rows, and recycles its storage.
+func (d *DatasetWriter) writePending(p pendingChunk) error {
+	// Only a first chunk can be cut to its length. A later one is padded.
+	if filled := len(p.data); p.index > 0 {
+		p.data = pool.Bytes.Extend(p.data, int(d.spec.ChunkRows*d.rowSize)-filled)
+		clear(p.data[filled:])
+	}
+	defer pool.Bytes.Put(p.data)
+	return d.writeChunk(p.index, p.data, p.rows)
+}
+
+func (d *DatasetWriter) writeChunk(index int64, data []byte, rows int64) error {
+	if d.spec.OnChunk != nil {
+		d.spec.OnChunk(index, data[:rows*d.rowSize])
+	}
+	var s stages
+	defer s.release()
+	stored := d.pipeline.apply(&s, data)
+	address, err := d.file.out.write(stored)
+	if err != nil {
+		return err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.chunks = append(d.chunks, chunk{row: index * d.spec.ChunkRows, address: address, size: uint32(len(stored))})
+	return nil
+}
+
+// writeIndex returns the address of the index of the chunks.
+func (d *DatasetWriter) writeIndex(out *metadataWriter, k int) int64 {
+	slices.SortFunc(d.chunks, func(a, b chunk) int { return cmp.Compare(a.row, b.row) })
+	endRow := int64(len(d.chunks)) * d.storedChunkRows()
+	return treeWriter{out: out, rank: d.rank(), k: k, endRow: endRow}.write(d.chunks)
+}

@@ -1,0 +1,67 @@
+package hdf5io
+
+import (
+	"encoding/binary"
+	"math"
+	"sync"
+
+	"github.com/klauspost/compress/flate"
+
+	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/vec"
+)
+
+// deflate returns data as a zlib stream, in pooled storage.
+// If the data is shuffled, planes is the number of its byte planes, and else 0.
+func deflate(data []byte, level, planes int) []byte {
+	d := deflaters.Get().(*deflater)
+	defer deflaters.Put(d)
+	d.out = append(pool.Bytes.Get(len(data)/2 + 64)[:0], 0x78, 0x01)
+	_ = planes
+	d.code(data, level)
+	// An empty final block ends the stream.
+	copy(d.grow(2), "\x03\x00")
+	binary.BigEndian.PutUint32(d.grow(4), vec.Adler32(data))
+	out := d.out
+	d.out = nil
+	return out
+}
+
+// deflater appends runs of deflate blocks to one stream. Each run ends on a byte boundary
+// and refers to nothing before it, so runs from different coders can follow each other.
+type deflater struct {
+	out    []byte
+	coders [flate.BestCompression - flate.HuffmanOnly + 1]*flate.Writer // by level, made when first needed
+}
+
+var deflaters = sync.Pool{New: func() any { return new(deflater) }}
+
+func (d *deflater) grow(n int) []byte {
+	d.out = pool.Bytes.Extend(d.out, n)
+	return d.out[len(d.out)-n:]
+}
+
+// Write takes the output of a coder.
+func (d *deflater) Write(b []byte) (int, error) { return copy(d.grow(len(b)), b), nil }
+
+// code appends data as a run of blocks. The level is valid and Write cannot fail, so neither can this.
+func (d *deflater) code(data []byte, level int) {
+	coder := &d.coders[level-flate.HuffmanOnly]
+	if *coder == nil {
+		*coder, _ = flate.NewWriter(d, level)
+	} else {
+		(*coder).Reset(d)
+	}
+	_, _ = (*coder).Write(data)
+	_ = (*coder).Flush()
+}
+
+// store appends data as it is.
+func (d *deflater) store(data []byte) {
+	for len(data) > 0 {
+		n := min(len(data), math.MaxUint16)
+		block := append16(append16(append(d.grow(5 + n)[:0], 0), n), ^n)
+		copy(block[5:5+n], data)
+		data = data[n:]
+	}
+}

@@ -1,0 +1,116 @@
+package hdf5io
+
+import (
+	"example.org/root2h5/internal/inflate"
+	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/vec"
+)
+
+// maxDeflateRatio is the most that deflate can shrink anything.
+const maxDeflateRatio = 1032
+
+// stages holds the output of the latest filter, and recycles that of the one before.
+type stages struct{ owned []byte }
+
+func (s *stages) replace(pooled []byte) []byte {
+	pool.Bytes.Put(s.owned)
+	s.owned = pooled
+	return pooled
+}
+
+func (s *stages) release() { s.replace(nil) }
+
+// apply filters a chunk, which it leaves unchanged. The result is valid until s is released.
+func (p pipeline) apply(s *stages, data []byte) []byte {
+	planes := 0
+	for _, stage := range p {
+		switch stage.id {
+		case filterShuffle:
+			if planes = stage.parameter; planes > 1 {
+				shuffled := pool.Bytes.Get(len(data))
+				vec.Shuffle(shuffled, data, planes)
+				data = s.replace(shuffled)
+			}
+		case filterDeflate:
+			data = s.replace(deflate(data, stage.parameter, planes))
+		case filterFletcher32:
+			if s.owned == nil {
+				s.owned = append(pool.Bytes.Get(len(data) + checksumSize)[:0], data...)
+			}
+			s.owned = pool.Bytes.Extend(s.owned, checksumSize)
+			le.PutUint32(s.owned[len(data):], fletcher32(s.owned[:len(data)]))
+			data = s.owned
+		}
+	}
+	return data
+}
+
+// without returns the stages that a chunk's filter mask leaves, using room for storage.
+func (p pipeline) without(mask uint32, room pipeline) pipeline {
+	for i, stage := range p {
+		if mask>>i&1 == 0 && (stage.id != filterShuffle || stage.parameter != 1) {
+			room = append(room, stage)
+		}
+	}
+	return room
+}
+
+// undo is the inverse of apply. It fills dst, which has the size of a chunk.
+func (p pipeline) undo(dst, data []byte) error {
+	var s stages
+	defer s.release()
+	for i := len(p) - 1; i >= 0; i-- {
+		var err error
+		if p[i].id == filterFletcher32 {
+			if data, err = stripChecksum(data, fletcher32); err != nil {
+				return err
+			}
+			continue
+		}
+		size := len(data)
+		if p[i].id == filterDeflate {
+			size = len(dst) + p[:i].overhead()
+		}
+		if i == 0 && size == len(dst) {
+			return p[i].undo(dst, data)
+		}
+		out := pool.Bytes.Get(size)
+		err = p[i].undo(out, data)
+		if data = s.replace(out); err != nil {
+			return err
+		}
+	}
+	if len(data) != len(dst) {
+		return malformed("%d bytes instead of %d", len(data), len(dst))
+	}
+	copy(dst, data)
+	return nil
+}
+
+// overhead returns the bytes that filters other than deflate add to a chunk.
+func (p pipeline) overhead() int {
+	if p.filters().Fletcher32 {
+		return checksumSize
+	}
+	return 0
+}
+
+// undo inflates or unshuffles.
+func (f filter) undo(dst, src []byte) error {
+	if f.id == filterDeflate {
+		if err := inflate.Zlib(dst, src); err != nil {
+			return malformed("%w", err)
+		}
+		return nil
+	}
+	if f.parameter < 1 {
+		return malformed("shuffle with no element size")
+	}
+	// Bytes beyond the last whole element are not shuffled.
+	whole := len(src) - len(src)%f.parameter
+	if whole > 0 {
+		vec.Unshuffle(dst[:whole], src[:whole], f.parameter)
+	}
+	copy(dst[whole:], src[whole:])
+	return nil
+}

@@ -1,0 +1,132 @@
+package hdf5io
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
+// GroupWriter is a group that is being written. The name of a child is up to 65,000 bytes with no
+// slash or NUL, and neither empty nor ".". A name that is taken gives an error that matches [fs.ErrExist].
+type GroupWriter struct {
+	node
+	children named[*node]
+}
+
+// CreateGroup adds an empty group.
+func (g *GroupWriter) CreateGroup(name string) (*GroupWriter, error) {
+	child := &GroupWriter{node: g.newNode(name)}
+	err := g.add(name, &child.node, func() error {
+		g.file.groups = append(g.file.groups, child)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return child, nil
+}
+
+// CreateDataset adds a chunked dataset with no rows, whose first axis is unlimited.
+func (g *GroupWriter) CreateDataset(name string, spec DatasetSpec) (*DatasetWriter, error) {
+	child := &DatasetWriter{node: g.newNode(name)}
+	err := g.add(name, &child.node, func() error {
+		if err := child.configure(spec); err != nil {
+			return within(child.path, err)
+		}
+		g.file.datasets = append(g.file.datasets, child)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return child, nil
+}
+
+// WriteDataset adds a dataset of fixed shape, with no filters. The value is one that SetAttr takes,
+// of any size.
+func (g *GroupWriter) WriteDataset(name string, value any) (ObjectWriter, error) {
+	child := &fixedWriter{node: g.newNode(name)}
+	err := g.add(name, &child.node, func() error {
+		if err := child.store(value); err != nil {
+			return within(child.path, err)
+		}
+		g.file.fixed = append(g.file.fixed, child)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return child, nil
+}
+
+// Link gives an object of the same file one more name: a hard link.
+func (g *GroupWriter) Link(name string, object ObjectWriter) error {
+	return g.add(name, object.base(), func() error {
+		if object.base().file != g.file {
+			return within(childPath(g.path, name), errors.New("a hard link cannot lead to another file"))
+		}
+		return nil
+	})
+}
+
+func (g *GroupWriter) newNode(name string) node {
+	return node{file: g.file, path: childPath(g.path, name)}
+}
+
+// add links to a child, provided that the name is free and prepare succeeds.
+func (g *GroupWriter) add(name string, child *node, prepare func() error) error {
+	return g.file.edit(func() error {
+		if err := checkLinkName(name); err != nil {
+			return within(g.path, err)
+		}
+		if _, taken := g.children.get(name); taken {
+			return within(g.path, &nameError{fmt.Sprintf("%q already exists", name), fs.ErrExist})
+		}
+		if err := prepare(); err != nil {
+			return err
+		}
+		g.children.set(name, child)
+		child.links++
+		return nil
+	})
+}
+
+func (g *GroupWriter) messages() messages {
+	var m messages
+	m.add(msgLinkInfo, compactInfo)
+	m.add(msgGroupInfo, groupInfo)
+	var encoded []byte
+	for i, name := range g.children.names {
+		encoded = appendHardLink(encoded[:0], name, g.children.values[i].address)
+		m.add(msgLink, encoded)
+	}
+	return g.complete(m)
+}
+
+// fixedWriter is a dataset that was written in one call.
+type fixedWriter struct {
+	node
+	datatype Datatype
+	shape    []int64
+	layout   layout
+}
+
+func (d *fixedWriter) store(value any) error {
+	const maxCompactSize = 1024 // larger data would weigh on every reading of the header
+	array, err := d.file.toArray(value)
+	if err != nil {
+		return err
+	}
+	d.datatype, d.shape = array.Type, array.Shape
+	if len(array.Data) <= maxCompactSize {
+		d.layout = layout{class: layoutCompact, data: array.Data}
+		return nil
+	}
+	address, err := d.file.out.write(array.Data)
+	d.layout = layout{class: layoutContiguous, place: extent{address, int64(len(array.Data))}}
+	return err
+}
+
+func (d *fixedWriter) messages() messages {
+	return d.complete(datasetMessages(d.datatype, d.shape, d.layout))
+}

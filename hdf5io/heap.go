@@ -1,0 +1,147 @@
+package hdf5io
+
+import "example.org/root2h5/internal/pool"
+
+// Specification III.E, "Global Heap". A collection holds the bytes of variable-length elements.
+
+const (
+	collectionPrefixSize = 16
+	heapObjectPrefixSize = 16
+	minCollectionSize    = 4096
+	heapRefSize          = 16
+)
+
+// heapRef is a variable-length element as a dataset or attribute holds it. The zero value is empty.
+type heapRef struct {
+	size       int
+	collection int64
+	index      int
+}
+
+func (r heapRef) put(b []byte) {
+	append32(append64(append32(b[:0], r.size), r.collection), r.index)
+}
+
+func decodeHeapRef(b []byte) heapRef {
+	return heapRef{size: int(le.Uint32(b)), collection: int64(le.Uint64(b[4:])), index: int(le.Uint32(b[12:]))}
+}
+
+func heapObjectSize(dataSize int) int { return heapObjectPrefixSize + padTo8(dataSize) }
+
+func appendCollectionPrefix(b []byte, size int) []byte {
+	return append64(append(b, "GCOL\x01\x00\x00\x00"...), int64(size))
+}
+
+func appendHeapObjectPrefix(b []byte, index, size int) []byte {
+	// The reference count and the reserved field are zero.
+	return append64(append64(b, int64(index)), int64(size))
+}
+
+// collectionBuilder fills a collection whose place in the file is already claimed.
+type collectionBuilder struct {
+	address int64
+	size    int
+	objects int
+	encoded []byte // pooled
+}
+
+func newCollection(out *output, size int) collectionBuilder {
+	return collectionBuilder{address: out.claim(size), size: size, encoded: appendCollectionPrefix(pool.Bytes.Get(size)[:0], size)}
+}
+
+func (c *collectionBuilder) room() int { return c.size - len(c.encoded) }
+
+func (c *collectionBuilder) add(data []byte) heapRef {
+	c.objects++
+	b := append(appendHeapObjectPrefix(c.encoded, c.objects, len(data)), data...)
+	c.encoded = b[:padTo8(len(b))]
+	clear(c.encoded[len(b):])
+	return heapRef{size: len(data), collection: c.address, index: c.objects}
+}
+
+// flush writes the collection, if there is one, and leaves none.
+func (c *collectionBuilder) flush(out *output) error {
+	if c.size == 0 {
+		return nil
+	}
+	b := c.encoded[:c.size]
+	clear(b[len(c.encoded):])
+	if c.room() >= heapObjectPrefixSize {
+		// Object 0 is the free space, and its size includes its prefix.
+		appendHeapObjectPrefix(c.encoded, 0, c.room())
+	}
+	err := out.writeAt(b, c.address)
+	pool.Bytes.Put(b)
+	*c = collectionBuilder{}
+	return err
+}
+
+// collection is a collection that has been read, in pooled storage.
+type collection struct {
+	place   extent
+	encoded []byte
+	starts  []int64 // where each object's prefix is, by index; 0 if there is none
+}
+
+func (f *File) readCollection(address int64) (collection, error) {
+	c := collection{place: extent{address, collectionPrefixSize}}
+	err := c.read(f)
+	if err != nil {
+		c.release()
+	}
+	return c, at("global heap", address, err)
+}
+
+func (c *collection) read(f *File) (err error) {
+	if c.encoded, err = f.readPooled(c.place); err != nil {
+		return err
+	}
+	prefix := cursor{rest: c.encoded}
+	prefix.signature("GCOL")
+	prefix.version("global heap", 1, 1)
+	prefix.take(3)
+	if c.place.size = prefix.i64(); prefix.err != nil {
+		return prefix.err
+	}
+	c.release()
+	if c.encoded, err = f.readPooled(c.place); err != nil {
+		return err
+	}
+	return c.index()
+}
+
+func (c *collection) index() error {
+	for start := collectionPrefixSize; len(c.encoded)-start >= heapObjectPrefixSize; {
+		index, size := int(le.Uint16(c.encoded[start:])), le.Uint64(c.encoded[start+8:])
+		if index == 0 {
+			break // the free space, which comes last
+		}
+		if size > uint64(len(c.encoded)-start-heapObjectPrefixSize) {
+			return malformed("object %d runs past the end", index)
+		}
+		if known := len(c.starts); index >= known {
+			c.starts = pool.Int64s.Extend(c.starts, index+1-known)
+			clear(c.starts[known:])
+		}
+		c.starts[index] = int64(start)
+		start += heapObjectSize(int(size))
+	}
+	return nil
+}
+
+// object returns the bytes that ref stands for. They point into the collection.
+func (c *collection) object(ref heapRef) ([]byte, error) {
+	if ref.index < len(c.starts) && c.starts[ref.index] != 0 {
+		object := c.encoded[c.starts[ref.index]:]
+		if le.Uint64(object[8:]) == uint64(ref.size) {
+			return object[heapObjectPrefixSize:][:ref.size], nil
+		}
+	}
+	return nil, at("global heap", c.place.address, malformed("no object %d of %d bytes", ref.index, ref.size))
+}
+
+func (c *collection) release() {
+	pool.Bytes.Put(c.encoded)
+	pool.Int64s.Put(c.starts)
+	c.encoded, c.starts = nil, nil
+}

@@ -1,0 +1,109 @@
+package hdf5io
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// Specification IV.A.2.g, "The Link Message", with IV.A.2.c, "The Link Info Message",
+// and IV.A.2.k, "The Group Info Message".
+
+const (
+	linkWidthMask  = 0x03
+	linkHasOrder   = 0x04
+	linkHasKind    = 0x08
+	linkHasCharset = 0x10
+
+	hardLink    = 0
+	charsetUTF8 = 1
+
+	// maxNameSize leaves room in a message for what goes with a name.
+	maxNameSize = 65000
+)
+
+type link struct {
+	name    string
+	kind    int
+	address int64 // of a hard link's object
+}
+
+// checkName refuses what no attribute or link can be called.
+func checkName(name string) error {
+	if len(name) > maxNameSize {
+		return fmt.Errorf("the name %.40q… is over %d bytes long", name, maxNameSize)
+	}
+	if name == "" || strings.ContainsRune(name, 0) {
+		return fmt.Errorf("invalid name %q", name)
+	}
+	return nil
+}
+
+func checkLinkName(name string) error {
+	if name == "." || strings.ContainsRune(name, '/') {
+		return fmt.Errorf("invalid name %q", name)
+	}
+	return checkName(name)
+}
+
+// charset returns the character set to declare for a name: UTF-8 if it needs that, and else ASCII.
+func charset(name string) byte {
+	if utf8.ValidString(name) && utf8.RuneCountInString(name) < len(name) {
+		return charsetUTF8
+	}
+	return 0
+}
+
+func appendHardLink(b []byte, name string, address int64) []byte {
+	width := widthCode(len(name))
+	if charset(name) == charsetUTF8 {
+		b = append(b, 1, width|linkHasCharset, charsetUTF8)
+	} else {
+		b = append(b, 1, width)
+	}
+	b = append(appendSized(b, len(name), width), name...)
+	return append64(b, address)
+}
+
+func decodeLink(c *cursor) link {
+	var l link
+	c.version("link", 1, 1)
+	flags := c.u8()
+	if flags&linkHasKind != 0 {
+		l.kind = c.u8()
+	}
+	if flags&linkHasOrder != 0 {
+		c.take(8)
+	}
+	if flags&linkHasCharset != 0 {
+		c.take(1)
+	}
+	l.name = string(c.take(c.sized(flags & linkWidthMask)))
+	if err := checkLinkName(l.name); err != nil {
+		c.fail(malformed("%w", err))
+	}
+	if l.kind == hardLink {
+		l.address = c.i64()
+	}
+	return l
+}
+
+// compactInfo is a link info or attribute info message that says all are in the object header:
+// there is neither a fractal heap nor an index of names.
+var compactInfo = append64(append64([]byte{0, 0}, undefined), undefined)
+
+// groupInfo has the flag that says limits follow.
+var groupInfo = appendPhaseChange([]byte{0, 1})
+
+// checkCompact decodes a link info or attribute info message, which differ in the width of a counter.
+func checkCompact(c *cursor, what string, counterSize int) error {
+	const tracksOrder = 0x01
+	c.version(what+" info", 0, 0)
+	if c.u8()&tracksOrder != 0 {
+		c.take(counterSize)
+	}
+	if c.i64() != undefined {
+		c.fail(unsupported("dense %s storage", what))
+	}
+	return c.err
+}

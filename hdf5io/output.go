@@ -1,0 +1,79 @@
+package hdf5io
+
+import (
+	"io"
+	"sync/atomic"
+)
+
+// output hands out space in the file and writes to it, with no lock. It keeps its first error.
+type output struct {
+	w       io.WriterAt
+	end     atomic.Int64
+	failure atomic.Pointer[error]
+}
+
+func (o *output) claim(size int) (address int64) {
+	return o.end.Add(int64(size)) - int64(size)
+}
+
+func (o *output) err() error {
+	if err := o.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// fail records err unless there is an earlier error, and returns the one that stands.
+func (o *output) fail(err error) error {
+	o.failure.CompareAndSwap(nil, &err)
+	return o.err()
+}
+
+func (o *output) writeAt(b []byte, address int64) error {
+	if err := o.err(); err != nil || len(b) == 0 {
+		return err
+	}
+	n, err := o.w.WriteAt(b, address)
+	if err == nil && n < len(b) {
+		err = io.ErrShortWrite
+	}
+	if err != nil {
+		return o.fail(err)
+	}
+	return nil
+}
+
+// write puts b in fresh space.
+func (o *output) write(b []byte) (address int64, err error) {
+	address = o.claim(len(b))
+	return address, o.writeAt(b, address)
+}
+
+// metadataWriter lays structures end to end and writes them in large pieces.
+// Nothing else may claim space meanwhile. Errors are left in the output.
+type metadataWriter struct {
+	out     *output
+	pending []byte
+}
+
+// address returns where the next structure will lie.
+func (m *metadataWriter) address() int64 { return m.out.end.Load() + int64(len(m.pending)) }
+
+// advance takes the result of appending to pending.
+func (m *metadataWriter) advance(pending []byte) {
+	const pieceSize = 1 << 20
+	if m.pending = pending; len(pending) >= pieceSize {
+		m.flush()
+	}
+}
+
+func (m *metadataWriter) addHeader(body messages) (address int64) {
+	address = m.address()
+	m.advance(appendHeader(m.pending, body))
+	return address
+}
+
+func (m *metadataWriter) flush() {
+	_, _ = m.out.write(m.pending)
+	m.pending = m.pending[:0]
+}

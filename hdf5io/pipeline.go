@@ -1,0 +1,106 @@
+package hdf5io
+
+// Specification IV.A.2.l, "The Data Storage - Filter Pipeline Message".
+
+// Filters says what is done to each chunk on its way to the file, in this order.
+type Filters struct {
+	Shuffle    bool // group the bytes of the elements by significance
+	Deflate    int  // the level, from 1 to 9; 0 for no compression
+	Fletcher32 bool // add a checksum
+}
+
+const (
+	filterDeflate    = 1
+	filterShuffle    = 2
+	filterFletcher32 = 3
+
+	firstThirdPartyFilter = 256
+)
+
+// filter is a stage of a pipeline, with the one parameter that the supported ones need:
+// deflate's level, or the size of the elements to shuffle.
+type filter struct{ id, parameter int }
+
+// pipeline is the filters of a dataset, in the order of writing.
+type pipeline []filter
+
+func (f Filters) pipeline(t Datatype) pipeline {
+	var p pipeline
+	if f.Shuffle {
+		p = append(p, filter{filterShuffle, t.size})
+	}
+	if f.Deflate > 0 {
+		p = append(p, filter{filterDeflate, f.Deflate})
+	}
+	if f.Fletcher32 {
+		p = append(p, filter{id: filterFletcher32})
+	}
+	return p
+}
+
+func (p pipeline) filters() Filters {
+	var f Filters
+	for _, stage := range p {
+		switch stage.id {
+		case filterShuffle:
+			f.Shuffle = true
+		case filterDeflate:
+			f.Deflate = stage.parameter
+		case filterFletcher32:
+			f.Fletcher32 = true
+		}
+	}
+	return f
+}
+
+func (p pipeline) encode() []byte {
+	// libhdf5 refuses to copy a variable-length dataset that has a mandatory filter.
+	const optional = 1
+	b := []byte{2, byte(len(p))}
+	for _, stage := range p {
+		b = append16(append16(b, stage.id), optional)
+		if stage.id == filterFletcher32 {
+			b = append16(b, 0)
+		} else {
+			b = append32(append16(b, 1), stage.parameter)
+		}
+	}
+	return b
+}
+
+func decodePipeline(c *cursor) pipeline {
+	version := c.version("filter pipeline", 1, 2)
+	p := make(pipeline, c.u8())
+	if version == 1 {
+		c.take(6)
+	}
+	var seen [filterFletcher32 + 1]bool
+	for i := range p {
+		p[i] = decodeFilter(c, version)
+		switch id := p[i].id; {
+		case id < filterDeflate || id > filterFletcher32:
+			c.fail(unsupported("filter %d", id))
+		case seen[id]:
+			c.fail(unsupported("filter %d applied twice", id))
+		default:
+			seen[id] = true
+		}
+	}
+	return p
+}
+
+func decodeFilter(c *cursor, version int) filter {
+	f, nameSize := filter{id: c.u16()}, 0
+	if version == 1 || f.id >= firstThirdPartyFilter {
+		nameSize = c.u16()
+	}
+	c.u16() // flags
+	count := c.u16()
+	c.take(nameSize)
+	if version == 1 {
+		count += count % 2
+	}
+	parameters := cursor{rest: c.take(4 * count)}
+	f.parameter = parameters.u32()
+	return f
+}

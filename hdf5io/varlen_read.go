@@ -1,0 +1,117 @@
+package hdf5io
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"example.org/root2h5/internal/pool"
+)
+
+// ReadVarLen reads rows [start, start+rows) of a dataset of VarBytes or VarString.
+// It appends the bytes of the elements to data, and where each ends in data to ends.
+// After an error, both come back at the lengths that they had.
+func (d *Dataset) ReadVarLen(start, rows int64, data []byte, ends []int64) ([]byte, []int64, error) {
+	if !d.datatype.IsVarLen() {
+		return data, ends, fmt.Errorf("%s: elements of %v have no variable length", d.path, d.datatype)
+	}
+	if err := d.checkRange(start, rows); err != nil {
+		return data, ends, within(d.path, err)
+	}
+	if err := d.checkStored(rows * d.rowSize); err != nil {
+		return data, ends, within(d.path, err)
+	}
+	refs := pool.Bytes.Get(int(rows * d.rowSize))
+	defer pool.Bytes.Put(refs)
+	if err := d.read(start, refs); err != nil {
+		return data, ends, within(d.path, err)
+	}
+	moreData, moreEnds, err := d.file.appendElements(data, ends, refs)
+	if err != nil {
+		return data, ends, within(d.path, err)
+	}
+	return moreData, moreEnds, nil
+}
+
+// appendElements follows references, reading each collection once whatever their order.
+func (f *File) appendElements(data []byte, ends []int64, refs []byte) ([]byte, []int64, error) {
+	count := len(refs) / heapRefSize
+	ref := func(i int64) heapRef { return decodeHeapRef(refs[i*heapRefSize:]) }
+	order := pool.Int64s.Get(count)[:0]
+	defer pool.Int64s.Put(order)
+
+	ends = slices.Grow(ends, count)
+	total := 0
+	for i := range int64(count) {
+		if size := ref(i).size; size > 0 {
+			order, total = append(order, i), total+size
+		}
+		if int64(total) > f.size {
+			return nil, nil, malformed("variable-length elements larger than the file")
+		}
+		ends = append(ends, int64(len(data)+total))
+	}
+	data = slices.Grow(data, total)[:len(data)+total]
+	newEnds := ends[len(ends)-count:]
+	slices.SortFunc(order, func(a, b int64) int { return cmp.Compare(ref(a).collection, ref(b).collection) })
+
+	var c collection
+	defer c.release()
+	for _, i := range order {
+		r := ref(i)
+		object, err := f.advanceTo(&c, r)
+		if err != nil {
+			return nil, nil, err
+		}
+		copy(data[newEnds[i]-int64(r.size):], object)
+	}
+	return data, ends, nil
+}
+
+// advanceTo returns an object of c, or of a later collection, which then replaces c.
+func (f *File) advanceTo(c *collection, ref heapRef) (object []byte, err error) {
+	if c.encoded == nil || ref.collection != c.place.address {
+		if ref.collection < c.place.address+c.place.size {
+			return nil, at("global heap", ref.collection, malformed("it overlaps another"))
+		}
+		c.release()
+		if *c, err = f.readCollection(ref.collection); err != nil {
+			return nil, err
+		}
+	}
+	return c.object(ref)
+}
+
+// collectionCache keeps a few small collections, because neighbouring objects have their
+// string attributes in the same one. Those that it holds are never changed or released.
+type collectionCache struct {
+	slots [16]atomic.Pointer[collection]
+	next  atomic.Uint32
+}
+
+func (f *File) cachedCollection(address int64) (*collection, error) {
+	cache := &f.collections
+	for i := range cache.slots {
+		if c := cache.slots[i].Load(); c != nil && c.place.address == address {
+			return c, nil
+		}
+	}
+	c, err := f.readCollection(address)
+	if err == nil && c.place.size <= maxSharedSize {
+		cache.slots[cache.next.Add(1)%uint32(len(cache.slots))].Store(&c)
+	}
+	return &c, err
+}
+
+func (f *File) readString(ref heapRef) (string, error) {
+	if ref.size == 0 {
+		return "", nil
+	}
+	c, err := f.cachedCollection(ref.collection)
+	if err != nil {
+		return "", err
+	}
+	text, err := c.object(ref)
+	return string(text), err
+}

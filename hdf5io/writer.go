@@ -1,0 +1,98 @@
+package hdf5io
+
+import (
+	"io"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Writer writes a new HDF5 file. It and its objects are safe for concurrent use, up to Close.
+// After a write to the file has failed, every later call returns that error.
+type Writer struct {
+	out  output
+	heap heapWriter
+	root *GroupWriter
+
+	mu       sync.Mutex // guards the fields below, and the links and attributes of every object
+	groups   []*GroupWriter
+	datasets []*DatasetWriter
+	fixed    []*fixedWriter
+	closed   bool
+}
+
+// NewWriter starts a file at offset 0 of w, which must allow concurrent writes to disjoint ranges.
+func NewWriter(w io.WriterAt) *Writer {
+	file := &Writer{out: output{w: w}}
+	file.out.claim(superblockSize)
+	file.heap.out = &file.out
+	file.root = &GroupWriter{node: node{file: file, path: "/", links: 1}}
+	file.groups = append(file.groups, file.root)
+	return file
+}
+
+// Root returns the root group.
+func (w *Writer) Root() *GroupWriter { return w.root }
+
+// Close finishes every dataset and writes the metadata. The superblock goes last, so the output
+// is not an HDF5 file until all else is written. Close neither syncs nor closes the underlying writer.
+func (w *Writer) Close() error {
+	if err := w.edit(func() error { w.closed = true; return nil }); err != nil {
+		return err
+	}
+	var finishing errgroup.Group
+	finishing.SetLimit(runtime.GOMAXPROCS(0))
+	for _, d := range w.datasets {
+		finishing.Go(d.Finish)
+	}
+	if err := finishing.Wait(); err != nil {
+		return w.out.fail(err)
+	}
+	if err := w.heap.flush(); err != nil {
+		return err
+	}
+	return w.out.writeAt(w.writeMetadata().encode(), 0)
+}
+
+// edit changes the objects of the file, if that is still possible.
+func (w *Writer) edit(change func() error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := w.out.err(); err != nil {
+		return err
+	}
+	if w.closed {
+		return errClosed
+	}
+	return change()
+}
+
+func (w *Writer) writeMetadata() superblock {
+	out := &metadataWriter{out: &w.out}
+	s := superblock{extension: undefined}
+	k := chooseK(w.datasets)
+	if k != defaultK {
+		var settings messages
+		settings.add(msgBTreeK, encodeBTreeK(k))
+		s.extension = out.addHeader(settings)
+	}
+	for _, d := range w.datasets {
+		d.address = out.addHeader(d.messages(d.writeIndex(out, k)))
+	}
+	for _, d := range w.fixed {
+		d.address = out.addHeader(d.messages())
+	}
+	// Groups may link to each other in any way, so each needs its address before any is written.
+	next := out.address()
+	for _, g := range w.groups {
+		g.address = next
+		next += int64(len(appendHeader(nil, g.messages())))
+	}
+	for _, g := range w.groups {
+		out.addHeader(g.messages())
+	}
+	out.flush()
+	s.root, s.end = w.root.address, out.address()
+	return s
+}
