@@ -67,7 +67,9 @@ func unwrap(dst, src []byte) error {
 }
 
 type decoder struct {
-	input bytes.Buffer
+	// flate has a loop for each of a few reader types. That for bytes.Reader is the quickest,
+	// and takes no byte from beyond the stream.
+	input bytes.Reader
 	flate io.Reader
 	extra [1]byte
 }
@@ -81,10 +83,10 @@ var decoders = sync.Pool{New: func() any {
 // inflate fills dst and returns the part of src that follows the stream.
 func inflate(dst, src []byte) ([]byte, error) {
 	d := decoders.Get().(*decoder)
-	d.input = *bytes.NewBuffer(src)
+	d.input.Reset(src)
 	err := d.fill(dst)
-	rest := d.input.Bytes()
-	d.input = bytes.Buffer{}
+	rest := src[len(src)-d.input.Len():]
+	d.input.Reset(nil)
 	decoders.Put(d)
 	return rest, err
 }

@@ -160,8 +160,9 @@ func (s *stream) indexAndFooter() []byte {
 	b = binary.LittleEndian.AppendUint32(b, uint32(footer/4-1))
 	b = append(b, 0, s.check)
 	binary.LittleEndian.PutUint32(b[footer:], crc32.ChecksumIEEE(b[footer+4:]))
-	s.expected = append(b, footerMagic...)
-	return s.expected
+	b = append(b, footerMagic...)
+	s.expected = b
+	return b
 }
 
 // skip returns what follows want at the start of src.
