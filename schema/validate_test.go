@@ -3,7 +3,6 @@ package schema_test
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/schema"
@@ -32,7 +31,7 @@ func TestValidate(t *testing.T) {
 		"only a list":   {{Type: number, Counter: "n"}},
 		`counter "n" h`: {{Type: list, Counter: "n"}, {Type: list, Counter: "n", Entries: 1}},
 	} {
-		assert.ErrorContains(t, validate(products...), want)
+		require.ErrorContains(t, validate(products...), want)
 	}
 	require.ErrorContains(t, (&schema.Tree{}).Validate(), "no name")
 }

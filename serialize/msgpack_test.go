@@ -44,8 +44,8 @@ func sample() events.Column {
 	})
 }
 
-func encode(t require.TestingT, c *events.Column, row int) []byte {
-	data, err := serialize.NewMsgPack(c.Type).Append(nil, c, row)
+func encode(t require.TestingT, c *events.Column) []byte {
+	data, err := serialize.NewMsgPack(c.Type).Append(nil, c, 0)
 	require.NoError(t, err)
 	return data
 }
@@ -78,7 +78,7 @@ assert got == {
     "ok": True, "pt": [0.5, float("-inf")], "pt~2": [[[1, -2], [300, -400]], [[0, 0], [0, 0]]],
     "hits": {"id": [[2**64 - 1, 7], []], "tag": [["\u00b5", b"a\xff"], []]},
     "raw": b"abc", "marks": [{}, {}], b"\xff": 0.1}, got
-print(msgpack.packb(got).hex(), end="")`, hex.EncodeToString(encode(t, &want, 0)))
+print(msgpack.packb(got).hex(), end="")`, hex.EncodeToString(encode(t, &want)))
 
 	got := events.NewColumn(want.Type)
 	require.NoError(t, serialize.NewMsgPack(want.Type).Decode(&got, unhex(t, repacked)))
@@ -91,7 +91,7 @@ func TestIntegersMatchTheLibrary(t *testing.T) {
 			var want bytes.Buffer
 			require.NoError(t, msgpack.NewEncoder(&want).EncodeInt(v))
 			c := eventstest.ColumnOf(schema.Of(schema.Int64), v)
-			require.Equal(t, want.Bytes(), encode(t, &c, 0), v)
+			require.Equal(t, want.Bytes(), encode(t, &c), v)
 		}
 	}
 }
@@ -101,7 +101,7 @@ func TestSignallingNaNKeepsItsBits(t *testing.T) {
 	data := unhex(t, "ca 7f800001")
 	require.NoError(t, serialize.NewMsgPack(c.Type).Decode(&c, data))
 	assert.Equal(t, unhex(t, "0100807f"), c.Data)
-	assert.Equal(t, data, encode(t, &c, 0))
+	assert.Equal(t, data, encode(t, &c))
 }
 
 func unhex(t *testing.T, s string) []byte {
@@ -140,7 +140,7 @@ func TestDecodeRejectsWhatDoesNotFit(t *testing.T) {
 
 func TestDecodeRejectsEveryTruncation(t *testing.T) {
 	c := sample()
-	data, codec := encode(t, &c, 0), serialize.NewMsgPack(c.Type)
+	data, codec := encode(t, &c), serialize.NewMsgPack(c.Type)
 	for n := range data {
 		c.Reset()
 		require.Error(t, codec.Decode(&c, data[:n]))
@@ -149,7 +149,7 @@ func TestDecodeRejectsEveryTruncation(t *testing.T) {
 
 func TestMsgPackDoesNotAllocate(t *testing.T) {
 	c := sample()
-	data, codec := encode(t, &c, 0), serialize.NewMsgPack(c.Type)
+	data, codec := encode(t, &c), serialize.NewMsgPack(c.Type)
 	allocations := testing.AllocsPerRun(1000, func() {
 		data, _ = codec.Append(data[:0], &c, 0)
 		c.Reset()
@@ -162,13 +162,13 @@ func TestMsgPackDoesNotAllocate(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	seed := sample()
 	codec := serialize.NewMsgPack(seed.Type)
-	f.Add(encode(f, &seed, 0))
+	f.Add(encode(f, &seed))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		first, second := events.NewColumn(seed.Type), events.NewColumn(seed.Type)
 		if codec.Decode(&first, data) != nil {
 			return
 		}
-		require.NoError(t, codec.Decode(&second, encode(t, &first, 0)))
+		require.NoError(t, codec.Decode(&second, encode(t, &first)))
 		eventstest.RequireEqual(t, []events.Column{first}, []events.Column{second})
 	})
 }
@@ -181,7 +181,7 @@ func BenchmarkMsgPack(b *testing.B) {
 		jets = append(jets, values{i, i, i * i})
 	}
 	c := eventstest.ColumnOf(schema.ListOf(jet), jets)
-	data, codec := encode(b, &c, 0), serialize.NewMsgPack(c.Type)
+	data, codec := encode(b, &c), serialize.NewMsgPack(c.Type)
 	b.Run("append", func(b *testing.B) {
 		b.SetBytes(int64(len(data)))
 		for b.Loop() {

@@ -55,23 +55,23 @@ func signExtend(bits uint64, size int) int64 {
 
 // appendNumbers encodes each number in data. Integers take their shortest form.
 func appendNumbers(dst []byte, kind schema.Kind, data []byte) []byte {
-	switch size := kind.Size(); {
-	case kind == schema.Bool:
+	switch kind {
+	case schema.Bool:
 		for _, b := range data {
 			dst = append(dst, msgpcode.False+min(b, 1))
 		}
-	case kind == schema.Float32:
+	case schema.Float32:
 		dst = slices.Grow(dst, len(data)/4*5)
 		for ; len(data) >= 4; data = data[4:] {
 			dst = be.AppendUint32(append(dst, msgpcode.Float), le.Uint32(data))
 		}
-	case kind == schema.Float64:
+	case schema.Float64:
 		dst = slices.Grow(dst, len(data)/8*9)
 		for ; len(data) >= 8; data = data[8:] {
 			dst = be.AppendUint64(append(dst, msgpcode.Double), le.Uint64(data))
 		}
 	default:
-		for signed := kind.IsSigned(); len(data) > 0; data = data[size:] {
+		for size, signed := kind.Size(), kind.IsSigned(); len(data) > 0; data = data[size:] {
 			if bits := load(data, size); signed && signExtend(bits, size) < 0 {
 				dst = appendNegative(dst, signExtend(bits, size))
 			} else {

@@ -1,0 +1,59 @@
+package layout
+
+import (
+	"sync"
+
+	"example.org/root2h5/hdf5io"
+)
+
+// arrayWriter is a dataset that is being written, with what the catalog will say of it.
+type arrayWriter struct {
+	dataset *hdf5io.DatasetWriter
+	// items is the last offset so far, in a dataset of offsets.
+	items int64
+
+	mu    sync.Mutex // guards sums and entry.Bytes, which concurrent stores change
+	sums  []byte     // of each block of numbers
+	entry datasetEntry
+}
+
+func (a *arrayWriter) create(parent *hdf5io.GroupWriter, o *object, chunkBytes int64, filters hdf5io.Filters) (err error) {
+	spec := hdf5io.DatasetSpec{
+		Type: o.array.datatype, Dims: o.array.dims, ChunkRows: max(1, chunkBytes/o.array.rowSize()), Filters: filters,
+	}
+	a.entry = datasetEntry{Path: o.array.path, BlockRows: 1}
+	if !spec.Type.IsVarLen() {
+		spec.OnChunk, a.entry.BlockRows = a.noteBlock, spec.ChunkRows
+	}
+	a.dataset, err = parent.CreateDataset(o.name, spec)
+	return err
+}
+
+// extend reserves rows and returns the first.
+func (a *arrayWriter) extend(rows int64) int64 {
+	a.entry.Rows += rows
+	return a.dataset.Extend(rows)
+}
+
+func (a *arrayWriter) noteBlock(index int64, rows []byte) {
+	sum, at := checksum(rows), int(index)*checksumSize
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.sums = append(a.sums, make([]byte, max(0, at+checksumSize-len(a.sums)))...)
+	le.PutUint32(a.sums[at:], sum)
+}
+
+func (a *arrayWriter) noteBytes(n int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.entry.Bytes += int64(n)
+}
+
+// storeChecksums adds those of the blocks, once the dataset is finished, to those of the tree.
+func (a *arrayWriter) storeChecksums(sums *hdf5io.DatasetWriter) error {
+	if len(a.sums) == 0 {
+		return nil
+	}
+	a.entry.FirstChecksum = sums.Extend(int64(len(a.sums) / checksumSize))
+	return sums.WriteAt(a.entry.FirstChecksum, a.sums)
+}

@@ -1,0 +1,58 @@
+package layout
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+
+	"example.org/root2h5/hdf5io"
+)
+
+// HDF5 has no checksum for the index of chunks or for the heap, so the content has its own.
+
+const (
+	checksumSize = 4
+	// checksumChunk is small, since a reader decodes a chunk for each checksum or run of them that it needs.
+	checksumChunk = 4 << 10
+)
+
+var (
+	le         = binary.LittleEndian
+	castagnoli = crc32.MakeTable(crc32.Castagnoli)
+)
+
+func checksum(data []byte) uint32 { return crc32.Checksum(data, castagnoli) }
+
+// writeBlob stores bytes as a compressed dataset that carries their checksum.
+func writeBlob(group *hdf5io.GroupWriter, name string, data []byte) error {
+	d, err := group.CreateDataset(name, hdf5io.DatasetSpec{
+		Type: hdf5io.Uint8, ChunkRows: 1 << 20, Filters: hdf5io.Filters{Deflate: 5},
+	})
+	if err != nil {
+		return err
+	}
+	if err := d.SetAttr(checksumAttr, checksum(data)); err != nil {
+		return err
+	}
+	return d.Append(data)
+}
+
+func readBlob(group *hdf5io.Group, path string) ([]byte, error) {
+	d, err := group.Dataset(path)
+	if err != nil {
+		return nil, err
+	}
+	want, err := d.Attr(checksumAttr)
+	if err != nil {
+		return nil, err
+	}
+	value, err := d.Value()
+	if err != nil {
+		return nil, err
+	}
+	data, ok := value.([]byte)
+	if !ok || want != checksum(data) {
+		return nil, fmt.Errorf("%s: %w", d.Path(), ErrChecksum)
+	}
+	return data, nil
+}

@@ -1,0 +1,17 @@
+// Package layout stores events as HDF5 objects and reads them back. docs/format.md specifies the result.
+//
+// A [Writer] takes one tree after another, and each [TreeWriter] is an events.Sink. [Open] returns a [File], and each
+// of its trees is an events.Source. The [Layout] decides what the objects are, and changes nothing else.
+//
+// A file describes itself twice: by its objects, for any HDF5 reader, and by a catalog of schemas and checksums.
+// This package reads by the catalog, and reports where the objects depart from it.
+package layout
+
+import "errors"
+
+var (
+	// ErrChecksum marks values that are not those that were written, whether through damage or an edit.
+	ErrChecksum = errors.New("the values do not match their checksum")
+	// ErrAltered marks objects that are not those that were written, or content that no writer could have stored.
+	ErrAltered = errors.New("altered since it was written")
+)

@@ -1,0 +1,85 @@
+package layout
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"example.org/root2h5/hdf5io"
+)
+
+// Layout is a way to arrange a tree's products as HDF5 objects.
+type Layout uint8
+
+const (
+	// Columns stores each member as a typed dataset, following LEGEND's LH5 convention.
+	Columns Layout = iota
+	// Products stores each product as one dataset, with one MessagePack value for each entry.
+	Products
+)
+
+var layoutNames = []string{Columns: "columns", Products: "products"}
+
+func (l Layout) String() string {
+	if int(l) >= len(layoutNames) {
+		return fmt.Sprintf("layout(%d)", uint8(l))
+	}
+	return layoutNames[l]
+}
+
+// MarshalText returns the layout's name.
+func (l Layout) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
+
+// UnmarshalText sets the layout from its name.
+func (l *Layout) UnmarshalText(name []byte) error {
+	i := slices.Index(layoutNames, string(name))
+	if i < 0 {
+		return fmt.Errorf("unknown layout %q: use columns or products", name)
+	}
+	*l = Layout(i)
+	return nil
+}
+
+// Options says how a file is written.
+type Options struct {
+	Layout Layout
+	// Deflate is the compression level, from 1 to 9. With 0, chunks get a Fletcher32 checksum instead.
+	Deflate int
+	// ChunkBytes is the size of a chunk before compression, rounded down to whole rows but to at least one.
+	// With 0 it is 256 KiB, or as little as 4 KiB if that is what OpenChunkBytes allows.
+	ChunkBytes int64
+	// OpenChunkBytes is the memory for the partly filled chunks of one tree; 0 means 64 MiB.
+	OpenChunkBytes int64
+	// Threads is how many of those chunks are compressed at once when a tree is closed; 0 means one for each core.
+	Threads int
+}
+
+// ReadOptions says how a file is read.
+type ReadOptions struct {
+	// SkipChecksums returns the values that are in the file even if they are not those that were written.
+	SkipChecksums bool
+}
+
+const (
+	smallestChunk         = 4 << 10
+	largestChunk          = 256 << 10
+	defaultOpenChunkBytes = 64 << 20
+)
+
+// chunkBytes returns the size of the chunks of a tree with so many datasets.
+func (o Options) chunkBytes(datasets int) int64 {
+	if o.ChunkBytes > 0 {
+		return o.ChunkBytes
+	}
+	share := cmp.Or(o.OpenChunkBytes, defaultOpenChunkBytes) / int64(max(datasets, 1))
+	if o.Layout == Products {
+		share -= 2 * checksumChunk // a product's row checksums keep open the chunk they start in, and the latest
+	}
+	// Pooled buffers come in powers of two, so any other size would hold more memory than it uses.
+	return 1 << (bits.Len64(uint64(min(max(share, smallestChunk), largestChunk))) - 1)
+}
+
+func (o Options) filters() hdf5io.Filters {
+	return hdf5io.Filters{Shuffle: o.Deflate != 0, Deflate: o.Deflate, Fletcher32: o.Deflate == 0}
+}

@@ -1,0 +1,75 @@
+package layout
+
+import (
+	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/schema"
+	"example.org/root2h5/serialize"
+)
+
+// rowReader reads one product in the products layout. It reads ahead, and keeps rows until the last has been used.
+type rowReader struct {
+	storedArray
+	codec *serialize.MsgPack
+	held  events.Range
+	rows  events.Column // the rows held, as bytes
+}
+
+func newRowReader(s storedArray, t *schema.Type) *rowReader {
+	return &rowReader{storedArray: s, codec: serialize.NewMsgPack(t)}
+}
+
+// windowRows returns how many rows of average size make a chunk's worth of bytes, which is the least worth reading.
+func windowRows(d *hdf5io.Dataset, entry datasetEntry) int64 {
+	window := int64(largestChunk)
+	if chunk := d.ChunkShape(); chunk != nil {
+		window = min(max(chunk[0]*d.RowSize(), smallestChunk), largestChunk)
+	}
+	return max(1, window/(d.RowSize()+min(entry.Bytes/max(entry.Rows, 1), window)))
+}
+
+func (r *rowReader) read(c *events.Column, entries events.Range) error {
+	if err := r.checkRange(entries); err != nil {
+		return err
+	}
+	for row := entries.Start; row < entries.End; row++ {
+		if row < r.held.Start || row >= r.held.End {
+			if err := r.load(row, entries.End-row); err != nil {
+				return err
+			}
+		}
+		if err := r.codec.Decode(c, r.rows.Bytes(int(row-r.held.Start))); err != nil {
+			return altered(r.dataset.Path(), "entry %d: %v", row, err)
+		}
+	}
+	if entries.End == r.held.End {
+		r.release()
+	}
+	return nil
+}
+
+// load reads from row start on. It reads a few windows at most, so that a batch is never in memory twice.
+func (r *rowReader) load(start, wanted int64) (err error) {
+	const mostWindows = 8
+	window := windowRows(r.dataset, r.entry)
+	n := min(max(wanted, window), mostWindows*window, r.entry.Rows-start)
+
+	// The rows go to pooled storage of their likely size.
+	r.held = events.Range{}
+	r.rows.Reset()
+	r.rows.Grow(int(min(share(r.entry.Bytes, n, r.entry.Rows), mostWindows*largestChunk)))
+	r.rows.GrowEnds(int(n))
+	if r.rows.Data, r.rows.Ends, err = r.dataset.ReadVarLen(start, n, r.rows.Data[:0], r.rows.Ends[:0]); err != nil {
+		return err
+	}
+	if err := r.verify(start, int(n), r.rows.Bytes); err != nil {
+		return err
+	}
+	r.held = events.Range{Start: start, End: start + n}
+	return nil
+}
+
+func (r *rowReader) release() {
+	r.rows.Release()
+	r.held = events.Range{}
+}

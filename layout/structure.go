@@ -1,0 +1,174 @@
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"example.org/root2h5/hdf5io"
+)
+
+// CheckStructure reports the first tree or directory that is missing from the file, or object that was added beside
+// them, with an error that matches [ErrAltered]. It does not look inside the trees.
+func (f *File) CheckStructure() error {
+	links := map[string][]string{"": {ownGroup}} // of each directory
+	directories := []string{""}
+	for _, t := range f.trees {
+		if _, err := t.group(); err != nil {
+			return err
+		}
+		parent := ""
+		for link := range strings.SplitSeq(strings.TrimPrefix(t.entry.Group, "/"), "/") {
+			if links[parent] == nil {
+				directories = append(directories, parent)
+			}
+			links[parent] = append(links[parent], link)
+			parent += "/" + link
+		}
+	}
+	for _, path := range directories {
+		group, err := openAs[*hdf5io.Group](f.root, path)
+		if err != nil {
+			return err
+		}
+		if err := checkNothingAdded(group, links[path]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckStructure compares the tree's groups, links, datatypes, shapes and attributes with those that were written, and
+// reports the first difference with an error that matches [ErrAltered]. It reads no values, and allows new attributes.
+func (t *Tree) CheckStructure() error {
+	p, err := t.plan()
+	if err != nil {
+		return err
+	}
+	group, err := t.group()
+	if err != nil {
+		return err
+	}
+	s := survey{entries: t.entry.Datasets, found: datasets{}, strict: true}
+	return s.group(group, &p.group)
+}
+
+// survey finds the datasets of a plan in a file.
+type survey struct {
+	entries []datasetEntry
+	found   datasets
+	// strict also looks for differences that do not keep the values from being read.
+	strict bool
+}
+
+func (s survey) group(group *hdf5io.Group, o *object) error {
+	links := make([]string, len(o.children))
+	for i := range o.children {
+		if err := s.child(group, &o.children[i]); err != nil {
+			return err
+		}
+		links[i] = o.children[i].name
+	}
+	if !s.strict {
+		return nil
+	}
+	if err := checkNothingAdded(group, links); err != nil {
+		return err
+	}
+	return checkAttrs(group, o.attrs)
+}
+
+func (s survey) child(parent *hdf5io.Group, o *object) error {
+	if o.array != nil {
+		return s.dataset(parent, o)
+	}
+	group, err := openAs[*hdf5io.Group](parent, o.name)
+	if err != nil {
+		return err
+	}
+	return s.group(group, o)
+}
+
+func (s survey) dataset(parent *hdf5io.Group, o *object) error {
+	first := s.found[o.array]
+	if first != nil && !s.strict {
+		return nil
+	}
+	d, err := openAs[*hdf5io.Dataset](parent, o.name)
+	if err != nil {
+		return err
+	}
+	shape := append([]int64{s.entries[o.array.index].Rows}, o.array.dims...)
+	switch {
+	case first != nil && first.Address() == d.Address():
+		return nil
+	case first != nil:
+		return altered(d.Path(), "it is no longer the same dataset as %s", first.Path())
+	case d.Type() != o.array.datatype:
+		return altered(d.Path(), "its type is %v, and was %v", d.Type(), o.array.datatype)
+	case d.Rows() != shape[0]:
+		return altered(d.Path(), "it has %d rows, and had %d", d.Rows(), shape[0])
+	case !slices.Equal(d.Shape(), shape):
+		return altered(d.Path(), "its shape is %v, and was %v", d.Shape(), shape)
+	}
+	s.found[o.array] = d
+	if !s.strict {
+		return nil
+	}
+	return checkAttrs(d, o.attrs)
+}
+
+func checkNothingAdded(group *hdf5io.Group, links []string) error {
+	slices.Sort(links)
+	for _, name := range group.Names() {
+		if _, known := slices.BinarySearch(links, name); !known {
+			return altered(group.Path(), "%q was added", name)
+		}
+	}
+	return nil
+}
+
+func checkAttrs(o hdf5io.Object, attrs []attribute) error {
+	for _, want := range attrs {
+		got, err := o.Attr(want.name)
+		if err != nil {
+			return explain(o.Path(), "its attribute "+want.name, err)
+		}
+		if got != want.value {
+			return altered(o.Path(), "its attribute %s is %.80q, and was %.80q", want.name, fmt.Sprint(got), fmt.Sprint(want.value))
+		}
+	}
+	return nil
+}
+
+// openAs opens an object that was written as a T, at a path from parent.
+func openAs[T hdf5io.Object](parent *hdf5io.Group, path string) (object T, err error) {
+	full := strings.TrimSuffix(parent.Path(), "/") + "/" + strings.TrimPrefix(path, "/")
+	opened, err := parent.Open(path)
+	if err != nil {
+		return object, explain(full, "it", err)
+	}
+	object, ok := opened.(T)
+	if !ok {
+		return object, altered(full, "it was replaced by another kind of object")
+	}
+	return object, nil
+}
+
+// explain tells an edit from trouble, when something that was written cannot be read.
+// All that this package writes it can read, so what is unsupported is the work of another program.
+func explain(path, subject string, err error) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return altered(path, "%s is missing", subject)
+	case errors.Is(err, errors.ErrUnsupported):
+		return altered(path, "%s was rewritten by another program (%v)", subject, err)
+	}
+	return err
+}
+
+func altered(path, format string, args ...any) error {
+	return fmt.Errorf("%s: %w: %s", path, ErrAltered, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,105 @@
+package layout
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/schema"
+)
+
+// Tree is the [events.Source] of one tree in a file.
+type Tree struct {
+	file  *File
+	entry treeEntry
+
+	// Each of these does its work once, when it is first needed.
+	plan     func() (*plan, error)
+	group    func() (*hdf5io.Group, error)
+	sums     func() (*hdf5io.Dataset, error)
+	products []func() (datasets, error)
+}
+
+// datasets are the open arrays of one product.
+type datasets map[*array]*hdf5io.Dataset
+
+func newTree(f *File, index int, entry treeEntry) *Tree {
+	t := &Tree{file: f, entry: entry}
+	t.plan = sync.OnceValues(t.makePlan)
+	t.group = sync.OnceValues(func() (*hdf5io.Group, error) { return openAs[*hdf5io.Group](f.root, entry.Group) })
+	t.sums = sync.OnceValues(func() (*hdf5io.Dataset, error) {
+		return openAs[*hdf5io.Dataset](f.root, fmt.Sprintf("/%s/%s/%d", ownGroup, checksumsGroup, index))
+	})
+	for p := range entry.Schema.Products {
+		t.products = append(t.products, sync.OnceValues(func() (datasets, error) { return t.openProduct(p) }))
+	}
+	return t
+}
+
+func (t *Tree) makePlan() (*plan, error) {
+	p := newPlan(t.entry.Schema, t.file.Layout)
+	if !slices.EqualFunc(p.arrays, t.entry.Datasets, func(a *array, d datasetEntry) bool { return a.path == d.Path }) {
+		return nil, fmt.Errorf("tree %q: the catalog's datasets do not match its schema", t.entry.Group)
+	}
+	p.group.attrs = append(p.group.attrs, attribute{entriesAttr, t.entry.Schema.Entries})
+	return p, nil
+}
+
+func (t *Tree) openProduct(product int) (datasets, error) {
+	p, err := t.plan()
+	if err != nil {
+		return nil, err
+	}
+	group, err := t.group()
+	if err != nil {
+		return nil, err
+	}
+	s := survey{entries: t.entry.Datasets, found: datasets{}}
+	return s.found, s.child(group, &p.group.children[product])
+}
+
+// Schema returns the tree's schema, as it was written.
+func (t *Tree) Schema() *schema.Tree { return t.entry.Schema }
+
+// Streams describes each dataset of a product, offsets that it shares included. Entry boundaries within lists and the
+// sizes of single segments are estimates. A product that cannot be opened has none, and its reader will say why.
+func (t *Tree) Streams(product int) []events.Stream {
+	open, err := t.products[product]()
+	if err != nil {
+		return nil
+	}
+	p, _ := t.plan()
+	var streams []events.Stream
+	for _, a := range p.nodes[product].arrays(nil) {
+		streams = append(streams, t.stream(open[a], t.entry.Datasets[a.index], t.entry.Schema.Products[product].Entries))
+	}
+	return streams
+}
+
+func (t *Tree) stream(d *hdf5io.Dataset, entry datasetEntry, entries int64) events.Stream {
+	payload := min(entry.Bytes, t.file.size)
+	size, stored := entry.Rows*d.RowSize()+payload, d.StoredSize()+payload
+	// However many rows a file claims, it has a byte for each segment.
+	step := max(entry.BlockRows, entry.Rows/t.file.size)
+	if d.Type().IsVarLen() {
+		step = max(step, windowRows(d, entry))
+	}
+	var stream events.Stream
+	for start := int64(0); start < entry.Rows; {
+		end := start + min(step, entry.Rows-start)
+		part := func(total int64) int64 { return share(total, end, entry.Rows) - share(total, start, entry.Rows) }
+		stream = append(stream, events.Segment{End: share(entries, end, entry.Rows), Bytes: part(size), Stored: part(stored)})
+		start = end
+	}
+	return stream
+}
+
+// share returns total × part ÷ whole, where part is at most whole.
+func share(total, part, whole int64) int64 {
+	high, low := bits.Mul64(uint64(total), uint64(part))
+	quotient, _ := bits.Div64(high, low, uint64(whole))
+	return int64(quotient)
+}

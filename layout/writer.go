@@ -1,0 +1,164 @@
+package layout
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/schema"
+)
+
+// Writer writes one file. Its methods belong to one goroutine.
+type Writer struct {
+	options Options
+	file    *hdf5io.Writer
+	own     *hdf5io.GroupWriter
+	sums    *hdf5io.GroupWriter
+	// directories has the groups above the trees, by their escaped path in the source.
+	directories map[string]directory
+	meta        map[string][]byte
+	trees       []treeEntry
+	// err keeps the file from being completed: a tree is open, or something has failed.
+	err error
+}
+
+type directory struct {
+	group *hdf5io.GroupWriter
+	path  string
+}
+
+var errTreeOpen = errors.New("a tree has not been closed")
+
+// NewWriter starts a file at offset 0 of w, which must allow concurrent writes to disjoint ranges.
+func NewWriter(w io.WriterAt, options Options) *Writer {
+	writer := &Writer{
+		options: options, file: hdf5io.NewWriter(w), directories: map[string]directory{}, meta: map[string][]byte{},
+	}
+	writer.err = writer.start()
+	return writer
+}
+
+func (w *Writer) start() (err error) {
+	if int(w.options.Layout) >= len(layoutNames) {
+		return fmt.Errorf("unknown %v", w.options.Layout)
+	}
+	if w.own, err = w.file.Root().CreateGroup(ownGroup); err != nil {
+		return err
+	}
+	if w.sums, err = w.own.CreateGroup(checksumsGroup); err != nil {
+		return err
+	}
+	return w.file.Root().SetAttr(versionAttr, formatVersion)
+}
+
+// AddTree starts a tree, which must be closed before the next is added. The schema is in use until the file is closed.
+func (w *Writer) AddTree(tree *schema.Tree) (*TreeWriter, error) {
+	if w.err != nil {
+		return nil, w.err
+	}
+	if err := tree.Validate(); err != nil {
+		return nil, fmt.Errorf("tree %q: %w", tree.Path, err)
+	}
+	var t *TreeWriter
+	if t, w.err = w.createTree(tree); w.err != nil {
+		return nil, w.err
+	}
+	w.err = errTreeOpen
+	return t, nil
+}
+
+func (w *Writer) createTree(tree *schema.Tree) (*TreeWriter, error) {
+	home, err := w.createGroups(tree.Path)
+	if err != nil {
+		return nil, err
+	}
+	sums, err := w.sums.CreateDataset(strconv.Itoa(len(w.trees)), hdf5io.DatasetSpec{
+		Type: hdf5io.Uint32, ChunkRows: checksumChunk / checksumSize, Filters: w.options.filters(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newTreeWriter(w, tree, home, sums)
+}
+
+// createGroups makes a new group for a tree, within directories that it shares with the trees before it.
+func (w *Writer) createGroups(path []string) (current directory, err error) {
+	current.group = w.file.Root()
+	key, reserved := "", []string{ownGroup}
+	for i, name := range path {
+		link := escapeName(name, reserved...)
+		key, reserved = key+"/"+link, nil
+		isTree := i == len(path)-1
+		if known, ok := w.directories[key]; ok && !isTree {
+			current = known
+			continue
+		}
+		if current, err = current.create(link); err != nil {
+			return current, err
+		}
+		if !isTree {
+			w.directories[key] = current
+		}
+	}
+	return current, nil
+}
+
+// create adds a group under the first form of a name that is free.
+func (d directory) create(escaped string) (directory, error) {
+	for n := 1; ; n++ {
+		link := numbered(escaped, n)
+		if group, err := d.group.CreateGroup(link); !errors.Is(err, fs.ErrExist) {
+			return directory{group, d.path + "/" + link}, err
+		}
+	}
+}
+
+// SetMeta stores a copy of data under a name, in place of any before it, for [File.Meta].
+func (w *Writer) SetMeta(name string, data []byte) { w.meta[metaLink(name)] = bytes.Clone(data) }
+
+func metaLink(name string) string { return numbered(escapeName(name), 1) }
+
+// Close completes the file, unless a tree is open or has failed. It neither syncs nor closes the underlying writer.
+func (w *Writer) Close() error {
+	if w.err != nil {
+		return w.err
+	}
+	if err := w.writeCatalog(); err != nil {
+		return err
+	}
+	if err := w.writeMeta(); err != nil {
+		return err
+	}
+	return w.file.Close()
+}
+
+func (w *Writer) writeCatalog() error {
+	c := catalog{Layout: w.options.Layout.String(), Trees: w.trees}
+	if w.options.Layout == Products {
+		c.Serializer = serializerName
+	}
+	data, err := c.encode()
+	if err != nil {
+		return err
+	}
+	return writeBlob(w.own, catalogName, data)
+}
+
+func (w *Writer) writeMeta() error {
+	group, err := w.own.CreateGroup(metaGroup)
+	if err != nil {
+		return err
+	}
+	for _, link := range slices.Sorted(maps.Keys(w.meta)) {
+		if err := writeBlob(group, link, w.meta[link]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
