@@ -1,5 +1,5 @@
 #!/bin/sh
-# Rebuilds the fixtures in this folder. Needs CERN ROOT's `root` and a C++20 compiler on PATH.
+# Rebuilds the fixtures in this folder. Needs CERN ROOT's `root`, a C++20 compiler and python3 on PATH.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
@@ -8,7 +8,9 @@ cp "$here"/macros/*.C "$here"/macros/*.h "$work"
 cd "$work"
 
 # Each macro has a process to itself, since their classes clash.
-for macro in cms_model.C+ nanoaod.C+ leaves.C+ containers.C+ classes.C+ 'classes.C+(true)' storage.C+ opaque.C+; do
+for macro in cms_model.C+ nanoaod.C+ leaves.C+ containers.C+ classes.C+ 'classes.C+(true)' storage.C+ opaque.C+ \
+	rootclasses.C+ pointers.C+ oldstyle.C+ versions_old.C+ versions_new.C+ names.C+ ragged.C+ values.C+ \
+	unclosed.C+ 'unclosed.C+(false)' beside.C+; do
 	root -l -b -q "$macro"
 done
 
@@ -19,3 +21,7 @@ rm sparse.root
 
 find . -name '*.json' -size +20k -exec gzip -9n {} +
 find . \( -name '*.root' -o -name '*.json' -o -name '*.json.gz' \) -exec cp {} "$here" \;
+
+for seed in 1 2; do
+	"$here/macros/random_classes.py" "$seed" "$here/random"
+done

@@ -29,7 +29,7 @@ namespace fixture {
 struct Product {
    std::string name;
    std::function<Json()> print;                   // the value now in memory
-   std::function<Json(TBranch &, Long64_t)> read; // one entry, as ROOT reads it
+   std::function<Json(TBranch &, Long64_t)> read; // one entry as ROOT reads it, if it can
    std::function<void(Dice &)> roll;              // gives it a random value
    TBranch *branch = nullptr;
    bool lossy = false; // Double32_t and Float16_t, whose rows are what ROOT decodes
@@ -153,7 +153,7 @@ public:
          TIter next(stored.GetListOfBranches());
          for (Product &p : products) {
             auto *branch = static_cast<TBranch *>(next());
-            if (entry < p.rows.size()) {
+            if (p.read && entry < p.rows.size()) {
                p.check(*branch, entry);
                ++checked;
             }

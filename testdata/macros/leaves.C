@@ -109,7 +109,9 @@ void write(const std::string &algorithm, int compression)
    tree.leaves("withText", withText, "id/I:label/C");
 
    fixture::Dice dice(2);
-   tree.fillRandomly(30, dice);
+   tree.fillRandomly(24, dice);
+   tree->FlushBaskets();
+   tree.fillRandomly(6, dice);
    file.finish("leaves");
 }
 

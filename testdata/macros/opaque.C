@@ -104,7 +104,6 @@ void opaque()
       holdsLiar = {10 + id, liar, 20 + id};
       tree.Fill();
    }
-   Liar::Class()->GetStreamerInfo()->ForceWriteInfo(&file, true);
+   tree.Write();
    forget(file, *Secret::Class());
-   file.Write();
 }
