@@ -86,7 +86,10 @@ func (d *decoder) lzmaChunk(src []byte) (int, error) {
 		d.resetState()
 	}
 	// The range decoder may run past the chunk, which spares it a test; finished then fails.
-	if !d.start(src[headerSize:]) || !d.decodeUntil(d.pos+size) || !d.finished(stored) {
+	if !d.start(src[headerSize:]) {
+		return 0, errChunkStart
+	}
+	if !d.decodeUntil(d.pos+size) || !d.finished(stored) {
 		return 0, errCorrupt
 	}
 	return headerSize + stored, nil

@@ -22,6 +22,7 @@ var (
 	errTrailing     = errors.New("bytes after the end of the stream")
 	errChecksum     = errors.New("invalid checksum")
 	errCorrupt      = errors.New("corrupt data")
+	errChunkStart   = errors.New("invalid start of a chunk")
 	errTooShort     = errors.New("output is shorter than declared")
 	errTooLong      = errors.New("output is longer than declared")
 )
