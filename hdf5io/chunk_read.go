@@ -30,9 +30,6 @@ func (d *Dataset) readIndex() error {
 	}
 	d.chunks = tree.chunks
 	for _, c := range d.chunks {
-		if c.mask>>len(d.pipeline) != 0 || c.row >= d.Rows() {
-			return malformed("a chunk at row %d of %d with filter mask %#x", c.row, d.Rows(), c.mask)
-		}
 		d.storedSize += int64(c.size)
 	}
 	return nil

@@ -16,9 +16,13 @@ import (
 func deflate(data []byte, level, planes int) []byte {
 	d := deflaters.Get().(*deflater)
 	defer deflaters.Put(d)
-	d.out = append(pool.Bytes.Get(len(data)/2 + 64)[:0], 0x78, 0x01)
-	_ = planes
-	d.code(data, level)
+	d.out = pool.Bytes.Get(len(data) / 2)[:0]
+	copy(d.grow(2), "\x78\x01") // deflate with a window of 32 KiB
+	if level == flate.BestSpeed && planes > 0 {
+		d.codePlanes(data, len(data)/planes)
+	} else {
+		d.code(data, level)
+	}
 	// An empty final block ends the stream.
 	copy(d.grow(2), "\x03\x00")
 	binary.BigEndian.PutUint32(d.grow(4), vec.Adler32(data))
@@ -30,8 +34,10 @@ func deflate(data []byte, level, planes int) []byte {
 // deflater appends runs of deflate blocks to one stream. Each run ends on a byte boundary
 // and refers to nothing before it, so runs from different coders can follow each other.
 type deflater struct {
-	out    []byte
-	coders [flate.BestCompression - flate.HuffmanOnly + 1]*flate.Writer // by level, made when first needed
+	out     []byte
+	coders  [flate.BestCompression - flate.HuffmanOnly + 1]*flate.Writer // by level, made when first needed
+	runs    [61]constantRun
+	sampler sampler
 }
 
 var deflaters = sync.Pool{New: func() any { return new(deflater) }}
@@ -60,8 +66,8 @@ func (d *deflater) code(data []byte, level int) {
 func (d *deflater) store(data []byte) {
 	for len(data) > 0 {
 		n := min(len(data), math.MaxUint16)
-		block := append16(append16(append(d.grow(5 + n)[:0], 0), n), ^n)
-		copy(block[5:5+n], data)
+		append16(append16(append(d.grow(5)[:0], 0), n), ^n)
+		copy(d.grow(n), data)
 		data = data[n:]
 	}
 }

@@ -35,7 +35,8 @@ func (p pipeline) apply(s *stages, data []byte) []byte {
 			data = s.replace(deflate(data, stage.parameter, planes))
 		case filterFletcher32:
 			if s.owned == nil {
-				s.owned = append(pool.Bytes.Get(len(data) + checksumSize)[:0], data...)
+				s.owned = pool.Bytes.Get(len(data) + checksumSize)[:len(data)]
+				copy(s.owned, data)
 			}
 			s.owned = pool.Bytes.Extend(s.owned, checksumSize)
 			le.PutUint32(s.owned[len(data):], fletcher32(s.owned[:len(data)]))

@@ -1,0 +1,138 @@
+package hdf5io
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func describeBytes(data []byte) ([]string, error) {
+	f, err := openBytes(data)
+	if err != nil {
+		return nil, err
+	}
+	return describe(f.Root(), map[int64]string{})
+}
+
+func requireFormatError(t *testing.T, err error) {
+	t.Helper()
+	if !errors.Is(err, errors.ErrUnsupported) {
+		require.ErrorIs(t, err, ErrMalformed)
+	}
+}
+
+func TestLookups(t *testing.T) {
+	root := sample(t, 20).root()
+	d := must(root.Dataset("/grüppe/up/alias"))
+	assert.Equal(t, must(root.Dataset("grüppe/ramp")).Address(), d.Address())
+	assert.True(t, root.Has("pi"))
+	assert.False(t, root.Has("tau"))
+	assert.Nil(t, must(root.Dataset("pi")).ChunkShape())
+
+	_, err := root.Open("grüppe/absent")
+	require.ErrorIs(t, err, fs.ErrNotExist)
+	_, err = root.Attr("absent")
+	require.ErrorIs(t, err, fs.ErrNotExist)
+	_, err = root.Open("pi/x")
+	require.EqualError(t, err, "/pi is not a group")
+	_, err = root.Dataset("grüppe")
+	require.EqualError(t, err, "/grüppe is not a dataset")
+
+	require.ErrorContains(t, d.ReadAt(19, make([]byte, 8)), "outside")
+	require.ErrorContains(t, d.ReadAt(-1, make([]byte, 4)), "outside")
+	require.ErrorContains(t, d.ReadAt(0, make([]byte, 5)), "whole rows")
+	_, err = readVarLen(d, 0, 1)
+	require.Error(t, err)
+	words := must(root.Dataset("words"))
+	require.Error(t, words.ReadAt(0, make([]byte, 16)))
+	_, err = readVarLen(words, 2, 2)
+	require.ErrorContains(t, err, "outside")
+}
+
+func TestTruncatedFiles(t *testing.T) {
+	data := sample(t, 20).data
+	for size := range data {
+		_, err := openBytes(data[:size])
+		require.ErrorIs(t, err, ErrMalformed)
+	}
+	_, err := Open(bytes.NewReader(data[:len(data)/2]), int64(len(data)))
+	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+}
+
+// With filters that have checksums and no variable-length data, a changed bit must show or do no harm.
+// The exceptions leave a valid index: one that has lost chunks, or says that one was not shuffled.
+func TestDamageShows(t *testing.T) {
+	for _, filters := range []Filters{{Shuffle: true, Deflate: 1}, {Fletcher32: true}} {
+		data := build(t, func(root *GroupWriter) {
+			d := must(root.CreateDataset("d", DatasetSpec{Type: Int32, ChunkRows: 4, Filters: filters}))
+			require.NoError(t, d.Append(encode(ramp(39))))
+			require.NoError(t, d.SetAttr("a", 1))
+		}).data
+		want := must(describeBytes(data))
+		unshuffled := func(c chunk) bool { return filters.Shuffle && c.mask == 1 }
+		for bit := range 8 * len(data) {
+			data[bit/8] ^= 1 << (bit % 8)
+			if got, err := describeBytes(data); err != nil {
+				requireFormatError(t, err)
+			} else if chunks := must(must(openBytes(data)).Root().Dataset("d")).chunks; len(chunks) == 10 && !slices.ContainsFunc(chunks, unshuffled) {
+				require.Equal(t, want, got, "byte %d", bit/8)
+			}
+			data[bit/8] ^= 1 << (bit % 8)
+		}
+	}
+}
+
+// mendChecksums lets changes to the superblock and object headers get past their checksums.
+func mendChecksums(data []byte) {
+	if len(data) >= superblockSize {
+		appendChecksum(data[:superblockSize-checksumSize], 0)
+	}
+	for start := range data {
+		c := cursor{rest: data[start:]}
+		if !bytes.HasPrefix(c.rest, []byte("OHDR\x02")) {
+			continue
+		}
+		c.take(5)
+		width := c.u8() & headerWidthMask
+		c.take(4)
+		if c.take(c.sized(width)); len(c.rest) >= checksumSize {
+			appendChecksum(data[:len(data)-len(c.rest)], start)
+		}
+	}
+}
+
+func readDamaged(t *testing.T, data []byte) {
+	data = bytes.Clone(data)
+	mendChecksums(data)
+	if _, err := describeBytes(data); err != nil {
+		requireFormatError(t, err)
+	}
+}
+
+func TestEveryByteDamaged(t *testing.T) {
+	t.Parallel()
+	data := sample(t, 20).data
+	for i, b := range data {
+		if b != 0 || i > 0 && data[i-1] != 0 {
+			for _, data[i] = range []byte{b - 1, 0xff} {
+				readDamaged(t, data)
+			}
+			data[i] = b
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(sample(f, 20).data)
+	f.Add(build(f, func(root *GroupWriter) {
+		d := must(root.CreateDataset("d", DatasetSpec{Type: Int32, ChunkRows: 2, Filters: allFilters}))
+		require.NoError(f, d.Append(encode(ramp(20))))
+	}).data)
+	f.Fuzz(readDamaged)
+}
