@@ -4,6 +4,7 @@
 package events
 
 import (
+	"context"
 	"errors"
 
 	"example.org/root2h5/schema"
@@ -39,6 +40,8 @@ type Segment struct {
 	Bytes int64
 	// Stored is its size in the file.
 	Stored int64
+	// At is its position in the file, if it is one run of Stored bytes there, and otherwise 0.
+	At int64
 }
 
 // Sink stores the batches of one tree.
@@ -52,6 +55,13 @@ type Sink interface {
 }
 
 // ErrStaleSchema is returned, wrapped, by a reader that met data which its source's schema cannot hold:
-// a class that only the data names, or bytes that contradict their description.
-// The source has taken note, and what is opened from it next has a schema that fits that data.
+// a class that only the data names, or bytes that contradict their description. The source is a [Settler].
 var ErrStaleSchema = errors.New("the data does not fit the schema that the file declares")
+
+// Settler is a Source whose schema can depend on its data.
+type Settler interface {
+	// Settle looks through the given entries of some products, and changes their types to fit. The products keep their
+	// indices. The first call looks only where readers failed and at the first entries, so a job may need a second.
+	// No reader may be open.
+	Settle(ctx context.Context, products []int, entries Range, threads int) error
+}

@@ -1,0 +1,167 @@
+package rootwire
+
+import (
+	"fmt"
+	"slices"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/schema"
+)
+
+// Decoder appends values to a column. It holds no state, and is safe for concurrent use.
+type Decoder interface {
+	// Decode reads n consecutive values. For a member, they are its values in n objects written member-wise.
+	Decode(c *Cursor, col *events.Column, n int)
+}
+
+// Plan is a type and the decoder that fills its columns.
+type Plan struct {
+	Type *schema.Type
+	Decoder
+	// Width is the bytes that every value takes in the file, if it is a number; otherwise 0.
+	Width int
+}
+
+// each is the decoder that calls a function once for each value.
+type each func(c *Cursor, col *events.Column)
+
+func (one each) Decode(c *Cursor, col *events.Column, n int) {
+	for ; n > 0 && c.err == nil; n-- {
+		one(c, col)
+	}
+}
+
+// Limits on one product's type. What lies beyond them is kept as opaque bytes.
+const (
+	// maxNesting counts classes and containers. Each adds at most two levels to a schema type.
+	maxNesting = (schema.MaxDepth - 10) / 2
+	maxMembers = 200_000
+)
+
+// Compiler makes the plans for one product.
+type Compiler struct {
+	catalog *Catalog
+	facts   *Facts
+	// enclosing holds the classes and containers being compiled, outermost first.
+	enclosing []string
+	members   int
+	tables    *Tables
+	// inOldBranch is set for the members of a TBranch before version 10, one of which differs from its description.
+	inOldBranch bool
+}
+
+// NewCompiler returns a compiler that knows the catalog's classes and the given facts about the product.
+func NewCompiler(catalog *Catalog, facts *Facts) *Compiler {
+	return &Compiler{catalog: catalog, facts: facts}
+}
+
+// Object returns the plan for a value as its own streamer writes it: in a key, behind a pointer or inside a container.
+// The site, at, is any name that is unique within the product.
+func (k *Compiler) Object(class, at string) Plan { return k.value(class, site(at)) }
+
+// Unsplit returns the plan for a branch that holds whole objects of one version of a class, without their headers.
+func (k *Compiler) Unsplit(class string, version int, checksum uint32, at string) Plan {
+	if kind, _ := k.catalog.container(class); kind != notContainer {
+		return k.containerMember(&Element{TypeName: class}, site(at))
+	}
+	if plan, ok := k.special(class, site(at)); ok {
+		return plan
+	}
+	streamer := k.catalog.Find(class, version, checksum)
+	if streamer == nil {
+		return Rest(notDescribed(class))
+	}
+	var r Record
+	layout := k.layout(&r, streamer, site(at))
+	return Plan{Type: r.Type(class), Decoder: each(layout.decodeOne)}
+}
+
+func (k *Compiler) value(typeName string, at site) Plan {
+	name, isPointer := pointee(typeName)
+	if isPointer {
+		return k.pointer()
+	}
+	if code := k.catalog.numberCode(name); code != 0 {
+		return numberPlan(code, "", nil)
+	}
+	if kind, _ := k.catalog.container(name); kind != notContainer {
+		return k.container(name, 0, at).plan()
+	}
+	if reason, is := k.unusable(name, at); is {
+		return opaque(reason)
+	}
+	if plan, ok := k.special(name, at); ok {
+		return plan
+	}
+	if len(k.catalog.versions(name)) == 0 {
+		return opaque(notDescribed(name))
+	}
+	var r Record
+	decoder := k.object(&r, name, nil, at)
+	return Plan{Type: r.Type(name), Decoder: decoder}
+}
+
+// unusable returns why the class at a site cannot be decoded, if the facts or the limits say so.
+func (k *Compiler) unusable(class string, at site) (reason string, is bool) {
+	if how, is := k.facts.first(undecodable, at); is {
+		return fmt.Sprintf("%s is not written as the file describes it: %s", class, how), true
+	}
+	if len(k.enclosing) >= maxNesting || k.members >= maxMembers {
+		return fmt.Sprintf("%s lies past the limit of %d nested types or %d members", class, maxNesting, maxMembers), true
+	}
+	return "", false
+}
+
+// enter notes that the compiler is inside a class or container until the returned function is called.
+func (k *Compiler) enter(class string) (leave func()) {
+	k.enclosing = append(k.enclosing, classKey(class))
+	return func() { k.enclosing = k.enclosing[:len(k.enclosing)-1] }
+}
+
+// item returns the plan for the items of a list. A class that holds a list of itself has no finite type,
+// so it is unrolled only as deep as the data goes: the deepest lists are empty, and their items have no members.
+func (k *Compiler) item(typeName string, at site) Plan {
+	const items = "items"
+	at += "[]"
+	if slices.Contains(k.enclosing, classKey(typeName)) && !k.facts.hasExtra(at, items) {
+		return Plan{Type: schema.RecordOf(typeName), Decoder: unexplored{at, items}}
+	}
+	return k.value(typeName, at)
+}
+
+// unexplored stands for a type that is compiled only once the data holds a value of it.
+type unexplored struct {
+	at   site
+	what string
+}
+
+func (d unexplored) Decode(c *Cursor, _ *events.Column, n int) {
+	if n > 0 {
+		c.teachExtra(d.at, d.what)
+	}
+}
+
+// Record collects the members of a record type.
+type Record struct {
+	Fields []schema.Field
+}
+
+// Add appends a member and returns its index.
+func (r *Record) Add(name string, t *schema.Type) int {
+	r.Fields = append(r.Fields, schema.Field{Name: name, Type: t})
+	return len(r.Fields) - 1
+}
+
+// Type returns the finished type.
+func (r *Record) Type(class string) *schema.Type { return schema.RecordOf(class, r.Fields...) }
+
+// WithCompanions returns a record that holds a value as its first member and the companions after it.
+// The members of a list of records keep their place, beside the companions.
+func WithCompanions(value *schema.Type, companions ...schema.Field) *schema.Type {
+	inner := value
+	for inner.Kind == schema.List {
+		inner = inner.Elem
+	}
+	inline := value.Kind == schema.List && len(inner.Fields) > 0
+	return schema.RecordOf("", append([]schema.Field{{Name: "value", Type: value, Inline: inline}}, companions...)...)
+}

@@ -1,0 +1,182 @@
+package rootwire
+
+import (
+	"example.org/root2h5/events"
+	"example.org/root2h5/schema"
+)
+
+// maxBareItems bounds the length of a list whose items may take no bytes, which the bytes left cannot bound.
+const maxBareItems = 1 << 26
+
+// list decodes standard containers: a count, then the items, written whole or member-wise.
+type list struct {
+	t *schema.Type
+	// whole decodes items that follow one another.
+	whole Decoder
+	// items is the decoder of the items' class, which member-wise lists need.
+	items Decoder
+}
+
+func (l *list) plan() Plan { return Plan{Type: l.t, Decoder: l} }
+
+func (k *Compiler) container(name string, itemCode int, at site) *list {
+	kind, itemName := k.catalog.container(name)
+	if size := bitsetSize(itemName); kind == bitsetContainer && size > 0 {
+		bits := numberPlan(codeBool, "", []int{size})
+		return &list{t: bits.Type, whole: bits.Decoder}
+	}
+	var item Plan
+	switch reason, tooDeep := k.unusable(name, ""); {
+	case tooDeep:
+		item = opaque(reason)
+	case kind == sequenceContainer && isNumberCode(itemCode) && k.isUnknown(itemName):
+		item = numberPlan(itemCode, "", nil)
+	default:
+		defer k.enter("")()
+		item = k.item(itemName, at)
+	}
+	l := &list{t: schema.ListOf(item.Type), whole: item.Decoder, items: item.Decoder}
+	if pair, ok := item.Decoder.(*object); ok && kind == mapContainer {
+		l.whole = bareMembers(pair.layouts[0])
+	}
+	return l
+}
+
+// isUnknown reports whether a type is neither a number, a pointer, a container nor any class that can be decoded.
+func (k *Compiler) isUnknown(name string) bool {
+	_, isPointer := pointee(name)
+	_, isContainer := k.catalog.ItemType(name)
+	return !isPointer && !isContainer && !isSpecial(name) &&
+		k.catalog.numberCode(name) == 0 && len(k.catalog.versions(name)) == 0
+}
+
+// bareMembers decodes the pairs of a map that is not member-wise: key and value alternate, and neither the pair nor a
+// container or string in it has a header.
+func bareMembers(pair *layout) Decoder {
+	members := make([]Member, len(pair.members))
+	for i, m := range pair.members {
+		members[i] = *m
+		switch d := m.decoder.(type) {
+		case *containerMember:
+			members[i].decoder = d.list
+		case *frame:
+			members[i].decoder = d.inner
+		}
+	}
+	return each(func(c *Cursor, record *events.Column) {
+		for i := range members {
+			members[i].DecodeOne(c, record)
+		}
+	})
+}
+
+func (l *list) Decode(c *Cursor, col *events.Column, n int) {
+	if l.t.Kind != schema.List {
+		l.decodeBitsets(c, col, n)
+		return
+	}
+	if n > c.Left()/4 {
+		c.fail(errShort)
+		return
+	}
+	total := col.Total()
+	for i, ends := 0, col.GrowEnds(n); i < n; i++ {
+		count := c.Count()
+		l.whole.Decode(c, col.Items(), count)
+		total += int64(count)
+		ends[i] = total
+	}
+}
+
+func (l *list) decodeBitsets(c *Cursor, col *events.Column, n int) {
+	for ; n > 0 && c.err == nil; n-- {
+		if count := c.Count(); count != l.t.Count() {
+			c.Failf("%d bits in a bitset of %d", count, l.t.Count())
+		}
+		l.whole.Decode(c, col, 1)
+	}
+}
+
+// containerMember returns the plan for a member that is a container or std::string, or a fixed array of them.
+func (k *Compiler) containerMember(e *Element, at site) Plan {
+	name := e.Class()
+	if isString(name) {
+		return k.framed(name, at, func() Plan { return repeated(Text, e.Dims) })
+	}
+	if reason, is := k.unusable(name, at); is {
+		return sharedOpaque(reason)
+	}
+	if kind, _ := k.catalog.container(name); kind == notContainer {
+		return sharedOpaque(notDescribed(name))
+	}
+	l := k.container(name, e.itemCode, at)
+	whole := repeated(l.plan(), e.Dims)
+	return Plan{Type: whole.Type, Decoder: &containerMember{list: l, whole: whole.Decoder, dims: e.Dims, at: at}}
+}
+
+// containerMember has one header for the containers of all its objects. A flag in it says that items are member-wise.
+type containerMember struct {
+	list  *list
+	whole Decoder
+	dims  []int
+	at    site
+}
+
+func (d *containerMember) Decode(c *Cursor, col *events.Column, n int) {
+	h := c.header()
+	if h.version&memberwiseFlag == 0 {
+		d.whole.Decode(c, col, n)
+	} else {
+		d.decodeMemberwise(c, col, n, h.version&^memberwiseFlag)
+	}
+	c.finish(h, d.at)
+}
+
+func (d *containerMember) decodeMemberwise(c *Cursor, col *events.Column, n, version int) {
+	const firstWithItemVersion = 8
+	items, _ := d.list.items.(*object)
+	var l *layout
+	switch {
+	case version >= firstWithItemVersion:
+		itemVersion := int(int16(c.U16()))
+		if items != nil {
+			l = items.choose(c, itemVersion, itemVersion <= 0)
+		} else if itemVersion <= 0 {
+			c.U32()
+		}
+	case items != nil:
+		l = items.layouts[0]
+	}
+	for _, length := range d.dims {
+		if n*length > c.Left() {
+			c.fail(errShort)
+			return
+		}
+		for range n {
+			col.End(length)
+		}
+		col, n = col.Items(), n*length
+	}
+	for ; n > 0 && c.err == nil; n-- {
+		decodeMemberwise(c, col, d.list.items, l, c.Count())
+	}
+}
+
+// decodeMemberwise appends one list of count member-wise items. The layout is nil if their class has none.
+func decodeMemberwise(c *Cursor, col *events.Column, items Decoder, l *layout, count int) {
+	if count > max(c.Left(), maxBareItems) || col.Type.Kind != schema.List {
+		c.fail(errShort)
+		return
+	}
+	col.End(count)
+	switch items := items.(type) {
+	case *object:
+		items.decodeMemberwise(c, col.Items(), l, count)
+	case unexplored:
+		items.Decode(c, nil, count)
+	default:
+		if count > 0 {
+			c.Failf("its items are written member-wise, and %s", col.Items().Type.Reason)
+		}
+	}
+}

@@ -1,0 +1,11 @@
+// Package rootwire decodes ROOT's object encoding, the bytes that TBufferFile writes, into columns.
+//
+// A [Catalog] holds the class descriptions of one file. A [Compiler] turns a class or member into a schema type and a
+// [Decoder], which appends values to columns of that type without allocating. Event data and the file's own
+// bookkeeping (streamer infos, trees, histograms) go through the same decoders; [Decode] serves the latter.
+//
+// Some of a type is known only to the data: the classes behind pointers, the version of a class, whether a class is
+// written as described. The compiler assumes the simplest case. A decoder that meets another stops and leaves a lesson
+// in its [Cursor]; [Facts.Learn] records it, and the next compilation takes it into account. Every lesson is new,
+// so this ends, at worst with the value kept as opaque bytes.
+package rootwire

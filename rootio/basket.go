@@ -1,0 +1,202 @@
+package rootio
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/rootwire"
+)
+
+// basket is some consecutive entries of one branch, uncompressed (io/doc/TFile/tbasket.md).
+type basket struct {
+	events.Range
+	data []byte
+	// offsets holds where each entry starts in data, then where the last one ends.
+	// Without it, every entry takes stride bytes.
+	offsets []int64
+	stride  int
+	keyLen  int
+	// displacements, if entries have been moved since they were written, holds where each was: big-endian int32.
+	displacements []byte
+	// storage is the pooled buffer behind data.
+	storage []byte
+}
+
+// basketHeader is what a basket adds to its key.
+type basketHeader struct {
+	version, entries int
+	// last is where the entries end, counted from the start of the key.
+	last int
+	flag int
+	// storesSizes says that any table of offsets holds the sizes of entries instead.
+	storesSizes bool
+}
+
+func readBasketHeader(c *rootwire.Cursor) basketHeader {
+	h := basketHeader{version: int(c.U16())}
+	c.U32() // the buffer's size
+	if c.I32() < 0 {
+		h.storesSizes = c.U8()&1 != 0
+	}
+	h.entries, h.last, h.flag = c.Count(), c.Count(), int(c.U8())
+	return h
+}
+
+func readBasketKey(c *rootwire.Cursor) (keyHeader, basketHeader) {
+	key := readKeyHeader(c)
+	if class := c.Text(); c.Err() == nil && string(class) != "TBasket" {
+		c.Failf("no basket is there")
+	}
+	c.Text()
+	c.Text()
+	return key, readBasketHeader(c)
+}
+
+func embeddedEntries(embedded []byte) int {
+	_, h := readBasketKey(rootwire.NewCursor(embedded))
+	return h.entries
+}
+
+func (k *basket) release() {
+	pool.Bytes.Put(k.storage)
+	pool.Int64s.Put(k.offsets)
+	*k = basket{}
+}
+
+// offset returns where entry i of the basket starts, which is where entry i-1 ends.
+func (k *basket) offset(i int) int {
+	if k.offsets == nil {
+		return i * k.stride
+	}
+	return int(k.offsets[i])
+}
+
+// point sets a cursor to entries from up to to.
+func (k *basket) point(c *rootwire.Cursor, from, to int) {
+	start, origin := k.offset(from), k.keyLen
+	if 4*from+4 <= len(k.displacements) {
+		origin = int(binary.BigEndian.Uint32(k.displacements[4*from:])) - start
+	}
+	c.Reset(k.data, start, k.offset(to), origin)
+}
+
+// load reads a basket into k, which is empty.
+func (k *basket) load(f *File, l *basketLocation) error {
+	k.Range = l.Range
+	if l.embedded != nil {
+		return k.parseEmbedded(l.embedded)
+	}
+	size := l.stored
+	if size == 0 {
+		key, _, err := f.keyAt(l.at)
+		if err != nil {
+			return err
+		}
+		size = key.stored
+	}
+	if err := f.checkExtent(l.at, int64(size)); err != nil {
+		return err
+	}
+	k.storage = pool.Bytes.Get(size)
+	if err := f.readAt(k.storage, l.at); err != nil {
+		return err
+	}
+	return k.parse()
+}
+
+// parse reads the record in storage: a key, then the entries and their offsets, perhaps compressed.
+func (k *basket) parse() error {
+	var c rootwire.Cursor
+	c.Reset(k.storage, 0, len(k.storage), 0)
+	key, h := readBasketKey(&c)
+	if c.Err() != nil {
+		return c.Err()
+	}
+	if key.keyLen > key.stored || key.stored > len(k.storage) {
+		return errors.New("its size is not what its branch says")
+	}
+	body := k.storage[key.keyLen:key.stored]
+	if len(body) < key.size {
+		stored := k.storage
+		defer pool.Bytes.Put(stored)
+		var err error
+		if k.storage, err = decompress(body, key.size); err != nil {
+			return err
+		}
+		body = k.storage
+	}
+	c.Reset(body, 0, len(body), 0)
+	k.keyLen, k.data = key.keyLen, c.Take(h.last-key.keyLen)
+	var table []byte
+	if c.Left() > 0 {
+		table = c.Take(4 * c.Count())
+	}
+	if c.Left() > 0 {
+		k.displacements = c.Take(4 * c.Count())
+	}
+	if c.Err() != nil {
+		return c.Err()
+	}
+	return k.index(h, table, ^uint32(0))
+}
+
+// parseEmbedded reads a basket that is part of its tree's record: a key, the offsets, then a copy of its buffer.
+func (k *basket) parseEmbedded(embedded []byte) error {
+	const noTableFlag, displacedFlag, packedFlag = 80, 40, 20
+	c := rootwire.NewCursor(embedded)
+	key, h := readBasketKey(c)
+	var table []byte
+	mask := ^uint32(0)
+	if h.flag < noTableFlag && h.flag%10 != 2 {
+		table = c.Take(4 * c.Count())
+		if h.flag > displacedFlag {
+			k.displacements = c.Take(4 * c.Count())
+		} else if h.flag > packedFlag {
+			mask >>= 8
+		}
+	}
+	if h.version < 2 {
+		c.U32()
+	}
+	c.Take(key.keyLen)
+	k.keyLen, k.data = key.keyLen, c.Take(h.last-key.keyLen)
+	if c.Err() != nil {
+		return c.Err()
+	}
+	h.storesSizes = false
+	return k.index(h, table, mask)
+}
+
+// index finds where the entries start, from a table of big-endian offsets or sizes, if there is one.
+func (k *basket) index(h basketHeader, table []byte, mask uint32) error {
+	n := h.entries
+	switch {
+	case int64(n) < k.Len():
+		return fmt.Errorf("it has %d entries, and its branch says %d", n, k.Len())
+	case len(table) == 0:
+		k.stride = len(k.data) / n
+		return nil
+	case len(table) < 4*n:
+		return errors.New("its table of offsets is too short")
+	}
+	offsets := pool.Int64s.Get(n + 1)
+	k.offsets = offsets
+	var previous, backwards int64
+	for i := range offsets[:n] {
+		offset := int64(binary.BigEndian.Uint32(table[4*i:]) & mask)
+		if !h.storesSizes {
+			offset -= int64(k.keyLen)
+		} else if offset += previous; i == 0 {
+			offset = 0
+		}
+		backwards |= offset - previous
+		offsets[i], previous = offset, offset
+	}
+	if offsets[n] = int64(len(k.data)); backwards < 0 || previous > offsets[n] {
+		return errors.New("its table of offsets is out of order")
+	}
+	return nil
+}

@@ -1,0 +1,237 @@
+package rootio
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/schema"
+)
+
+// branch is a TBranch of any class.
+type branch struct {
+	name, title string
+	kind        string // TBranch, TBranchElement, ...
+	// id tells branches of one name apart.
+	id int
+	// entries counts those that are stored, which may be more or fewer than the tree's.
+	entries  int64
+	baskets  []basketLocation
+	leaves   []*leaf
+	children []*branch
+	// expansion is the ratio of uncompressed to stored bytes.
+	expansion float64
+	// elsewhere is the name of the file that holds the baskets, if it is not this one.
+	elsewhere string
+
+	// The rest is for branches that hold objects: the class that the branch is, or is a member of,
+	class    string
+	version  int
+	checksum uint32
+	// the member's index in the class, or a negative number for a whole object,
+	member int
+	role   int
+	// and, for a split collection, the class of its items.
+	itemClass string
+}
+
+// Roles of a TBranchElement, its fType.
+const (
+	roleOwnStreamer = -1
+	roleBase        = 1
+	roleClones      = 3
+	roleContainer   = 4
+)
+
+// basketLocation says where some entries of a branch are.
+type basketLocation struct {
+	events.Range
+	at     int64
+	stored int
+	// embedded is the basket itself, if it is inside the tree's record.
+	embedded []byte
+}
+
+type leaf struct {
+	name, title, class string
+	// length is the number of values in an entry or, with a counter, for each count. size is the bytes in one.
+	length, size int
+	unsigned     bool
+	// namesClass marks a TLeafObject whose entries start with the name of their class.
+	namesClass bool
+	counter    *leaf
+	branch     *branch
+}
+
+func (b *branch) isCollection() bool { return b.role == roleClones || b.role == roleContainer }
+
+// all yields b and every branch below it.
+func (b *branch) all() iter.Seq[*branch] {
+	return func(yield func(*branch) bool) { b.walk(yield) }
+}
+
+func (b *branch) walk(yield func(*branch) bool) bool {
+	return yield(b) && !slices.ContainsFunc(b.children, func(child *branch) bool { return !child.walk(yield) })
+}
+
+// basketOf returns the index of the basket that holds an entry, which is less than b.entries.
+func (b *branch) basketOf(entry int64) int {
+	i, _ := slices.BinarySearchFunc(b.baskets, entry, func(l basketLocation, entry int64) int {
+		if l.End <= entry {
+			return -1
+		}
+		return 1
+	})
+	return i
+}
+
+func (b *branch) stream() events.Stream {
+	stream := make(events.Stream, len(b.baskets))
+	for i, l := range b.baskets {
+		stream[i] = events.Segment{
+			End: l.End, At: l.at, Stored: int64(l.stored),
+			Bytes: int64(float64(l.stored)*b.expansion) + int64(len(l.embedded)),
+		}
+	}
+	return stream
+}
+
+// branchParser turns the objects of a decoded TTree into branches.
+type branchParser struct {
+	seen   map[rootwire.Value]bool
+	leaves map[rootwire.Value]*leaf
+}
+
+func parseBranches(tree rootwire.Value) ([]*branch, error) {
+	p := branchParser{seen: map[rootwire.Value]bool{}, leaves: map[rootwire.Value]*leaf{}}
+	branches, err := p.children(tree, 0)
+	if tree.Err() != nil {
+		return nil, tree.Err()
+	}
+	return branches, err
+}
+
+func (p *branchParser) children(parent rootwire.Value, depth int) ([]*branch, error) {
+	var branches []*branch
+	for item := range parent.Get("fBranches").Items() {
+		if v := item.Deref(); !v.IsNull() {
+			b, err := p.branch(v, depth)
+			if err != nil {
+				return nil, err
+			}
+			branches = append(branches, b)
+		}
+	}
+	return branches, nil
+}
+
+func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error) {
+	if p.seen[v] || depth > schema.MaxDepth/4 {
+		return nil, fmt.Errorf("a branch contains itself, or branches are nested over %d deep", schema.MaxDepth/4)
+	}
+	p.seen[v] = true
+	b = &branch{
+		name: v.Get("fName").Text(), title: v.Get("fTitle").Text(), kind: v.Class(), id: len(p.seen),
+		entries: max(0, v.Get("fEntries").Int()), member: -1,
+	}
+	b.parseClass(v)
+	if b.kind == "TBranchClones" {
+		// Its members are counted arrays, and their counter is not among the tree's branches.
+		if _, err := p.branch(v.Get("fBranchCount").Deref(), depth+1); err != nil {
+			return nil, err
+		}
+	} else {
+		for item := range v.Get("fLeaves").Items() {
+			if l := p.leaf(item.Deref()); l != nil {
+				l.branch, b.leaves = b, append(b.leaves, l)
+			}
+		}
+		if err := b.parseBaskets(v); err != nil {
+			return nil, fmt.Errorf("%s: %w", b.name, err)
+		}
+	}
+	if b.children, err = p.children(v, depth+1); err != nil {
+		return nil, err
+	}
+	if len(b.baskets) > 0 {
+		b.entries = min(b.entries, b.baskets[len(b.baskets)-1].End)
+	} else if len(b.children) == 0 || b.isCollection() {
+		b.entries = 0
+	}
+	return b, nil
+}
+
+// parseClass reads the members that say what objects a branch holds. Which it has depends on its class and age.
+func (b *branch) parseClass(v rootwire.Value) {
+	text := func(name string) string {
+		if !v.Has(name) {
+			return ""
+		}
+		return v.Get(name).Text()
+	}
+	number := func(name string) int64 {
+		if !v.Has(name) {
+			return 0
+		}
+		return v.Get(name).Int()
+	}
+	b.class, b.itemClass, b.elsewhere = text("fClassName"), text("fClonesName"), text("fFileName")
+	version := int(number("fClassVersion"))
+	b.version, b.checksum, b.role = max(version, -version), uint32(number("fCheckSum")), int(number("fType"))
+	if b.kind == "TBranchElement" {
+		b.member = int(number("fID"))
+	}
+}
+
+func (p *branchParser) leaf(v rootwire.Value) *leaf {
+	if v.IsNull() {
+		return nil
+	}
+	if l := p.leaves[v]; l != nil {
+		return l
+	}
+	l := &leaf{
+		name: v.Get("fName").Text(), title: v.Get("fTitle").Text(), class: v.Class(),
+		length: max(1, int(v.Get("fLen").Int())), size: int(v.Get("fLenType").Int()),
+		unsigned: v.Get("fIsUnsigned").Int() != 0,
+	}
+	l.namesClass = l.class == "TLeafObject" && (!v.Has("fVirtual") || v.Get("fVirtual").Int() != 0)
+	p.leaves[v] = l
+	l.counter = p.leaf(v.Get("fLeafCount").Deref())
+	return l
+}
+
+// parseBaskets reads the table of baskets: those on disk, then the one still being filled when the tree was saved.
+func (b *branch) parseBaskets(v rootwire.Value) error {
+	written := int(v.Get("fWriteBasket").Int())
+	starts, positions, sizes := v.Get("fBasketEntry").Ints(), v.Get("fBasketSeek").Ints(), v.Get("fBasketBytes").Ints()
+	embedded := slices.Collect(v.Get("fBaskets").Items())
+	if written < 0 || written > min(len(starts), len(positions), len(sizes)) {
+		return errors.New("its table of baskets is too short")
+	}
+	b.expansion = max(1, v.Get("fTotBytes").Float()/max(1, v.Get("fZipBytes").Float()))
+	next := int64(0)
+	for i := range written + 1 {
+		l := basketLocation{Range: events.Range{Start: next, End: b.entries}}
+		if i < written {
+			l.at, l.stored = positions[i], int(sizes[i])
+			if i+1 < len(starts) && (i+1 < written || starts[i+1] > starts[i]) {
+				l.End = starts[i+1] - starts[0]
+			}
+		}
+		if l.at == 0 && i < len(embedded) && !embedded[i].Deref().IsNull() {
+			l.embedded = embedded[i].Deref().Opaque()
+			l.End = next + int64(embeddedEntries(l.embedded))
+		}
+		switch {
+		case l.End < l.Start && i < written:
+			return errors.New("its baskets are out of order")
+		case l.Len() > 0 && (i < written || l.embedded != nil):
+			b.baskets, next = append(b.baskets, l), l.End
+		}
+	}
+	return nil
+}

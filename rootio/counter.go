@@ -1,0 +1,67 @@
+package rootio
+
+import (
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/rootwire"
+)
+
+// counter reads the leaf that holds the lengths of another branch's arrays.
+type counter struct {
+	*slot
+	// skip is the bytes before the leaf in each entry.
+	skip int
+	plan rootwire.Plan
+}
+
+// counter returns nil if the leaf is not a number at a fixed place in its entries.
+func (b *binder) counter(l *leaf) *counter {
+	if l == nil || l.branch == nil {
+		return nil
+	}
+	c := &counter{plan: rootwire.Number("int", "")}
+	for _, other := range l.branch.leaves {
+		if other.counter != nil || other.isText() {
+			return nil
+		}
+		if other.typeName() != "" {
+			c.plan = other.item()
+		}
+		if other == l {
+			break
+		}
+		c.skip += c.plan.Width
+	}
+	c.slot = b.addSlot(l.branch)
+	return c
+}
+
+// countedSlot is the slot of a branch whose entries are arrays of items of one width, with a counter.
+func (b *binder) countedSlot(br *branch, itemWidth int) *slot {
+	s := b.slot(br)
+	if len(br.leaves) == 1 {
+		s.sizes, s.itemWidth = b.counter(br.leaves[0].counter), itemWidth
+	}
+	return s
+}
+
+// read appends the count of each entry to a slice from the pool.
+func (n *counter) read(r *productReader, span events.Range, counts []int64) ([]int64, error) {
+	values := events.NewColumn(n.plan.Type)
+	defer values.Release()
+	var c rootwire.Cursor
+	err := r.visit(n.slot, span, func(k *basket, from, to int) {
+		for i := from; i < to; i++ {
+			k.point(&c, i, i+1)
+			c.Take(n.skip)
+			values.Reset()
+			counts = pool.Int64s.Extend(counts, 1)
+			// A count that cannot be read is 0, which the size of the array then contradicts.
+			counts[len(counts)-1] = 0
+			if n.plan.Decode(&c, &values, 1); c.Err() == nil {
+				counts[len(counts)-1] = max(0, values.Int(0))
+			}
+		}
+	})
+	return counts, err
+}

@@ -1,0 +1,163 @@
+package rootio
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"example.org/root2h5/internal/rootwire"
+)
+
+// Errors that Open returns, wrapped.
+var (
+	ErrNotROOT = errors.New("not a ROOT file")
+	// ErrIncomplete means that the file was cut off, or that its writer never closed it. See [Options.Recover].
+	ErrIncomplete = errors.New("the file is incomplete")
+)
+
+// Options say how to open a file.
+type Options struct {
+	// Recover opens an incomplete file, with the entries that are stored whole.
+	Recover bool
+}
+
+// File is an open ROOT file. It is safe for concurrent use.
+type File struct {
+	// UUID is the identifier that ROOT gave the file, or empty if it is too old to have one.
+	UUID string
+	// Version is that of the ROOT that wrote the file: 62004 is 6.20/04.
+	Version int
+	// Recovered says that the file is incomplete and was opened all the same.
+	Recovered bool
+	// Keys are the highest cycles of all objects in all directories, in the order that they were first written.
+	Keys []*Key
+
+	name      string
+	r         io.ReaderAt
+	size      int64
+	streamers *Key // nil if the file has none
+	catalog   func() (*rootwire.Catalog, error)
+	// strayBaskets are the baskets that a recovery found, in file order.
+	strayBaskets []strayBasket
+}
+
+// header is the start of a file.
+type header struct {
+	begin, end    int64
+	topDirectory  int64
+	streamers     int64
+	streamersSize int
+}
+
+// Open reads the directories of the ROOT file in r. The name is for error messages.
+func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error) {
+	f := &File{name: name, r: r, size: size}
+	f.catalog = sync.OnceValues(f.readCatalog)
+	h, err := f.readHeader()
+	if err == nil {
+		err = f.readKeys(h)
+	}
+	if errors.Is(err, ErrIncomplete) && options.Recover && h.begin > 0 {
+		err = f.recover(h)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return f, nil
+}
+
+func (f *File) readHeader() (header, error) {
+	const magic, headerSize, wideVersion, firstWithUUID = "root", 75, 1000000, 30300
+	if f.size == 0 {
+		return header{}, fmt.Errorf("%w: it is empty", ErrNotROOT)
+	}
+	buf, err := f.readUpTo(0, headerSize)
+	if err != nil {
+		return header{}, err
+	}
+	c := rootwire.NewCursor(buf)
+	if string(c.Take(len(magic))) != magic {
+		return header{}, ErrNotROOT
+	}
+	version := c.I32()
+	wide := version >= wideVersion
+	h := header{begin: c.Offset(false), end: c.Offset(wide)}
+	c.Offset(wide) // the list of free space: where,
+	c.Take(8)      // its size and its length
+	h.topDirectory = h.begin + c.Offset(false)
+	c.Take(5) // pointer size and compression
+	h.streamers, h.streamersSize = c.Offset(wide), c.I32()
+	c.U16()
+	uuid := c.Take(16)
+	switch f.Version = version % wideVersion; {
+	case c.Err() != nil:
+		return header{}, fmt.Errorf("it is cut off after %d bytes, inside its header", f.size)
+	case f.Version < 10000 || f.Version > 999999 || h.begin > 1<<16:
+		return header{}, ErrNotROOT
+	case f.Version >= firstWithUUID:
+		f.UUID = fmt.Sprintf("%x-%x-%x-%x-%x", uuid[:4], uuid[4:6], uuid[6:8], uuid[8:10], uuid[10:])
+	}
+	return h, nil
+}
+
+// readAt fills buf from a position that the file gave, and that may therefore be anything.
+func (f *File) readAt(buf []byte, at int64) error {
+	if err := f.checkExtent(at, int64(len(buf))); err != nil {
+		return err
+	}
+	if n, err := f.r.ReadAt(buf, at); n < len(buf) {
+		return fmt.Errorf("reading byte %d: %w", at+int64(n), err)
+	}
+	return nil
+}
+
+func (f *File) checkExtent(at, n int64) error {
+	if at < 0 || n < 0 || at > f.size || n > f.size-at {
+		return fmt.Errorf("%d bytes at byte %d lie outside the file", n, at)
+	}
+	return nil
+}
+
+// readUpTo returns n bytes, or as many as the file has.
+func (f *File) readUpTo(at int64, n int) ([]byte, error) {
+	buf := make([]byte, max(0, min(int64(n), f.size-at)))
+	return buf, f.readAt(buf, at)
+}
+
+// StreamerInfos returns the file's class descriptions as ROOT wrote them: a TList, whose internal references
+// count from keyLen bytes before it. It is nil if the file has none.
+func (f *File) StreamerInfos() (record []byte, keyLen int, err error) {
+	if f.streamers == nil {
+		return nil, 0, nil
+	}
+	if record, err = f.record(f.streamers); err != nil {
+		return nil, 0, fmt.Errorf("streamer infos: %w", err)
+	}
+	return record, f.streamers.keyLen, nil
+}
+
+func (f *File) readCatalog() (*rootwire.Catalog, error) {
+	record, keyLen, err := f.StreamerInfos()
+	if record == nil {
+		return rootwire.NewCatalog(), err
+	}
+	catalog, err := rootwire.ParseCatalog(record, keyLen)
+	if err != nil {
+		return nil, fmt.Errorf("streamer infos: %w", err)
+	}
+	return catalog, nil
+}
+
+// decode reads the object of a key.
+func (f *File) decode(key *Key) (rootwire.Value, error) {
+	catalog, err := f.catalog()
+	if err != nil {
+		return rootwire.Value{}, err
+	}
+	record, err := f.record(key)
+	if err != nil {
+		return rootwire.Value{}, err
+	}
+	return rootwire.Decode(catalog, key.Class, record, key.keyLen)
+}

@@ -1,0 +1,101 @@
+package rootio
+
+import (
+	"fmt"
+	"strings"
+
+	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/rootzip"
+)
+
+// Key names one object in a file (io/doc/TFile/datarecord.md).
+type Key struct {
+	// Path is the object's directories, then its name.
+	Path         []string
+	Class, Title string
+
+	keyHeader
+	name string
+}
+
+// keyHeader is the fixed part of a key.
+type keyHeader struct {
+	// stored counts the key and the compressed object; size counts the object alone, uncompressed.
+	stored, size, keyLen int
+	cycle                int
+	at, directory        int64
+}
+
+// String returns the path, with slashes.
+func (k *Key) String() string { return strings.Join(k.Path, "/") }
+
+func (k *Key) isDirectory() bool { return k.Class == "TDirectory" || k.Class == "TDirectoryFile" }
+
+func readKeyHeader(c *rootwire.Cursor) keyHeader {
+	const wideVersion, positionBits = 1000, 48
+	h := keyHeader{stored: c.I32()}
+	wide := c.U16() > wideVersion
+	h.size = c.I32()
+	c.U32() // date and time
+	h.keyLen, h.cycle = int(c.U16()), int(int16(c.U16()))
+	h.cycle = max(h.cycle, -h.cycle) // a negative cycle is one that is to be kept
+	h.at = c.Offset(wide)
+	h.directory = c.Offset(wide) & (1<<positionBits - 1)
+	return h
+}
+
+func readKey(c *rootwire.Cursor) *Key {
+	return &Key{keyHeader: readKeyHeader(c), Class: string(c.Text()), name: string(c.Text()), Title: string(c.Text())}
+}
+
+// keyAt reads the key at a position, and returns a cursor over what follows its names.
+func (f *File) keyAt(at int64) (*Key, *rootwire.Cursor, error) {
+	const usualSize = 512
+	for size := usualSize; ; {
+		buf, err := f.readUpTo(at, size)
+		if err != nil {
+			return nil, nil, err
+		}
+		c := rootwire.NewCursor(buf)
+		key := readKey(c)
+		switch {
+		case key.keyLen > size:
+			size = key.keyLen
+		case c.Err() != nil || key.at != at || key.stored < key.keyLen || key.size < 0:
+			return nil, nil, fmt.Errorf("no key at byte %d", at)
+		default:
+			return key, c, nil
+		}
+	}
+}
+
+// record returns the uncompressed object of a key.
+func (f *File) record(key *Key) ([]byte, error) {
+	at, size := key.at+int64(key.keyLen), key.stored-key.keyLen
+	if err := f.checkExtent(at, int64(size)); err != nil {
+		return nil, err
+	}
+	stored := make([]byte, size)
+	if err := f.readAt(stored, at); err != nil || size >= key.size {
+		return stored, err
+	}
+	record, err := decompress(stored, key.size)
+	if err != nil {
+		return nil, fmt.Errorf("record at byte %d: %w", key.at, err)
+	}
+	return record, nil
+}
+
+// decompress returns a buffer from the pool. It allocates only once the blocks agree on the size.
+func decompress(stored []byte, size int) ([]byte, error) {
+	declared, err := rootzip.Size(stored)
+	if err != nil {
+		return nil, err
+	}
+	if declared != size {
+		return nil, fmt.Errorf("its blocks hold %d bytes, and its key says %d", declared, size)
+	}
+	data := pool.Bytes.Get(size)
+	return data, rootzip.Decompress(data, stored)
+}

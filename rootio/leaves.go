@@ -1,0 +1,206 @@
+package rootio
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/schema"
+)
+
+// leafTypes gives the C++ types of leaves, signed and unsigned.
+var leafTypes = map[string][2]string{
+	"TLeafO": {"bool", "bool"}, "TLeafB": {"char", "unsigned char"}, "TLeafS": {"short", "unsigned short"},
+	"TLeafI": {"int", "unsigned int"}, "TLeafL": {"Long64_t", "ULong64_t"}, "TLeafG": {"long", "unsigned long"},
+	"TLeafF": {"float", "float"}, "TLeafD": {"double", "double"},
+	"TLeafF16": {"Float16_t", "Float16_t"}, "TLeafD32": {"Double32_t", "Double32_t"}, "TLeafC": {"char*", "char*"},
+}
+
+func (l *leaf) typeName() string {
+	if l.unsigned {
+		return leafTypes[l.class][1]
+	}
+	return leafTypes[l.class][0]
+}
+
+func (l *leaf) isText() bool { return l.class == "TLeafC" }
+
+// dims returns the fixed axes of a leaf, which only its title has: x[n][2][3].
+func (l *leaf) dims() []int {
+	var dims []int
+	left := l.length
+	for _, bracket := range strings.Split(l.title, "[")[1:] {
+		inside, _, _ := strings.Cut(bracket, "]")
+		if d, err := strconv.Atoi(strings.TrimSpace(inside)); err == nil && d > 0 && left%d == 0 {
+			dims, left = append(dims, d), left/d
+		}
+	}
+	if left != 1 {
+		return []int{l.length}
+	}
+	return dims
+}
+
+// item returns the plan for the leaf's value or, if it has a counter, for one of them.
+func (l *leaf) item() rootwire.Plan {
+	if l.isText() {
+		return rootwire.Text
+	}
+	return rootwire.Number(l.typeName(), l.title, l.dims()...)
+}
+
+// declaration returns the leaf's type as C++ has it.
+func (l *leaf) declaration() string {
+	if l.isText() {
+		return l.typeName()
+	}
+	text := l.typeName()
+	if l.counter != nil {
+		text += "[" + l.counter.name + "]"
+	}
+	for _, d := range l.dims() {
+		text += "[" + strconv.Itoa(d) + "]"
+	}
+	return text
+}
+
+// leaves binds a plain branch: one leaf is a value, and a leaf list is a record.
+func (b *binder) leaves(br *branch) (*schema.Type, node) {
+	if i := slices.IndexFunc(br.leaves, func(l *leaf) bool { return l.typeName() == "" }); i >= 0 {
+		return b.raw(br, fmt.Sprintf("the file does not describe what a %s holds", br.leaves[i].class))
+	}
+	if len(br.leaves) != 1 {
+		return b.leafList(br)
+	}
+	l := br.leaves[0]
+	item := l.item()
+	switch {
+	case l.isText():
+		return item.Type, &entriesNode{slot: b.slot(br), decoder: leafText{}}
+	case l.counter == nil:
+		return item.Type, &entriesNode{slot: b.slot(br), decoder: item.Decoder, width: item.Width}
+	}
+	return schema.ListOf(item.Type), &countedNode{b.countedSlot(br, item.Width), item}
+}
+
+// leafText decodes a TLeafC, for which some versions of ROOT write nothing at all if it is empty.
+type leafText struct{}
+
+func (leafText) Decode(c *rootwire.Cursor, col *events.Column, _ int) {
+	if c.Left() == 0 {
+		col.End(0)
+	} else {
+		rootwire.Text.Decode(c, col, 1)
+	}
+}
+
+// countedNode reads a branch with one counted leaf. The sizes of its entries give their lengths,
+// so the counter's branch is not read.
+type countedNode struct {
+	*slot
+	item rootwire.Plan
+}
+
+func (n *countedNode) read(r *productReader, col *events.Column, span events.Range, _ lengths) error {
+	c, width := &r.cursor, int64(n.item.Width)
+	return r.visit(n.slot, span, func(k *basket, from, to int) {
+		k.point(c, from, to)
+		base, start := col.Total(), int64(k.offset(from))
+		ends := col.GrowEnds(to - from)
+		var remainders int64
+		if shift := bits.TrailingZeros64(uint64(width)) & 63; width == 1<<shift && k.offsets != nil {
+			for i, offset := range k.offsets[from+1 : to+1] {
+				remainders |= offset - start
+				ends[i] = base + (offset-start)>>shift
+			}
+			remainders &= width - 1
+		} else {
+			for i := range ends {
+				size := int64(k.offset(from+i+1)) - start
+				remainders |= size % width
+				ends[i] = base + size/width
+			}
+		}
+		if remainders != 0 {
+			c.Failf("an entry is not a whole number of %d-byte values", width)
+		}
+		n.item.Decode(c, col.Items(), int(col.Total()-base))
+	})
+}
+
+// leafListNode reads a branch with several leaves.
+type leafListNode struct {
+	*slot
+	leaves []listedLeaf
+}
+
+type listedLeaf struct {
+	item rootwire.Decoder
+	// A counted leaf has its counter among the earlier leaves, or else in another branch.
+	ownCounter int
+	counter    *counter
+}
+
+func (b *binder) leafList(br *branch) (*schema.Type, node) {
+	var record rootwire.Record
+	n := &leafListNode{}
+	for i, l := range br.leaves {
+		item := l.item()
+		listed := listedLeaf{item: item.Decoder, ownCounter: -1}
+		if l.isText() {
+			listed.item = leafText{}
+		} else if l.counter != nil {
+			if j := slices.Index(br.leaves[:i], l.counter); j >= 0 && record.Fields[j].Type.Kind.IsNumber() {
+				listed.ownCounter = j
+			} else if listed.counter = b.counter(l.counter); listed.counter == nil {
+				return b.raw(br, fmt.Sprintf("the counter of leaf %s cannot be read before it", l.name))
+			}
+			item.Type = schema.ListOf(item.Type)
+		}
+		record.Add(l.name, item.Type)
+		n.leaves = append(n.leaves, listed)
+	}
+	n.slot = b.slot(br)
+	return record.Type(""), n
+}
+
+func (n *leafListNode) read(r *productReader, col *events.Column, span events.Range, _ lengths) error {
+	counts := make([][]int64, len(n.leaves))
+	for i, l := range n.leaves {
+		if l.counter != nil {
+			var err error
+			if counts[i], err = l.counter.read(r, span, nil); err != nil {
+				return err
+			}
+			defer pool.Int64s.Put(counts[i])
+		}
+	}
+	c, done := &r.cursor, 0
+	return r.visit(n.slot, span, func(k *basket, from, to int) {
+		for entry := from; entry < to; entry, done = entry+1, done+1 {
+			k.point(c, entry, entry+1)
+			for i := 0; i < len(n.leaves) && c.Err() == nil; i++ {
+				l, values, count := &n.leaves[i], &col.Children[i], 1
+				if l.counter != nil {
+					count = int(counts[i][done])
+				} else if l.ownCounter >= 0 {
+					counter := &col.Children[l.ownCounter]
+					count = int(max(0, counter.Int(len(values.Ends)*counter.Type.Count())))
+				}
+				if values.Type.Kind == schema.List {
+					values.End(count)
+					values = values.Items()
+				}
+				l.item.Decode(c, values, count)
+			}
+			if c.ExpectEnd(); c.Err() != nil {
+				return
+			}
+		}
+	})
+}

@@ -1,0 +1,175 @@
+package rootio
+
+import (
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootwire"
+)
+
+// node fills one column, or part of a record's, from one or more branches.
+type node interface {
+	read(r *productReader, col *events.Column, span events.Range, in lengths) error
+}
+
+// lengths says how many values each entry of a span has: as many as the enclosing split collection, or one.
+type lengths struct {
+	start int64
+	ends  []int64
+}
+
+// of returns the number of values in entries from up to to of the span.
+func (l lengths) of(from, to int) int {
+	switch {
+	case l.ends == nil:
+		return to - from
+	case from == 0:
+		return int(l.ends[to-1] - l.start)
+	}
+	return int(l.ends[to-1] - l.ends[from-1])
+}
+
+// slot is one use of a branch by a product. Readers keep a basket for each.
+type slot struct {
+	index  int
+	branch *branch
+	// site is what takes the blame when the branch's entries are not as described.
+	site string
+	// sizes, if set, gives the number of items of itemWidth bytes in each entry.
+	sizes     *counter
+	itemWidth int
+}
+
+// entriesNode decodes the entries of one branch.
+type entriesNode struct {
+	*slot
+	decoder rootwire.Decoder
+	// width is the size of every value, if they are numbers. Many entries are then decoded at once.
+	width int
+	// bare marks a value that has no data, whose entries may be empty.
+	bare bool
+}
+
+func (n *entriesNode) read(r *productReader, col *events.Column, span events.Range, in lengths) error {
+	c, done := &r.cursor, 0
+	return r.visit(n.slot, span, func(k *basket, from, to int) {
+		step := 1
+		if n.width > 0 {
+			step = to - from
+		}
+		for i := from; i < to; i += step {
+			k.point(c, i, i+step)
+			if count := in.of(done, done+step); c.Left() > 0 || count > 0 && !n.bare {
+				n.decoder.Decode(c, col, count)
+			}
+			c.ExpectEnd()
+			if tables := r.product.tables; tables != nil {
+				tables.Follow(c, r.whole)
+			}
+			if done += step; c.Err() != nil {
+				return
+			}
+		}
+	})
+}
+
+// wholeMember decodes a member of an object that is not in a collection.
+type wholeMember struct{ *rootwire.Member }
+
+func (m wholeMember) Decode(c *rootwire.Cursor, record *events.Column, n int) {
+	if m.Width > 0 {
+		m.Member.Decode(c, record, n)
+	} else {
+		m.DecodeOne(c, record)
+	}
+}
+
+// recordNode fills a record from the nodes of its members, each of which is given the record's column.
+type recordNode []node
+
+func (n recordNode) read(r *productReader, col *events.Column, span events.Range, in lengths) error {
+	for _, member := range n {
+		if err := member.read(r, col, span, in); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fieldNode hands one member of a record to a node.
+type fieldNode struct {
+	field int
+	node
+}
+
+func (n fieldNode) read(r *productReader, col *events.Column, span events.Range, in lengths) error {
+	return n.node.read(r, &col.Children[n.field], span, in)
+}
+
+// collectionNode reads a split collection: its own branch has the lengths, and its sub-branches the members.
+type collectionNode struct {
+	*slot
+	items node
+	// companions are the members that cannot be among the items. With any, the column is a record that has the list first.
+	companions []fieldNode
+}
+
+func (n *collectionNode) read(r *productReader, col *events.Column, span events.Range, _ lengths) error {
+	list := col
+	if len(n.companions) > 0 {
+		list = &col.Children[0]
+	}
+	in := lengths{start: list.Total(), ends: list.GrowEnds(int(span.Len()))}
+	total, ends, c := in.start, in.ends, &r.cursor
+	err := r.visit(n.slot, span, func(k *basket, from, to int) {
+		for i := from; i < to; i++ {
+			k.point(c, i, i+1)
+			total += int64(c.Count())
+			ends[i-from] = total
+			if c.ExpectEnd(); c.Err() != nil {
+				return
+			}
+		}
+		ends = ends[to-from:]
+	})
+	if err == nil {
+		err = n.items.read(r, list.Items(), span, in)
+	}
+	for i := 0; err == nil && i < len(n.companions); i++ {
+		err = n.companions[i].read(r, col, span, in)
+	}
+	return err
+}
+
+// alone makes a node read one value an entry, even inside a collection.
+type alone struct{ node }
+
+func (n alone) read(r *productReader, col *events.Column, span events.Range, _ lengths) error {
+	return n.node.read(r, col, span, lengths{})
+}
+
+// partialNode reads a branch that ends before its product does, as a list that is empty from there on.
+type partialNode struct {
+	entries int64
+	node
+}
+
+func (n partialNode) read(r *productReader, col *events.Column, span events.Range, in lengths) error {
+	stored := events.Range{Start: span.Start, End: max(span.Start, min(span.End, n.entries))}
+	for i := range int(span.Len()) {
+		if int64(i) < stored.Len() {
+			col.End(in.of(i, i+1))
+		} else {
+			col.End(0)
+		}
+	}
+	return n.node.read(r, col.Items(), stored, in)
+}
+
+// soleField lets a node that fills a record of one member fill that member's column.
+type soleField struct{ node }
+
+func (n soleField) read(r *productReader, col *events.Column, span events.Range, in lengths) error {
+	record := events.Column{Children: []events.Column{*col}}
+	err := n.node.read(r, &record, span, in)
+	*col = record.Children[0]
+	return err
+}

@@ -1,0 +1,199 @@
+package rootio
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/schema"
+)
+
+// product is a top-level branch, and the plan for reading it.
+type product struct {
+	schema.Product
+	branch *branch
+	facts  rootwire.Facts
+	// suspect is set when a reader finds that the plan does not fit the data.
+	suspect atomic.Bool
+
+	root   node
+	slots  []*slot
+	tables *rootwire.Tables
+}
+
+// compile makes the product's type and plan from its branches and from what the data has shown so far.
+func (p *product) compile(catalog *rootwire.Catalog) {
+	top := p.branch
+	b := &binder{catalog: catalog, facts: &p.facts, compiler: rootwire.NewCompiler(catalog, &p.facts)}
+	for br := range top.all() {
+		b.entries = max(b.entries, br.entries)
+	}
+	p.Product = schema.Product{Name: top.name, Title: top.title, Class: top.class, Entries: b.entries}
+	p.Type, p.root = b.padded(top, b.branch)
+	p.Type, p.tables = b.compiler.Finish(p.Type)
+	p.slots = b.slots
+	switch _, counted := p.root.(*countedNode); {
+	case top.role == roleClones:
+		p.Class = "TClonesArray<" + top.itemClass + ">"
+	case top.class == "":
+		p.Class = declareLeaves(top.leaves)
+		if counted {
+			p.Counter = top.leaves[0].counter.name
+		}
+	}
+}
+
+func declareLeaves(leaves []*leaf) string {
+	if len(leaves) == 1 {
+		return leaves[0].declaration()
+	}
+	var text strings.Builder
+	for _, l := range leaves {
+		fmt.Fprintf(&text, " %s %s;", l.declaration(), l.name)
+	}
+	return "struct {" + text.String() + " }"
+}
+
+// binder matches the branches of one product to types and nodes.
+type binder struct {
+	catalog  *rootwire.Catalog
+	facts    *rootwire.Facts
+	compiler *rootwire.Compiler
+	entries  int64
+	slots    []*slot
+	// classes counts those that have been unrolled.
+	classes int
+}
+
+// siteOf names the values in a branch. The branch as a whole is blamed under another name, blameSite.
+func siteOf(br *branch) string    { return "#" + strconv.Itoa(br.id) }
+func blameSite(br *branch) string { return "!" + strconv.Itoa(br.id) }
+
+func (b *binder) addSlot(br *branch) *slot {
+	s := &slot{index: len(b.slots), branch: br}
+	b.slots = append(b.slots, s)
+	return s
+}
+
+func (b *binder) slot(br *branch) *slot {
+	s := b.addSlot(br)
+	s.site = blameSite(br)
+	return s
+}
+
+func (b *binder) decoded(br *branch, plan rootwire.Plan) (*schema.Type, node) {
+	return plan.Type, &entriesNode{slot: b.slot(br), decoder: plan.Decoder, width: plan.Width}
+}
+
+// raw keeps the entries of a branch as they are.
+func (b *binder) raw(br *branch, reason string) (*schema.Type, node) {
+	t, n := b.decoded(br, rootwire.Rest(reason))
+	return t, alone{n}
+}
+
+// whyRaw returns the reason why a branch's entries must be kept as they are, if there is one.
+func (b *binder) whyRaw(br *branch) (reason string, is bool) {
+	how, is := b.facts.Undecodable(blameSite(br))
+	return fmt.Sprintf("%s is not written as the file describes it: %s", br.name, how), is
+}
+
+// isShort reports whether a branch with entries of its own ends before the product does.
+func (b *binder) isShort(br *branch) bool {
+	return br.entries < b.entries && (len(br.children) == 0 || br.isCollection())
+}
+
+// padded binds a branch, as an optional value if it is short.
+func (b *binder) padded(br *branch, bind func(*branch) (*schema.Type, node)) (*schema.Type, node) {
+	if !b.isShort(br) {
+		return bind(br)
+	}
+	outer := b.entries
+	b.entries = br.entries
+	t, n := bind(br)
+	b.entries = outer
+	if raw, is := n.(alone); is {
+		return schema.ListOf(t), alone{partialNode{br.entries, raw.node}}
+	}
+	return schema.ListOf(t), partialNode{br.entries, n}
+}
+
+// branch binds a branch that stands by itself: a product, or a part of one that is not a member of a split class.
+func (b *binder) branch(br *branch) (*schema.Type, node) {
+	reason, isRaw := b.whyRaw(br)
+	switch {
+	case isRaw && len(br.children) > 0:
+		return b.rawFamily(br, reason)
+	case isRaw:
+		return b.raw(br, reason)
+	case br.kind == "TBranchElement":
+		return b.element(br)
+	case br.kind == "TBranchSTL":
+		return b.rawFamily(br, "the file does not describe how a split container of pointers is put together")
+	case len(br.children) > 0:
+		return b.folder(br)
+	case len(br.leaves) == 1 && br.leaves[0].class == "TLeafObject":
+		plan := b.compiler.Object(br.class, siteOf(br))
+		if br.leaves[0].namesClass {
+			plan.Decoder = namedClass{br.class, plan.Decoder}
+		}
+		return b.decoded(br, plan)
+	}
+	return b.leaves(br)
+}
+
+// rawFamily keeps the entries of a branch and of all below it as they are.
+func (b *binder) rawFamily(top *branch, reason string) (*schema.Type, node) {
+	var record rootwire.Record
+	var members recordNode
+	for br := range top.all() {
+		if len(br.baskets) > 0 {
+			t, n := b.raw(br, reason)
+			members = append(members, fieldNode{record.Add(br.name, schema.ListOf(t)), alone{partialNode{br.entries, n}}})
+		}
+	}
+	return record.Type(top.class), members
+}
+
+// folder binds a branch whose sub-branches each describe themselves: a TBranchObject or TBranchClones that is split.
+func (b *binder) folder(br *branch) (*schema.Type, node) {
+	var record rootwire.Record
+	var members recordNode
+	for _, child := range br.children {
+		t, n := b.padded(child, b.branch)
+		members = append(members, fieldNode{record.Add(memberName(br, child), t), n})
+	}
+	if len(br.baskets) > 0 && br.kind == "TBranch" {
+		t, n := b.leaves(br)
+		members = append(members, fieldNode{record.Add("value", t), n})
+	}
+	return record.Type(br.class), members
+}
+
+// memberName returns a sub-branch's name without its parent's and without array dimensions.
+func memberName(parent, child *branch) string {
+	return withoutDims(strings.TrimPrefix(child.name, strings.TrimSuffix(parent.name, ".")+"."))
+}
+
+func withoutDims(name string) string {
+	for strings.HasSuffix(name, "]") && strings.Contains(name, "[") {
+		name = name[:strings.LastIndexByte(name, '[')]
+	}
+	return name
+}
+
+// namedClass decodes the entries of a TBranchObject, which start with the name of their class.
+type namedClass struct {
+	class string
+	rootwire.Decoder
+}
+
+func (d namedClass) Decode(c *rootwire.Cursor, col *events.Column, n int) {
+	if class := bytes.TrimSuffix(c.Take(int(c.U8())+1), []byte{0}); string(class) != d.class {
+		c.Failf("an entry holds a %s", class)
+	}
+	d.Decoder.Decode(c, col, n)
+}

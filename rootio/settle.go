@@ -1,0 +1,90 @@
+package rootio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.org/root2h5/events"
+)
+
+// Settle implements [events.Settler]. Readers only report that a plan does not fit; it is changed here,
+// going through each product in order, so the types do not depend on which reader got where first.
+func (t *ttree) Settle(ctx context.Context, products []int, entries events.Range, threads int) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(threads)
+	for _, i := range products {
+		p := t.products[i]
+		thorough := p.suspect.Swap(false) || t.settledOnce
+		if thorough || p.branch.kind != "TBranch" {
+			group.Go(func() error { return t.settle(ctx, p, entries, thorough) })
+		}
+	}
+	t.settledOnce = true
+	if err := group.Wait(); err != nil {
+		return t.wrap(err)
+	}
+	return t.publish()
+}
+
+// settle reads a product until a whole pass teaches nothing. Unless it is thorough, a clean first batch is enough.
+func (t *ttree) settle(ctx context.Context, p *product, entries events.Range, thorough bool) error {
+	entries.End = min(entries.End, p.Entries)
+	step := p.entriesIn(1 << 20)
+	if !thorough {
+		learned, err := t.study(ctx, p, events.Range{Start: entries.Start, End: min(entries.End, entries.Start+step)}, step)
+		if err != nil || learned < 0 {
+			return err
+		}
+	}
+	for {
+		// What was read before the last lesson was read with an older plan, and has to fit the new one too.
+		learned, err := t.study(ctx, p, entries, step)
+		if err != nil || learned <= entries.Start {
+			return err
+		}
+	}
+}
+
+// entriesIn returns about how many entries take the given number of bytes.
+func (p *product) entriesIn(bytes int64) int64 {
+	total := int64(1)
+	for br := range p.branch.all() {
+		for _, segment := range br.stream() {
+			total += segment.Bytes
+		}
+	}
+	return max(1, int64(float64(p.Entries)*min(1, float64(bytes)/float64(total))))
+}
+
+// maxLessons bounds the times that one pass may compile a product anew.
+const maxLessons = 10_000
+
+// study reads entries in batches of step, and compiles the product anew whenever the data teaches something.
+// It returns the start of the last batch that did, or -1.
+func (t *ttree) study(ctx context.Context, p *product, entries events.Range, step int64) (learned int64, err error) {
+	learned = -1
+	for range maxLessons {
+		r, col := p.newReader(t.file), events.NewColumn(p.Type)
+		for err = nil; err == nil && entries.Start < entries.End; {
+			col.Reset()
+			batch := events.Range{Start: entries.Start, End: min(entries.End, entries.Start+step)}
+			if err = errors.Join(ctx.Err(), r.read(&col, batch)); err == nil {
+				entries.Start = batch.End
+			}
+		}
+		r.close()
+		col.Release()
+		if !errors.Is(err, events.ErrStaleSchema) {
+			return learned, err
+		}
+		if !p.facts.Learn(&r.cursor) {
+			break
+		}
+		learned = entries.Start
+		p.compile(t.catalog)
+	}
+	return learned, fmt.Errorf("%s: its entries are too irregular to be given one type", p.Name)
+}

@@ -1,0 +1,227 @@
+package rootio
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/schema"
+)
+
+// A split object has a branch for each member, but which classes get a branch of their own on the way, and what the
+// branches are called, varies with the place and with ROOT's version. So the type comes from the class descriptions,
+// exactly as for an unsplit object, and each member claims the first unclaimed branch whose name ends in its path.
+
+// Limits on the classes that one product may have unrolled into its branches.
+const (
+	maxUnrolled      = 100_000
+	maxUnrolledDepth = 16
+)
+
+// element binds a TBranchElement that is not a member of a split class.
+func (b *binder) element(br *branch) (*schema.Type, node) {
+	switch {
+	case br.isCollection():
+		return b.collection(br)
+	case len(br.children) > 0:
+		class := br.class
+		if e := b.elementOf(br); e != nil {
+			class = e.Class()
+		}
+		return b.splitObject(br, class, nil)
+	case br.member >= 0:
+		return b.loneMember(br, nil)
+	case br.role == roleOwnStreamer:
+		return b.decoded(br, b.compiler.Object(br.class, siteOf(br)))
+	}
+	return b.decoded(br, b.compiler.Unsplit(br.class, br.version, br.checksum, siteOf(br)))
+}
+
+// elementOf returns the member that a branch says it holds, or nil.
+func (b *binder) elementOf(br *branch) *rootwire.Element {
+	s := b.catalog.Find(br.class, br.version, br.checksum)
+	if s == nil || br.member < 0 || br.member >= len(s.Elements) {
+		return nil
+	}
+	return &s.Elements[br.member]
+}
+
+// itemScope is the split collection whose items are being bound.
+type itemScope struct {
+	// companions are the members that cannot be among the items, because they are opaque or short.
+	companions []schema.Field
+	nodes      []fieldNode
+}
+
+func (b *binder) collection(br *branch) (*schema.Type, node) {
+	class := br.itemClass
+	if e := b.elementOf(br); class == "" && e != nil {
+		class, _ = b.catalog.ItemType(e.Class())
+	} else if class == "" {
+		class, _ = b.catalog.ItemType(br.class)
+	}
+	n, scope := &collectionNode{slot: b.slot(br)}, &itemScope{}
+	var item *schema.Type
+	item, n.items = b.splitObject(br, class, scope)
+	if n.companions = scope.nodes; len(n.companions) > 0 {
+		return rootwire.WithCompanions(schema.ListOf(item), scope.companions...), n
+	}
+	return schema.ListOf(item), n
+}
+
+// splitter binds the sub-branches of one branch.
+type splitter struct {
+	*binder
+	parent    *branch
+	unclaimed []*branch
+	// scope is nil outside a collection.
+	scope *itemScope
+}
+
+// recordBuilder collects a record's type and the nodes that fill it.
+type recordBuilder struct {
+	rootwire.Record
+	members recordNode
+}
+
+func (r *recordBuilder) add(name string, t *schema.Type, n node) {
+	r.members = append(r.members, fieldNode{r.Add(name, t), n})
+}
+
+func (b *binder) splitObject(br *branch, class string, scope *itemScope) (*schema.Type, node) {
+	s := &splitter{binder: b, parent: br, unclaimed: throughBases(br.children), scope: scope}
+	var r recordBuilder
+	assumed := b.catalog.Find(class, 0, 0)
+	if class == br.class {
+		assumed = b.catalog.Find(class, br.version, br.checksum)
+	}
+	s.unroll(&r, assumed, "", 0)
+	// Branches that no member claimed still say what they hold.
+	for _, stray := range s.unclaimed {
+		s.bind(&r, stray, b.elementOf(stray), memberName(br, stray), memberName(br, stray))
+	}
+	return r.Type(class), r.members
+}
+
+// throughBases replaces each branch that only groups the members of a base class by those members.
+func throughBases(branches []*branch) []*branch {
+	var flat []*branch
+	for _, br := range branches {
+		if br.role == roleBase && len(br.children) > 0 {
+			flat = append(flat, throughBases(br.children)...)
+		} else {
+			flat = append(flat, br)
+		}
+	}
+	return flat
+}
+
+// unroll binds the members of a class, whose path from the parent branch is given.
+// The next branch of that class has the last word on its version.
+func (s *splitter) unroll(r *recordBuilder, class *rootwire.Streamer, path string, depth int) {
+	if s.classes++; class == nil || s.classes > maxUnrolled || depth > maxUnrolledDepth {
+		return
+	}
+	if i := slices.IndexFunc(s.unclaimed, func(br *branch) bool { return br.class == class.Name }); i >= 0 {
+		class = s.catalog.Find(class.Name, s.unclaimed[i].version, s.unclaimed[i].checksum)
+	}
+	for i := range class.Elements {
+		e := &class.Elements[i]
+		switch br := s.claim(class, i, path+e.Name); {
+		case br != nil:
+			s.bind(r, br, e, e.Name, path+e.Name)
+		case e.IsIgnored():
+		case e.IsBase:
+			s.unroll(r, s.catalog.Base(e), path, depth+1)
+		case e.IsObject():
+			var inner recordBuilder
+			member := s.catalog.Find(e.Class(), 0, 0)
+			if s.unroll(&inner, member, path+e.Name+".", depth+1); member != nil {
+				r.add(e.Name, inner.Type(e.Class()), inner.members)
+			}
+		}
+	}
+}
+
+// claim takes the branch of element i of a class, if it has one.
+func (s *splitter) claim(class *rootwire.Streamer, i int, path string) *branch {
+	e := &class.Elements[i]
+	// The branch of a base class may be named after the derived one.
+	isBase := e.IsBase || e.Name == e.TypeName
+	dotted := "." + path
+	at := slices.IndexFunc(s.unclaimed, func(br *branch) bool {
+		if isBase {
+			return br == s.unclaimed[0] && br.class == class.Name && br.member == i
+		}
+		name := withoutDims(br.name)
+		return (name == path || strings.HasSuffix(name, dotted)) && (br.member == i || br.class == class.Name)
+	})
+	if at < 0 {
+		return nil
+	}
+	br := s.unclaimed[at]
+	copy(s.unclaimed[1:], s.unclaimed[:at])
+	s.unclaimed = s.unclaimed[1:]
+	return br
+}
+
+// bind adds the branch of one element to a record. The element is nil if the file does not describe it.
+func (s *splitter) bind(r *recordBuilder, br *branch, e *rootwire.Element, name, path string) {
+	_, isRaw := s.whyRaw(br)
+	isPlain := br.kind == "TBranchElement" && len(br.children) == 0 && !br.isCollection()
+	if isPlain && e != nil && !isRaw && !s.isShort(br) {
+		r.members = append(r.members, s.member(&r.Record, br, e, s.scope))
+		return
+	}
+	t, n := s.padded(br, func(br *branch) (*schema.Type, node) {
+		switch {
+		case isPlain && !isRaw:
+			return s.loneMember(br, s.scope)
+		case s.scope != nil && !isPlain:
+			return s.rawFamily(br, "the file does not describe how branches nest inside a split collection")
+		case e != nil && len(br.children) > 0 && !br.isCollection() && br.kind == "TBranchElement":
+			return s.splitObject(br, e.Class(), nil)
+		}
+		return s.branch(br)
+	})
+	switch {
+	case br.entries == 0 && e != nil && e.IsBase && t.Kind == schema.List && len(t.Elem.Fields) == 0:
+		// An empty base class, for which nothing was written.
+	case s.scope == nil:
+		r.add(name, t, n)
+	default:
+		s.scope.companions = append(s.scope.companions, schema.Field{Name: path, Type: t})
+		s.scope.nodes = append(s.scope.nodes, fieldNode{len(s.scope.companions), n})
+	}
+}
+
+// member returns the node that fills an element's part of a record.
+func (b *binder) member(record *rootwire.Record, br *branch, e *rootwire.Element, scope *itemScope) node {
+	before := len(record.Fields)
+	m := b.compiler.Member(record, e, siteOf(br))
+	n := &entriesNode{decoder: m, width: m.Width, bare: len(record.Fields) == before}
+	if scope == nil {
+		n.decoder = wholeMember{m}
+	}
+	if scope != nil && m.Width > 0 {
+		n.slot = b.countedSlot(br, m.Width)
+	} else {
+		n.slot = b.slot(br)
+	}
+	return n
+}
+
+// loneMember binds the branch of one member without the rest of its class.
+func (b *binder) loneMember(br *branch, scope *itemScope) (*schema.Type, node) {
+	e := b.elementOf(br)
+	if e == nil {
+		return b.raw(br, fmt.Sprintf("the file does not describe member %d of %s", br.member, br.class))
+	}
+	var record rootwire.Record
+	n := b.member(&record, br, e, scope)
+	if len(record.Fields) == 1 && !e.IsBase {
+		return record.Fields[0].Type, soleField{n}
+	}
+	return record.Type(e.Class()), n
+}

@@ -1,0 +1,105 @@
+package rootio
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/schema"
+)
+
+// ttree is a TTree as a source of events.
+type ttree struct {
+	file     *File
+	key      *Key
+	catalog  *rootwire.Catalog
+	schema   *schema.Tree
+	products []*product
+	// unequalLengths has the names of the counters whose arrays turned out not to agree with each other.
+	unequalLengths sync.Map
+	// settledOnce says that Settle has already taken its quick look.
+	settledOnce bool
+}
+
+// IsTree reports whether a key holds a TTree, or an object of a class derived from it, or an RNTuple.
+func (f *File) IsTree(key *Key) bool {
+	return f.derives(key.Class, "TTree", 0) && key.Class != "TChain"
+}
+
+func (f *File) derives(class, base string, depth int) bool {
+	if class == base {
+		return true
+	}
+	catalog, err := f.catalog()
+	if err != nil {
+		catalog = rootwire.NewCatalog() // the error shows when the object is read
+	}
+	s := catalog.Find(class, 0, 0)
+	const deepest = 8
+	return s != nil && depth < deepest && slices.ContainsFunc(s.Elements, func(e rootwire.Element) bool {
+		return e.IsBase && f.derives(e.Name, base, depth+1)
+	})
+}
+
+// Tree opens the tree of a key for which IsTree holds.
+func (f *File) Tree(key *Key) (events.Source, error) {
+	t, err := f.openTTree(key)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s: %w", f.name, key, err)
+	}
+	return t, nil
+}
+
+func (f *File) openTTree(key *Key) (*ttree, error) {
+	object, err := f.decode(key)
+	if err != nil {
+		return nil, err
+	}
+	entries := max(0, object.Get("fEntries").Int())
+	branches, err := parseBranches(object)
+	if err != nil {
+		return nil, err
+	}
+	if f.Recovered {
+		entries = f.recoverTree(key, branches)
+	}
+	t := &ttree{file: f, key: key, schema: &schema.Tree{Path: key.Path, Title: key.Title, Entries: entries}}
+	t.catalog, _ = f.catalog() // decode has succeeded with it
+	for _, br := range branches {
+		p := &product{branch: br}
+		p.compile(t.catalog)
+		t.products = append(t.products, p)
+	}
+	return t, t.publish()
+}
+
+// publish makes a new schema from the products' types.
+func (t *ttree) publish() error {
+	s := *t.schema
+	s.Products = make([]schema.Product, len(t.products))
+	for i, p := range t.products {
+		if _, unequal := t.unequalLengths.Load(p.Counter); unequal || p.Entries != s.Entries {
+			p.Counter = ""
+		}
+		s.Products[i] = p.Product
+	}
+	t.schema = &s
+	return s.Validate()
+}
+
+func (t *ttree) Schema() *schema.Tree { return t.schema }
+
+func (t *ttree) Streams(product int) []events.Stream {
+	var streams []events.Stream
+	for br := range t.products[product].branch.all() {
+		if len(br.baskets) > 0 {
+			streams = append(streams, br.stream())
+		}
+	}
+	return streams
+}
+
+// wrap puts the file and the tree before an error that starts with a branch's name.
+func (t *ttree) wrap(err error) error { return fmt.Errorf("%s: %s/%w", t.file.name, t.key, err) }
