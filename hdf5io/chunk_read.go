@@ -29,10 +29,24 @@ func (d *Dataset) readIndex() error {
 		return err
 	}
 	d.chunks = tree.chunks
-	for _, c := range d.chunks {
-		d.storedSize += int64(c.size)
+	var err error
+	d.storedSize, err = disjointSize(d.chunks)
+	return err
+}
+
+// disjointSize adds up the sizes of chunks. They must not overlap: a damaged address
+// that leads to another chunk would pass that chunk's checksum.
+func disjointSize(chunks []chunk) (int64, error) {
+	byAddress := slices.Clone(chunks)
+	slices.SortFunc(byAddress, func(a, b chunk) int { return cmp.Compare(a.address, b.address) })
+	var size, end int64
+	for _, c := range byAddress {
+		if c.address < end {
+			return 0, malformed("chunks overlap at byte %d", c.address)
+		}
+		size, end = size+int64(c.size), c.address+int64(c.size)
 	}
-	return nil
+	return size, nil
 }
 
 func (d *Dataset) readChunks(start int64, dst []byte) error {

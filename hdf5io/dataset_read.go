@@ -144,7 +144,7 @@ func (d *Dataset) checkRange(start, rows int64) error {
 // checkStored refuses to allocate for a shape that the file merely claims.
 func (d *Dataset) checkStored(size int64) error {
 	const maxUnwritten = 16 << 20
-	if (size-maxUnwritten)/maxDeflateRatio > min(d.storedSize, d.file.size) {
+	if (size-maxUnwritten)/maxDeflateRatio > d.storedSize {
 		return unsupported("reading over %d MiB of unwritten rows at once", maxUnwritten>>20)
 	}
 	return nil

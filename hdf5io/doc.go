@@ -20,7 +20,7 @@
 //
 // Damage gives an error that matches [ErrMalformed], as far as the format lets it show. Object headers have
 // checksums, and so do chunks with deflate or Fletcher32. Other data, the chunk index and the bytes of
-// variable-length elements have none: a damaged index can lose a chunk or skip one of its filters.
+// variable-length elements have none: a damaged index can lose a chunk, misplace it or skip a filter.
 // [DatasetSpec].OnChunk lets a caller keep checksums of its own.
 //
 // Comments cite the HDF5 File Format Specification, version 3.0.

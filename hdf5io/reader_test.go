@@ -65,23 +65,29 @@ func TestTruncatedFiles(t *testing.T) {
 	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 }
 
-// With filters that have checksums and no variable-length data, a changed bit must show or do no harm.
-// The exceptions leave a valid index: one that has lost chunks, or says that one was not shuffled.
+// With filters that have checksums and no variable-length data, a changed bit must show or do no harm,
+// unless it leaves an index that is valid and that no checksum contradicts.
 func TestDamageShows(t *testing.T) {
+	const chunks = 10
 	for _, filters := range []Filters{{Shuffle: true, Deflate: 1}, {Fletcher32: true}} {
 		data := build(t, func(root *GroupWriter) {
-			d := must(root.CreateDataset("d", DatasetSpec{Type: Int32, ChunkRows: 4, Filters: filters}))
-			require.NoError(t, d.Append(encode(ramp(39))))
+			// With Fletcher32 a chunk has 16 bytes, so one bit can turn its address into another's.
+			d := must(root.CreateDataset("d", DatasetSpec{Type: Int32, ChunkRows: 3, Filters: filters}))
+			require.NoError(t, d.Append(encode(ramp(3*chunks-1))))
 			require.NoError(t, d.SetAttr("a", 1))
 		}).data
 		want := must(describeBytes(data))
-		unshuffled := func(c chunk) bool { return filters.Shuffle && c.mask == 1 }
+		passesChecksum := func(c chunk) bool {
+			unshuffled := filters.Shuffle && c.mask&1 != 0
+			return unshuffled || bytes.Equal(data[c.address:][:c.size], make([]byte, c.size)) // Fletcher32 of zeros is zero
+		}
 		for bit := range 8 * len(data) {
 			data[bit/8] ^= 1 << (bit % 8)
 			if got, err := describeBytes(data); err != nil {
 				requireFormatError(t, err)
-			} else if chunks := must(must(openBytes(data)).Root().Dataset("d")).chunks; len(chunks) == 10 && !slices.ContainsFunc(chunks, unshuffled) {
-				require.Equal(t, want, got, "byte %d", bit/8)
+			} else if !slices.Equal(want, got) {
+				index := must(must(openBytes(data)).Root().Dataset("d")).chunks
+				require.True(t, len(index) < chunks || slices.ContainsFunc(index, passesChecksum), "byte %d", bit/8)
 			}
 			data[bit/8] ^= 1 << (bit % 8)
 		}
