@@ -145,7 +145,13 @@ func checkAttrs(o hdf5io.Object, attrs []attribute) error {
 
 // openAs opens an object that was written as a T, at a path from parent.
 func openAs[T hdf5io.Object](parent *hdf5io.Group, path string) (object T, err error) {
-	full := strings.TrimSuffix(parent.Path(), "/") + "/" + strings.TrimPrefix(path, "/")
+	if directory, link, nested := strings.Cut(path, "/"); nested {
+		if parent, err = openAs[*hdf5io.Group](parent, directory); err != nil {
+			return object, err
+		}
+		return openAs[T](parent, link)
+	}
+	full := strings.TrimSuffix(parent.Path(), "/") + "/" + path
 	opened, err := parent.Open(path)
 	if err != nil {
 		return object, explain(full, "it", err)
