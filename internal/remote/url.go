@@ -1,0 +1,60 @@
+package remote
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+var schemes = []string{"root", "xroot", "http", "https"}
+
+// IsURL reports whether name is for [Open] rather than a local path.
+func IsURL(name string) bool {
+	scheme, _, found := strings.Cut(name, "://")
+	return found && slices.Contains(schemes, strings.ToLower(scheme))
+}
+
+// Redact returns a URL without its user, password, query and fragment, and any other name unchanged.
+func Redact(name string) string {
+	if !IsURL(name) {
+		return name
+	}
+	l, ok := parseLocation(name)
+	if !ok {
+		// There is no telling where the secrets are: a password may hold an unescaped slash.
+		return l.scheme + "://..."
+	}
+	return l.scheme + "://" + l.server.Host + l.path
+}
+
+// location is a URL in parts. Path and query are as written, since XRootD has no percent-encoding.
+type location struct {
+	scheme      string
+	server      *url.URL // user, password, host and port
+	path, query string
+}
+
+func parseLocation(name string) (l location, ok bool) {
+	scheme, rest, _ := strings.Cut(name, "://")
+	l.scheme = strings.ToLower(scheme)
+	rest, _, _ = strings.Cut(rest, "#")
+	rest, l.query, _ = strings.Cut(rest, "?")
+	authority, _, _ := strings.Cut(rest, "/")
+	l.path = rest[len(authority):]
+	server, err := url.Parse(l.scheme + "://" + authority)
+	l.server = server
+	return l, err == nil && server.Hostname() != ""
+}
+
+// secrets lists what a server might repeat in a message. Short strings would match ordinary words.
+func (l location) secrets() []string {
+	const shortest = 6
+	password, _ := l.server.User.Password()
+	secrets := []string{password}
+	for parameter := range strings.SplitSeq(l.query, "&") {
+		value := parameter[strings.IndexByte(parameter, '=')+1:]
+		decoded, _ := url.QueryUnescape(value)
+		secrets = append(secrets, value, decoded)
+	}
+	return slices.DeleteFunc(secrets, func(s string) bool { return len(s) < shortest })
+}

@@ -1,0 +1,197 @@
+package remote
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/user"
+	"strings"
+
+	"go-hep.org/x/hep/xrootd/xrdfs"
+	"go-hep.org/x/hep/xrootd/xrdproto/auth"
+	"go-hep.org/x/hep/xrootd/xrdproto/login"
+	xrdopen "go-hep.org/x/hep/xrootd/xrdproto/open"
+	"go-hep.org/x/hep/xrootd/xrdproto/read"
+	"go-hep.org/x/hep/xrootd/xrdproto/stat"
+)
+
+const xrootdPort = "1094"
+
+// xrootdSource reads over connections that each have the file open and serve one request at a time.
+type xrootdSource struct {
+	user, path, query string
+	route             route[xrootdServer]
+	id                *identity
+	idle              chan *xrootdFile
+}
+
+// xrootdServer is where to open a file, and what a redirect said to present there.
+type xrootdServer struct{ address, query, token string }
+
+type xrootdFile struct {
+	xrootdConn
+	handle xrdfs.FileHandle
+	size   int64
+}
+
+func newXRootDSource(l location, id *identity) *xrootdSource {
+	address := net.JoinHostPort(l.server.Hostname(), cmp.Or(l.server.Port(), xrootdPort))
+	return &xrootdSource{
+		user:  cmp.Or(l.server.User.Username(), localUser()),
+		path:  "/" + strings.TrimLeft(l.path, "/"),
+		query: l.query,
+		route: route[xrootdServer]{origin: xrootdServer{address: address}},
+		id:    id,
+		idle:  make(chan *xrootdFile, maxConnections),
+	}
+}
+
+func localUser() string {
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return "nobody"
+}
+
+func (s *xrootdSource) close() {
+	for len(s.idle) > 0 {
+		(<-s.idle).Close()
+	}
+}
+
+func (s *xrootdSource) fetch(ctx context.Context, t *transfer) error {
+	file, err := s.take(ctx)
+	if err != nil {
+		return err
+	}
+	t.progress()
+	if err := s.read(ctx, file, t); err != nil {
+		file.Close()
+		return err
+	}
+	s.idle <- file
+	return nil
+}
+
+// take returns an idle connection or a new one.
+func (s *xrootdSource) take(ctx context.Context) (file *xrootdFile, err error) {
+	select {
+	case file = <-s.idle:
+		return file, nil
+	default:
+	}
+	err = s.route.follow(ctx, func(server xrootdServer) (xrootdServer, error) {
+		for range maxRedirects + 1 {
+			file, err = s.connect(ctx, server)
+			redirect, ok := errors.AsType[redirectError](err)
+			if !ok {
+				return server, err
+			}
+			server = redirect.to
+		}
+		return server, errRedirects
+	})
+	return file, err
+}
+
+func (s *xrootdSource) connect(ctx context.Context, server xrootdServer) (*xrootdFile, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", server.address)
+	if err != nil {
+		return nil, err
+	}
+	file := &xrootdFile{xrootdConn: xrootdConn{conn}}
+	if err = s.login(ctx, file.xrootdConn, server.token); err == nil {
+		err = s.open(ctx, file, server.query)
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func (s *xrootdSource) login(ctx context.Context, conn xrootdConn, token string) error {
+	if err := conn.handshake(ctx); err != nil {
+		return err
+	}
+	reply, err := conn.ask(ctx, login.NewRequest(s.user, token))
+	if err != nil || len(reply) <= login.ResponseLength {
+		return err
+	}
+	return s.authenticate(ctx, conn, string(reply[login.ResponseLength:]))
+}
+
+// authenticate tries the methods of an offer such as "&P=krb5,host/a@B&P=unix".
+func (s *xrootdSource) authenticate(ctx context.Context, conn xrootdConn, offer string) (err error) {
+	host, _ := os.Hostname()
+	names := map[string]string{"unix": s.user, "host": host}
+	var methods []string
+	for _, entry := range strings.Split(strings.TrimRight(offer, "\x00"), "&P=")[1:] {
+		method, _, _ := strings.Cut(entry, ",")
+		methods = append(methods, method)
+		if name, ok := names[method]; ok {
+			request := &auth.Request{Type: [4]byte([]byte(method)), Credentials: method + "\x00" + name + "\x00"}
+			if _, err = conn.ask(ctx, request); !isPermanent(err) {
+				return err
+			}
+		}
+	}
+	if err == nil && len(methods) > 0 {
+		return permanent("%w: the server requires authentication by %.60s", errors.ErrUnsupported, strings.Join(methods, " or "))
+	}
+	return err
+}
+
+func (s *xrootdSource) open(ctx context.Context, file *xrootdFile, redirectQuery string) error {
+	path := s.path
+	if query := strings.Trim(s.query+"&"+redirectQuery, "&"); query != "" {
+		path += "?" + query
+	}
+	reply, err := file.ask(ctx, xrdopen.NewRequest(path, 0, xrdfs.OpenOptionsOpenRead|xrdfs.OpenOptionsReturnStatus))
+	if err != nil {
+		return err
+	}
+	const statusAt = 12 // after the handle and the compression
+	if len(reply) < statusAt {
+		return errMalformedReply
+	}
+	file.handle = xrdfs.FileHandle(reply)
+	file.size, err = s.confirm(reply[statusAt:])
+	return err
+}
+
+// confirm checks a file's status, "id size flags mtime", against the first one, and returns the size.
+func (s *xrootdSource) confirm(status []byte) (size int64, err error) {
+	var id, modified string
+	var flags xrdfs.StatFlags
+	if _, err := fmt.Sscan(string(bytes.TrimRight(status, "\x00")), &id, &size, &flags, &modified); err != nil || size < 0 {
+		return 0, errMalformedReply
+	}
+	if flags&xrdfs.StatIsDir != 0 {
+		return 0, permanent("it is a directory")
+	}
+	return size, s.id.confirm(size, modified)
+}
+
+// read asks for the file's status along with the bytes, which shows a change at no extra round trip.
+func (s *xrootdSource) read(ctx context.Context, file *xrootdFile, t *transfer) error {
+	t.end = min(t.end, file.size)
+	if t.at == t.end {
+		return nil
+	}
+	var status shortReply
+	err := file.exchange(ctx,
+		call{&read.Request{Handle: file.handle, Offset: t.at, Length: int32(t.end - t.at)}, t},
+		call{&stat.Request{FileHandle: file.handle}, &status})
+	if errors.As(err, new(redirectError)) {
+		s.route.shortcut.Store(nil) // the retry opens the file anew, from the origin
+	}
+	if err == nil {
+		_, err = s.confirm(status)
+	}
+	return err
+}

@@ -1,0 +1,212 @@
+package remote
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"go-hep.org/x/hep/xrootd/xrdproto"
+	"go-hep.org/x/hep/xrootd/xrdproto/handshake"
+)
+
+// Codes of the XRootD protocol that xrdproto lacks.
+const (
+	statusAttention xrdproto.ResponseStatus = 4001 // kXR_attn
+	statusDeferred  xrdproto.ResponseStatus = 4006 // kXR_waitresp
+
+	actionDeferredReply = 5008 // kXR_asynresp
+
+	codeNoMemory    xrdproto.ServerErrorCode = 3008
+	codeServerError xrdproto.ServerErrorCode = 3012
+	codeOverloaded  xrdproto.ServerErrorCode = 3024
+)
+
+const maxShortReply = 64 << 10
+
+var errMalformedReply = permanent("the server's reply is not valid XRootD")
+
+// xrootdConn frames XRootD requests and replies. It starts no goroutine, and is for one at a time.
+type xrootdConn struct{ io.ReadWriteCloser }
+
+// call is a request and where the body of its reply goes.
+type call struct {
+	request xrdproto.Request
+	reply   io.Writer
+}
+
+// shortReply collects a reply other than the file's bytes.
+type shortReply []byte
+
+func (r *shortReply) Write(p []byte) (int, error) {
+	if len(*r)+len(p) > maxShortReply {
+		return 0, errMalformedReply
+	}
+	*r = append(*r, p...)
+	return len(p), nil
+}
+
+// redirectError sends the client to another server.
+type redirectError struct{ to xrootdServer }
+
+func (redirectError) Error() string { return "the server redirected a read" }
+
+// marshal calls a MarshalXrd method, whose buffer type go-hep does not export.
+func marshal[Buffer any, P interface {
+	*Buffer
+	Bytes() []byte
+}](method func(P) error) ([]byte, error) {
+	buffer := P(new(Buffer))
+	err := method(buffer)
+	return buffer.Bytes(), err
+}
+
+func (c xrootdConn) handshake(ctx context.Context) error {
+	message, err := marshal(handshake.NewRequest().MarshalXrd)
+	if err != nil {
+		return err
+	}
+	return c.roundTrip(ctx, message, map[uint16]io.Writer{0: new(shortReply)})
+}
+
+func (c xrootdConn) ask(ctx context.Context, request xrdproto.Request) ([]byte, error) {
+	var reply shortReply
+	err := c.exchange(ctx, call{request, &reply})
+	return reply, err
+}
+
+// exchange sends requests together and receives their replies, in whatever order they come.
+func (c xrootdConn) exchange(ctx context.Context, calls ...call) error {
+	var message []byte
+	pending := map[uint16]io.Writer{}
+	for i, call := range calls {
+		body, err := marshal(call.request.MarshalXrd)
+		if err != nil {
+			return err
+		}
+		stream := uint16(i + 1)
+		message = binary.BigEndian.AppendUint16(message, stream)
+		message = binary.BigEndian.AppendUint16(message, call.request.ReqID())
+		message = append(message, body...)
+		pending[stream] = call.reply
+	}
+	return c.roundTrip(ctx, message, pending)
+}
+
+func (c xrootdConn) roundTrip(ctx context.Context, message []byte, pending map[uint16]io.Writer) error {
+	defer context.AfterFunc(ctx, func() { c.Close() })()
+	_, err := c.Write(message)
+	for err == nil && len(pending) > 0 {
+		err = c.receive(pending)
+	}
+	return err
+}
+
+// receive reads one frame, and removes its stream from pending if that completes the reply.
+func (c xrootdConn) receive(pending map[uint16]io.Writer) error {
+	var header struct {
+		Stream uint16
+		Status xrdproto.ResponseStatus
+		Length uint32
+	}
+	if err := binary.Read(c, binary.BigEndian, &header); err != nil {
+		return err
+	}
+	length := int64(header.Length)
+	if header.Status == statusAttention {
+		return c.skipNotice(length)
+	}
+	reply, ok := pending[header.Stream]
+	if !ok {
+		return errMalformedReply
+	}
+	switch header.Status {
+	case xrdproto.Ok:
+		delete(pending, header.Stream)
+		return c.copyBody(reply, length)
+	case xrdproto.OkSoFar:
+		return c.copyBody(reply, length)
+	}
+	var body shortReply
+	if err := c.copyBody(&body, length); err != nil || header.Status == statusDeferred {
+		return err
+	}
+	return refusal(header.Status, body)
+}
+
+func (c xrootdConn) copyBody(w io.Writer, length int64) error {
+	n, err := copyAll(w, io.LimitReader(c, length))
+	if err == nil && n < length {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// skipNotice skips an unsolicited message, or just the wrapping if it holds the frame of a deferred reply.
+func (c xrootdConn) skipNotice(length int64) error {
+	const actionSize, paddingSize = 4, 4
+	if length < actionSize {
+		return errMalformedReply
+	}
+	var action uint32
+	if err := binary.Read(c, binary.BigEndian, &action); err != nil {
+		return err
+	}
+	if action == actionDeferredReply {
+		return c.copyBody(new(shortReply), paddingSize)
+	}
+	return c.copyBody(new(shortReply), length-actionSize)
+}
+
+// refusal interprets the replies that are a number and a text.
+func refusal(status xrdproto.ResponseStatus, body []byte) error {
+	if len(body) < 4 {
+		return errMalformedReply
+	}
+	number, text := int32(binary.BigEndian.Uint32(body)), strings.TrimRight(string(body[4:]), "\x00")
+	switch status {
+	case xrdproto.Error:
+		return serverError(xrdproto.ServerErrorCode(number), text)
+	case xrdproto.Redirect:
+		return redirect(int(number), text)
+	case xrdproto.Wait:
+		return busyError{fmt.Errorf("the server asks to wait %d s", number), time.Duration(number) * time.Second}
+	}
+	return permanent("%w: XRootD reply status %d", errors.ErrUnsupported, status)
+}
+
+func serverError(code xrdproto.ServerErrorCode, message string) error {
+	err := publicError{text: fmt.Sprintf("XRootD error %d: %s", code, message)}
+	switch code {
+	case xrdproto.IOError, codeNoMemory, codeServerError, codeOverloaded:
+		return err
+	case xrdproto.NotFound:
+		err.kind = fs.ErrNotExist
+	case xrdproto.NotAuthorized:
+		err.kind = fs.ErrPermission
+	}
+	return permanentError{err}
+}
+
+// redirect reads a target of the form host[?query[?token]].
+func redirect(port int, target string) error {
+	if port < 0 {
+		return permanent("%w: the server redirects to another protocol", errors.ErrUnsupported)
+	}
+	host, rest, _ := strings.Cut(target, "?")
+	if host = strings.Trim(host, "[]"); host == "" {
+		return errMalformedReply
+	}
+	address := net.JoinHostPort(host, xrootdPort)
+	if port > 0 {
+		address = net.JoinHostPort(host, strconv.Itoa(port))
+	}
+	query, token, _ := strings.Cut(rest, "?")
+	return redirectError{xrootdServer{address, query, token}}
+}
