@@ -1,0 +1,114 @@
+package rntuple
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"github.com/zeebo/xxh3"
+
+	"example.org/root2h5/internal/pool"
+)
+
+// The types of envelope ("Envelopes").
+const (
+	headerEnvelope = iota + 1
+	footerEnvelope
+	pageListEnvelope
+)
+
+var envelopeNames = [...]string{headerEnvelope: "header", footerEnvelope: "footer", pageListEnvelope: "page list"}
+
+// description is all that the envelopes say about an RNTuple.
+type description struct {
+	title          string
+	headerChecksum uint64
+	fields         []*field
+	physical       []*physicalColumn
+	aliases        []alias
+	// streamerInfos describes the classes of streamer fields.
+	streamerInfos string
+	pageLists     []link
+	// clusters are in entry order, and none is empty.
+	clusters []cluster
+	entries  int64
+}
+
+func readDescription(s *storage, a anchor) (*description, error) {
+	d := &description{}
+	var err error
+	if d.headerChecksum, err = s.parseEnvelope(a.header, headerEnvelope, d.parseHeader); err != nil {
+		return nil, err
+	}
+	if _, err := s.parseEnvelope(a.footer, footerEnvelope, d.parseFooter); err != nil {
+		return nil, err
+	}
+	for _, l := range d.pageLists {
+		if _, err := s.parseEnvelope(l, pageListEnvelope, d.parsePageList); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
+}
+
+// parseEnvelope checks an envelope and gives its payload to parse, which must keep no part of it.
+func (s *storage) parseEnvelope(l link, kind int, parse func(*frame)) (checksum uint64, err error) {
+	data, err := s.load(l.locator, l.size, false)
+	defer pool.Bytes.Put(data)
+	if err == nil && len(data) < checksumSize {
+		err = errShort
+	}
+	if err == nil {
+		content, sum := cutChecksum(data)
+		f := &frame{content, &err}
+		if checksum = le.Uint64(sum); checksum != xxh3.Hash(content) {
+			f.fail(errChecksum)
+		}
+		if f.u64() != uint64(len(data))<<16|uint64(kind) {
+			f.fail(errors.New("the envelope has another type or length"))
+		}
+		parse(f)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("%s at byte %d: %w", envelopeNames[kind], l.at, err)
+	}
+	return checksum, nil
+}
+
+func (d *description) parseHeader(f *frame) {
+	f.checkFeatures()
+	f.text() // the name, which the key has too
+	d.title = f.text()
+	f.text() // the program that wrote it
+	d.parseSchema(f)
+}
+
+func (d *description) parseFooter(f *frame) {
+	f.checkFeatures()
+	d.checkHeader(f)
+	if extension := f.record(); len(extension.data) > 0 {
+		d.parseSchema(&extension)
+	}
+	for group := range f.records() {
+		group.take(8 + 8 + 4) // its entries and clusters, which its page list has too
+		d.pageLists = append(d.pageLists, group.link())
+	}
+}
+
+func (d *description) checkHeader(f *frame) {
+	if f.u64() != d.headerChecksum {
+		f.fail(errors.New("it belongs to another header"))
+	}
+}
+
+// checkFeatures fails if the RNTuple needs a feature that this package lacks ("Feature Flags").
+func (f *frame) checkFeatures() {
+	const flagsInWord = 63
+	for first, more := 0, true; more; first += flagsInWord {
+		word := f.u64()
+		if flags := word & (1<<flagsInWord - 1); flags != 0 {
+			f.fail(fmt.Errorf("feature %d of a later RNTuple format: %w", first+bits.TrailingZeros64(flags), errors.ErrUnsupported))
+		}
+		more = word>>flagsInWord != 0
+	}
+}

@@ -1,0 +1,80 @@
+package rntuple
+
+import (
+	"context"
+	"errors"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.org/root2h5/events"
+)
+
+const (
+	// settleBytes is about the size of the batches in which a product is looked through.
+	settleBytes = 1 << 20
+	// maxLessons bounds the times that a product is compiled anew.
+	maxLessons = 10_000
+)
+
+// Settle implements [events.Settler]. Only streamer fields can depend on their data. They are rare,
+// so the first call already looks through all the given entries.
+func (s *source) Settle(ctx context.Context, products []int, entries events.Range, threads int) error {
+	entries.End = min(entries.End, s.schema.Entries)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(threads)
+	for _, i := range products {
+		if s.products[i].streamed {
+			group.Go(func() error { return s.settle(ctx, i, entries) })
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return s.publish()
+}
+
+// settle goes round the entries until it has read all of them with one plan.
+func (s *source) settle(ctx context.Context, product int, entries events.Range) error {
+	p, next := s.products[product], entries.Start
+	for range maxLessons {
+		r := s.newReader([]int{product})
+		stop, err := r.scan(ctx, events.Range{Start: next, End: entries.End}, product)
+		if err == nil {
+			stop, err = r.scan(ctx, events.Range{Start: entries.Start, End: next}, product)
+		}
+		r.Close()
+		if !errors.Is(err, events.ErrStaleSchema) {
+			return err
+		}
+		if !p.facts.Learn(&r.products[0].wire) {
+			break
+		}
+		p.compile(s.catalog)
+		next = stop
+	}
+	return s.wrap(p.field.wrap(errors.New("its entries are too irregular to be given one type")))
+}
+
+// scan reads entries of the reader's one product. After an error, it returns the start of the batch that had it.
+func (r *reader) scan(ctx context.Context, entries events.Range, product int) (stop int64, err error) {
+	b := events.Batch{Columns: []events.Column{events.NewColumn(r.products[0].product.Type)}}
+	defer b.Release()
+	step := r.source.entriesIn(product, settleBytes)
+	for err == nil && entries.Len() > 0 {
+		b.Reset(events.Range{Start: entries.Start, End: entries.Start + min(step, entries.Len())})
+		err = errors.Join(ctx.Err(), r.Read(&b))
+		entries.Start = b.End
+	}
+	return b.Start, err
+}
+
+// entriesIn returns about how many entries of a product take the given number of bytes.
+func (s *source) entriesIn(product int, bytes float64) int64 {
+	total := bytes
+	for _, stream := range s.Streams(product) {
+		for _, segment := range stream {
+			total += float64(segment.Bytes)
+		}
+	}
+	return max(1, int64(float64(s.schema.Entries)*bytes/total))
+}
