@@ -18,7 +18,7 @@ type source interface {
 	// fetch makes one request and writes the answer, which may be only the first part, to t.
 	// It lowers t.end to the size of the file.
 	fetch(ctx context.Context, t *transfer) error
-	// close frees the connections, once no fetch is running.
+	// close frees the connections that are not in use.
 	close()
 }
 

@@ -58,8 +58,13 @@ func localUser() string {
 }
 
 func (s *xrootdSource) close() {
-	for len(s.idle) > 0 {
-		(<-s.idle).Close()
+	for {
+		select {
+		case file := <-s.idle:
+			file.Close()
+		default:
+			return
+		}
 	}
 }
 
@@ -71,6 +76,7 @@ func (s *xrootdSource) fetch(ctx context.Context, t *transfer) error {
 	t.progress()
 	if err := s.read(ctx, file, t); err != nil {
 		file.Close()
+		s.close() // the idle connections may be dead too, and each would cost a retry
 		return err
 	}
 	s.idle <- file
@@ -185,12 +191,12 @@ func (s *xrootdSource) read(ctx context.Context, file *xrootdFile, t *transfer) 
 	}
 	var status shortReply
 	err := file.exchange(ctx,
-		call{&read.Request{Handle: file.handle, Offset: t.at, Length: int32(t.end - t.at)}, t},
-		call{&stat.Request{FileHandle: file.handle}, &status})
+		call{request: &read.Request{Handle: file.handle, Offset: t.at, Length: int32(t.end - t.at)}, reply: t},
+		call{request: &stat.Request{FileHandle: file.handle}, reply: &status, optional: true})
 	if errors.As(err, new(redirectError)) {
 		s.route.shortcut.Store(nil) // the retry opens the file anew, from the origin
 	}
-	if err == nil {
+	if err == nil && len(status) > 0 {
 		_, err = s.confirm(status)
 	}
 	return err

@@ -37,8 +37,9 @@ type xrootdConn struct{ io.ReadWriteCloser }
 
 // call is a request and where the body of its reply goes.
 type call struct {
-	request xrdproto.Request
-	reply   io.Writer
+	request  xrdproto.Request
+	reply    io.Writer
+	optional bool // a refusal leaves the reply empty and is no error
 }
 
 // shortReply collects a reply other than the file's bytes.
@@ -72,19 +73,19 @@ func (c xrootdConn) handshake(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.roundTrip(ctx, message, map[uint16]io.Writer{0: new(shortReply)})
+	return c.roundTrip(ctx, message, map[uint16]call{0: {reply: new(shortReply)}})
 }
 
 func (c xrootdConn) ask(ctx context.Context, request xrdproto.Request) ([]byte, error) {
 	var reply shortReply
-	err := c.exchange(ctx, call{request, &reply})
+	err := c.exchange(ctx, call{request: request, reply: &reply})
 	return reply, err
 }
 
 // exchange sends requests together and receives their replies, in whatever order they come.
 func (c xrootdConn) exchange(ctx context.Context, calls ...call) error {
 	var message []byte
-	pending := map[uint16]io.Writer{}
+	pending := map[uint16]call{}
 	for i, call := range calls {
 		body, err := marshal(call.request.MarshalXrd)
 		if err != nil {
@@ -94,12 +95,12 @@ func (c xrootdConn) exchange(ctx context.Context, calls ...call) error {
 		message = binary.BigEndian.AppendUint16(message, stream)
 		message = binary.BigEndian.AppendUint16(message, call.request.ReqID())
 		message = append(message, body...)
-		pending[stream] = call.reply
+		pending[stream] = call
 	}
 	return c.roundTrip(ctx, message, pending)
 }
 
-func (c xrootdConn) roundTrip(ctx context.Context, message []byte, pending map[uint16]io.Writer) error {
+func (c xrootdConn) roundTrip(ctx context.Context, message []byte, pending map[uint16]call) error {
 	defer context.AfterFunc(ctx, func() { c.Close() })()
 	_, err := c.Write(message)
 	for err == nil && len(pending) > 0 {
@@ -109,7 +110,7 @@ func (c xrootdConn) roundTrip(ctx context.Context, message []byte, pending map[u
 }
 
 // receive reads one frame, and removes its stream from pending if that completes the reply.
-func (c xrootdConn) receive(pending map[uint16]io.Writer) error {
+func (c xrootdConn) receive(pending map[uint16]call) error {
 	var header struct {
 		Stream uint16
 		Status xrdproto.ResponseStatus
@@ -122,20 +123,24 @@ func (c xrootdConn) receive(pending map[uint16]io.Writer) error {
 	if header.Status == statusAttention {
 		return c.skipNotice(length)
 	}
-	reply, ok := pending[header.Stream]
+	call, ok := pending[header.Stream]
 	if !ok {
 		return errMalformedReply
 	}
 	switch header.Status {
 	case xrdproto.Ok:
 		delete(pending, header.Stream)
-		return c.copyBody(reply, length)
+		return c.copyBody(call.reply, length)
 	case xrdproto.OkSoFar:
-		return c.copyBody(reply, length)
+		return c.copyBody(call.reply, length)
 	}
 	var body shortReply
 	if err := c.copyBody(&body, length); err != nil || header.Status == statusDeferred {
 		return err
+	}
+	if call.optional {
+		delete(pending, header.Stream)
+		return nil
 	}
 	return refusal(header.Status, body)
 }
