@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"net/url"
 	"slices"
 
@@ -16,9 +17,10 @@ const formatVersion = 1
 
 // catalog is what a file says about itself.
 type catalog struct {
-	Layout     string      `json:"layout"`
-	Serializer string      `json:"serializer,omitempty"`
-	Trees      []treeEntry `json:"trees"`
+	Layout     string        `json:"layout"`
+	Serializer string        `json:"serializer,omitempty"`
+	Trees      []treeEntry   `json:"trees"`
+	Objects    []objectEntry `json:"objects,omitempty"`
 }
 
 type treeEntry struct {
@@ -40,13 +42,27 @@ type datasetEntry struct {
 	Bytes int64 `json:"bytes,omitempty"`
 }
 
+// schemas returns where the catalog holds each of its schemas, by the path of what it describes.
+func (c catalog) schemas() iter.Seq2[string, **schema.Tree] {
+	return func(yield func(string, **schema.Tree) bool) {
+		for i := range c.Trees {
+			if !yield(c.Trees[i].Group, &c.Trees[i].Schema) {
+				return
+			}
+		}
+		for i := range c.Objects {
+			if !yield(c.Objects[i].Link, &c.Objects[i].Schema) {
+				return
+			}
+		}
+	}
+}
+
 func (c catalog) encode() ([]byte, error) {
-	c.Trees = append([]treeEntry{}, c.Trees...)
-	for i := range c.Trees {
+	c.Trees, c.Objects = append([]treeEntry{}, c.Trees...), slices.Clone(c.Objects)
+	for _, s := range c.schemas() {
 		// JSON holds only Unicode, and names hold any bytes.
-		c.Trees[i].Schema = mapText(c.Trees[i].Schema, func(s string) string {
-			return percentEncode(s, func(r rune) bool { return r == '%' })
-		})
+		*s = mapText(*s, func(s string) string { return percentEncode(s, func(r rune) bool { return r == '%' }) })
 	}
 	return json.Marshal(c)
 }
@@ -55,30 +71,37 @@ func decodeCatalog(data []byte) (c catalog, err error) {
 	if err := json.Unmarshal(data, &c); err != nil {
 		return c, err
 	}
-	for i := range c.Trees {
-		if err := c.Trees[i].decode(); err != nil {
-			return c, fmt.Errorf("tree %q: %w", c.Trees[i].Group, err)
+	for path, s := range c.schemas() {
+		if *s, err = decodeSchema(*s); err != nil {
+			return c, fmt.Errorf("%q: %w", path, err)
+		}
+	}
+	for _, tree := range c.Trees {
+		for _, d := range tree.Datasets {
+			if d.Rows < 0 || d.BlockRows < 1 || d.FirstChecksum < 0 || d.Bytes < 0 {
+				return c, fmt.Errorf("%q: dataset %q has an impossible count", tree.Group, d.Path)
+			}
+		}
+	}
+	for _, object := range c.Objects {
+		if len(object.Schema.Products) != 1 {
+			return c, fmt.Errorf("%q: an object has one value", object.Link)
 		}
 	}
 	return c, nil
 }
 
-// decode checks an entry that came from JSON, and restores its text.
-func (e *treeEntry) decode() (err error) {
-	if e.Schema == nil {
-		return errors.New("no schema")
+// decodeSchema checks a schema that came from JSON, and restores its text.
+func decodeSchema(encoded *schema.Tree) (tree *schema.Tree, err error) {
+	if encoded == nil {
+		return nil, errors.New("no schema")
 	}
-	e.Schema = mapText(e.Schema, func(s string) string {
+	tree = mapText(encoded, func(s string) string {
 		plain, invalid := url.PathUnescape(s)
 		err = cmp.Or(err, invalid)
 		return plain
 	})
-	for _, d := range e.Datasets {
-		if d.Rows < 0 || d.BlockRows < 1 || d.FirstChecksum < 0 || d.Bytes < 0 {
-			return fmt.Errorf("dataset %q has an impossible count", d.Path)
-		}
-	}
-	return cmp.Or(err, e.Schema.Validate())
+	return tree, cmp.Or(err, tree.Validate())
 }
 
 // layout returns the catalog's layout, if it is one that this release knows.

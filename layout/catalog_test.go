@@ -46,9 +46,8 @@ func readWithCatalog(t *testing.T, catalog string) (trees []*eventstest.Source, 
 	if err != nil {
 		return nil, err
 	}
-	_ = f.CheckStructure()
+	_ = f.Check()
 	for _, tree := range f.Trees() {
-		_ = tree.CheckStructure()
 		for p := range tree.Schema().Products {
 			tree.Streams(p)
 		}

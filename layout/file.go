@@ -17,6 +17,7 @@ type File struct {
 	size    int64
 	root    *hdf5io.Group
 	trees   []*Tree
+	objects []*Object
 }
 
 // Open reads the catalog of the size bytes in r. Datasets are opened when they are first needed.
@@ -70,6 +71,9 @@ func (f *File) readCatalog() error {
 	}
 	for i, entry := range c.Trees {
 		f.trees = append(f.trees, newTree(f, i, entry))
+	}
+	for _, entry := range c.Objects {
+		f.objects = append(f.objects, &Object{entry.Schema.Path, entry.Schema.Products[0].Class, f, entry})
 	}
 	return nil
 }

@@ -90,13 +90,10 @@ func check(data []byte, options layout.ReadOptions) (trees []*eventstest.Source,
 	if err != nil {
 		return nil, err
 	}
-	if err := f.CheckStructure(); err != nil {
+	if err := f.Check(); err != nil {
 		return nil, err
 	}
 	for _, tree := range f.Trees() {
-		if err := tree.CheckStructure(); err != nil {
-			return nil, err
-		}
 		loaded, err := eventstest.Load(tree, 7)
 		if err != nil {
 			return nil, err

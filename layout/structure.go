@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,17 +11,46 @@ import (
 	"example.org/root2h5/hdf5io"
 )
 
-// CheckStructure reports the first tree or directory that is missing from the file, or object that was added beside
-// them, with an error that matches [ErrAltered]. It does not look inside the trees.
-func (f *File) CheckStructure() error {
-	links := map[string][]string{"": {ownGroup}} // of each directory
-	directories := []string{""}
+// Check compares the file's groups, links, datatypes, shapes and attributes with those that were written, and reports
+// the first difference with an error that matches [ErrAltered]. It allows new attributes. Of the values, it reads
+// those of the objects and of [File.Meta], against their checksums, and none of the trees'.
+func (f *File) Check() error {
+	var paths []string
 	for _, t := range f.trees {
-		if _, err := t.group(); err != nil {
+		if err := t.checkStructure(); err != nil {
 			return err
 		}
+		paths = append(paths, t.entry.Group)
+	}
+	for _, o := range f.objects {
+		if _, err := o.Read(); err != nil {
+			return err
+		}
+		paths = append(paths, o.entry.Link)
+	}
+	return cmp.Or(f.checkDirectories(paths), f.checkMeta())
+}
+
+func (f *File) checkMeta() error {
+	group, err := openAs[*hdf5io.Group](f.root, ownGroup+"/"+metaGroup)
+	if err != nil {
+		return err
+	}
+	for _, link := range group.Names() {
+		if _, err := readBlob(group, link); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkDirectories looks for anything that was added beside the given paths.
+func (f *File) checkDirectories(paths []string) error {
+	links := map[string][]string{"": {ownGroup}} // of each directory
+	directories := []string{""}
+	for _, path := range paths {
 		parent := ""
-		for link := range strings.SplitSeq(strings.TrimPrefix(t.entry.Group, "/"), "/") {
+		for link := range strings.SplitSeq(strings.TrimPrefix(path, "/"), "/") {
 			if links[parent] == nil {
 				directories = append(directories, parent)
 			}
@@ -40,9 +70,7 @@ func (f *File) CheckStructure() error {
 	return nil
 }
 
-// CheckStructure compares the tree's groups, links, datatypes, shapes and attributes with those that were written, and
-// reports the first difference with an error that matches [ErrAltered]. It reads no values, and allows new attributes.
-func (t *Tree) CheckStructure() error {
+func (t *Tree) checkStructure() error {
 	p, err := t.plan()
 	if err != nil {
 		return err

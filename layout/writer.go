@@ -24,6 +24,7 @@ type Writer struct {
 	directories map[string]directory
 	meta        map[string][]byte
 	trees       []treeEntry
+	objects     []objectEntry
 	// err keeps the file from being completed: a tree is open, or something has failed.
 	err error
 }
@@ -74,8 +75,9 @@ func (w *Writer) AddTree(tree *schema.Tree) (*TreeWriter, error) {
 }
 
 func (w *Writer) createTree(tree *schema.Tree) (*TreeWriter, error) {
-	home, err := w.createGroups(tree.Path)
-	if err != nil {
+	var home directory
+	var err error
+	if home.path, err = w.place(tree.Path, home.create); err != nil {
 		return nil, err
 	}
 	sums, err := w.sums.CreateDataset(strconv.Itoa(len(w.trees)), hdf5io.DatasetSpec{
@@ -87,36 +89,40 @@ func (w *Writer) createTree(tree *schema.Tree) (*TreeWriter, error) {
 	return newTreeWriter(w, tree, home, sums)
 }
 
-// createGroups makes a new group for a tree, within directories that it shares with the trees before it.
-func (w *Writer) createGroups(path []string) (current directory, err error) {
-	current.group = w.file.Root()
+// place has create add something new at a path, within directories that it shares with what came before it.
+// It returns the absolute path of the new link.
+func (w *Writer) place(path []string, create func(parent *hdf5io.GroupWriter, link string) error) (string, error) {
+	current := directory{group: w.file.Root()}
 	key, reserved := "", []string{ownGroup}
-	for i, name := range path {
+	for _, name := range path[:len(path)-1] {
 		link := escapeName(name, reserved...)
 		key, reserved = key+"/"+link, nil
-		isTree := i == len(path)-1
-		if known, ok := w.directories[key]; ok && !isTree {
-			current = known
-			continue
+		if _, known := w.directories[key]; !known {
+			var inner directory
+			var err error
+			if inner.path, err = current.add(link, inner.create); err != nil {
+				return "", err
+			}
+			w.directories[key] = inner
 		}
-		if current, err = current.create(link); err != nil {
-			return current, err
-		}
-		if !isTree {
-			w.directories[key] = current
-		}
+		current = w.directories[key]
 	}
-	return current, nil
+	return current.add(escapeName(path[len(path)-1], reserved...), create)
 }
 
-// create adds a group under the first form of a name that is free.
-func (d directory) create(escaped string) (directory, error) {
+// add calls create with the first form of a name that is free.
+func (d directory) add(escaped string, create func(parent *hdf5io.GroupWriter, link string) error) (string, error) {
 	for n := 1; ; n++ {
 		link := numbered(escaped, n)
-		if group, err := d.group.CreateGroup(link); !errors.Is(err, fs.ErrExist) {
-			return directory{group, d.path + "/" + link}, err
+		if err := create(d.group, link); !errors.Is(err, fs.ErrExist) {
+			return d.path + "/" + link, err
 		}
 	}
+}
+
+func (d *directory) create(parent *hdf5io.GroupWriter, link string) (err error) {
+	d.group, err = parent.CreateGroup(link)
+	return err
 }
 
 // SetMeta stores a copy of data under a name, in place of any before it, for [File.Meta].
@@ -139,7 +145,7 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) writeCatalog() error {
-	c := catalog{Layout: w.options.Layout.String(), Trees: w.trees}
+	c := catalog{Layout: w.options.Layout.String(), Trees: w.trees, Objects: w.objects}
 	if w.options.Layout == Products {
 		c.Serializer = serializerName
 	}

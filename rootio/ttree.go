@@ -25,7 +25,7 @@ type ttree struct {
 
 // IsTree reports whether a key holds a TTree, or an object of a class derived from it, or an RNTuple.
 func (f *File) IsTree(key *Key) bool {
-	return f.derives(key.Class, "TTree", 0) && key.Class != "TChain"
+	return key.isRNTuple() || f.derives(key.Class, "TTree", 0) && key.Class != "TChain"
 }
 
 func (f *File) derives(class, base string, depth int) bool {
@@ -44,8 +44,12 @@ func (f *File) derives(class, base string, depth int) bool {
 }
 
 // Tree opens the tree of a key for which IsTree holds.
-func (f *File) Tree(key *Key) (events.Source, error) {
-	t, err := f.openTTree(key)
+func (f *File) Tree(key *Key) (t events.Source, err error) {
+	if key.isRNTuple() {
+		t, err = f.openRNTuple(key)
+	} else {
+		t, err = f.openTTree(key)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", f.name, key, err)
 	}

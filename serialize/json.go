@@ -33,7 +33,7 @@ func (k jsonKeys) appendValue(dst []byte, c *events.Column, row int) []byte {
 	case t.Kind.IsNumber():
 		return appendJSONNumbers(dst, t.Kind, t.Dims, c.Data[row*t.Width():][:t.Width()])
 	case t.Kind == schema.String && utf8.Valid(c.Bytes(row)):
-		return appendJSONString(dst, string(c.Bytes(row)))
+		return AppendJSONString(dst, string(c.Bytes(row)))
 	case t.Kind.IsBytes():
 		dst = base64.StdEncoding.AppendEncode(append(dst, `{"base64":"`...), c.Bytes(row))
 		return append(dst, `"}`...)
@@ -45,7 +45,7 @@ func (k jsonKeys) appendValue(dst []byte, c *events.Column, row int) []byte {
 	}
 	keys := k.of(c.Type)
 	return appendSequence(dst, "{}", len(keys), func(dst []byte, i int) []byte {
-		return k.appendValue(append(appendJSONString(dst, keys[i]), ':'), &c.Children[i], row)
+		return k.appendValue(append(AppendJSONString(dst, keys[i]), ':'), &c.Children[i], row)
 	})
 }
 
@@ -105,8 +105,8 @@ func appendJSONFloat(dst []byte, v float64, bitSize int) []byte {
 	return strconv.AppendFloat(dst, v, 'f', -1, bitSize)
 }
 
-// appendJSONString escapes more than encoding/json does, which lets DEL and the C1 controls through to a terminal.
-func appendJSONString(dst []byte, s string) []byte {
+// AppendJSONString appends a JSON string. It escapes more than encoding/json does, which lets DEL and the C1 controls through to a terminal.
+func AppendJSONString(dst []byte, s string) []byte {
 	const special, letters = "\"\\\n\r\t", `"\nrt`
 	dst = append(dst, '"')
 	for len(s) > 0 {

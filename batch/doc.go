@@ -1,0 +1,7 @@
+// Package batch moves events from sources to sinks on all cores, in order, within a memory budget.
+//
+// The unit of work is a piece: one group of products, over a run of entries that starts and ends where its baskets do.
+// One goroutine takes a piece all the way from the source to the sink, a batch at a time, so its bytes stay in one
+// core's cache and no whole event is ever in memory. Pieces of one group wait for each other only to be given their
+// place in the output, which takes no time.
+package batch

@@ -1,0 +1,135 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"example.org/root2h5/events"
+)
+
+// Options bound the work in progress. The zero value uses all cores and 96 MiB.
+type Options struct {
+	// Events is the most entries in one batch. With 0, batches are sized from Memory.
+	Events int64
+	// Memory is the bytes for baskets and batches, on all threads together.
+	// An event or basket that needs more is still handled, alone.
+	Memory int64
+	// Threads is how many pieces are worked on at once.
+	Threads int
+	// Progress, if not nil, is called after each batch, from any goroutine, with its share of the whole job.
+	Progress func(share float64)
+}
+
+const defaultMemory = 96 << 20
+
+// Copy appends every entry of a source to a sink. What is stored does not depend on the options.
+func Copy(ctx context.Context, sink events.Sink, source events.Source, options Options) error {
+	return run(ctx, []events.Source{source}, options, func(ctx context.Context, p *piece, batches []*events.Batch) error {
+		b := batches[0]
+		if p.turn != nil && b.Start == p.Start {
+			select {
+			case <-p.turn:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		store, err := sink.Append(b)
+		if err != nil {
+			return err
+		}
+		if b.End == p.End {
+			close(p.placed)
+		}
+		return store()
+	})
+}
+
+// Scan reads every entry of some sources that have one schema. It calls visit, concurrently and in no exact order,
+// with the same entries and products from each source. The batches are valid during the call.
+func Scan(ctx context.Context, options Options, visit func(batches []*events.Batch) error, sources ...events.Source) error {
+	return run(ctx, sources, options, func(_ context.Context, _ *piece, batches []*events.Batch) error {
+		return visit(batches)
+	})
+}
+
+type handler func(ctx context.Context, p *piece, batches []*events.Batch) error
+
+type pipeline struct {
+	Options
+	sources []events.Source
+	handle  handler
+	// bytes is the size of all pieces.
+	bytes int64
+}
+
+func run(ctx context.Context, sources []events.Source, options Options, handle handler) error {
+	options.Memory = cmp.Or(options.Memory, defaultMemory)
+	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
+	line := pipeline{Options: options, sources: sources, handle: handle}
+	pieces := plan(sources)
+	for _, p := range pieces {
+		line.bytes += p.bytes
+	}
+	workers, running := errgroup.WithContext(ctx)
+	workers.SetLimit(options.Threads)
+	memory := semaphore.NewWeighted(options.Memory)
+	// Pieces get their memory in order, so none can hold memory while it waits for one that has none.
+	for _, p := range pieces {
+		step, need := line.size(p)
+		if memory.Acquire(running, need) != nil {
+			break
+		}
+		workers.Go(func() error {
+			defer memory.Release(need)
+			return line.work(running, p, step)
+		})
+	}
+	return cmp.Or(workers.Wait(), ctx.Err())
+}
+
+// size returns the entries in each batch of a piece, and the memory that the piece needs.
+func (line *pipeline) size(p *piece) (step, need int64) {
+	// A batch's columns have room to grow, and the sink may hold them a second time, serialized.
+	const copies = 3
+	limit := max(1, min(batchBytes, line.Memory/int64(2*copies*line.Threads)))
+	batches := max(0, p.bytes)/limit + 1
+	step = (p.Len()-1)/batches + 1
+	if line.Events > 0 {
+		step = min(line.Events, p.Len())
+	}
+	bytes := float64(p.bytes) * float64(step) / float64(p.Len())
+	// A basket is in memory both as it is stored and uncompressed.
+	return step, int64(max(1, min(copies*bytes+1.5*float64(p.held), float64(line.Memory))))
+}
+
+func (line *pipeline) work(ctx context.Context, p *piece, step int64) error {
+	readers, batches := make([]events.Reader, len(line.sources)), make([]*events.Batch, len(line.sources))
+	for i, source := range line.sources {
+		readers[i], batches[i] = source.NewReader(p.products), events.NewBatch(source.Schema(), p.products)
+		defer readers[i].Close()
+		defer batches[i].Release()
+	}
+	for start := p.Start; start < p.End; start += step {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		span := events.Range{Start: start, End: start + min(step, p.End-start)}
+		for i, b := range batches {
+			b.Reset(span)
+			if err := readers[i].Read(b); err != nil {
+				return err
+			}
+		}
+		if err := line.handle(ctx, p, batches); err != nil {
+			return err
+		}
+		if line.Progress != nil && line.bytes > 0 {
+			line.Progress(float64(p.bytes) / float64(line.bytes) * float64(span.Len()) / float64(p.Len()))
+		}
+	}
+	return nil
+}

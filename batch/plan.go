@@ -1,0 +1,145 @@
+package batch
+
+import (
+	"cmp"
+	"slices"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/mpi"
+)
+
+const (
+	// pieceBytes is large enough to make the cost of starting a piece vanish, and small enough to balance the cores.
+	pieceBytes = 2 << 20
+	// batchBytes is the most that a batch holds, unless one event is larger.
+	batchBytes = 4 << 20
+	// A cut through a basket makes both pieces decompress it. That may add one part in wasteRatio to a piece's work.
+	wasteRatio = 16
+)
+
+// piece is some consecutive entries of one group of products.
+type piece struct {
+	events.Range
+	products []int
+	// bytes estimates the entries' size, and held the baskets that are in memory while they are read.
+	bytes, held int64
+	// turn, if not nil, is closed when the group's earlier entries have their place; placed, when these have.
+	turn, placed chan struct{}
+}
+
+// plan cuts the sources, which have one schema, into pieces, in the order in which to start them.
+func plan(sources []events.Source) []*piece {
+	tree := sources[0].Schema()
+	var pieces []*piece
+	for _, group := range tree.Groups() {
+		var streams []events.Stream
+		for _, source := range sources {
+			for _, product := range group {
+				streams = append(streams, source.Streams(product)...)
+			}
+		}
+		var turn chan struct{}
+		for _, p := range balance(cut(streams, tree.Products[group[0]].Entries)) {
+			p.products, p.turn, p.placed = group, turn, make(chan struct{})
+			pieces, turn = append(pieces, p), p.placed
+		}
+	}
+	// Entry order is roughly the order in the file. Large pieces go first, so that none is left running alone.
+	slices.SortStableFunc(pieces, func(a, b *piece) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.bytes, a.bytes))
+	})
+	return pieces
+}
+
+// cut returns the smallest pieces that waste little work.
+func cut(streams []events.Stream, entries int64) []*piece {
+	if entries == 0 {
+		return nil
+	}
+	walkers := make([]walker, len(streams))
+	for i, stream := range streams {
+		walkers[i].rest = stream
+	}
+	var pieces []*piece
+	current := &piece{}
+	for _, end := range candidates(streams, entries) {
+		var waste, held int64
+		for i := range walkers {
+			passed, largest, straddling := walkers[i].advance(end)
+			current.bytes, held, waste = current.bytes+passed, held+largest, waste+straddling
+		}
+		current.End, current.held = end, max(current.held, held)
+		if waste <= current.bytes/wasteRatio || end == entries {
+			pieces, current = append(pieces, current), &piece{Range: events.Range{Start: end}}
+		}
+	}
+	return pieces
+}
+
+// candidates returns where the segments of one stream end: the one with the largest, which are the worst to cut.
+func candidates(streams []events.Stream, entries int64) []int64 {
+	var coarsest events.Stream
+	largest := int64(-1)
+	for _, stream := range streams {
+		var bytes int64
+		for _, segment := range stream {
+			bytes += segment.Bytes
+		}
+		if len(stream) > 0 && bytes/int64(len(stream)) > largest {
+			coarsest, largest = stream, bytes/int64(len(stream))
+		}
+	}
+	var ends []int64
+	last := int64(0)
+	for _, segment := range coarsest {
+		if last < segment.End && segment.End < entries {
+			ends, last = append(ends, segment.End), segment.End
+		}
+	}
+	return append(ends, entries)
+}
+
+// walker goes through a stream in entry order.
+type walker struct {
+	rest events.Stream
+	// start is where rest begins, and counted is how many bytes of its first segment have been passed.
+	start, counted int64
+}
+
+// advance moves to an entry. It returns the bytes that it passed, the size of the largest segment that it touched,
+// and the size of the segment that it ends inside, if any.
+func (w *walker) advance(to int64) (passed, largest, straddling int64) {
+	for len(w.rest) > 0 && w.rest[0].End <= to {
+		segment := w.rest[0]
+		passed, largest = passed+segment.Bytes-w.counted, max(largest, segment.Bytes)
+		w.rest, w.start, w.counted = w.rest[1:], segment.End, 0
+	}
+	if len(w.rest) > 0 && w.start < to {
+		straddling = w.rest[0].Bytes
+		upTo := int64(float64(straddling) * float64(to-w.start) / float64(w.rest[0].End-w.start))
+		passed, w.counted = passed+upTo-w.counted, upTo
+	}
+	return passed, max(largest, straddling), straddling
+}
+
+// balance joins neighbours into pieces of about pieceBytes.
+func balance(small []*piece) []*piece {
+	weights := make([]int64, len(small))
+	var total int64
+	for i, p := range small {
+		weights[i] = max(0, p.bytes)
+		total += weights[i]
+	}
+	bounds := mpi.Partition(weights, int(max(1, min(total/pieceBytes, int64(len(small))))))
+	var pieces []*piece
+	for i, end := range bounds[1:] {
+		if run := small[bounds[i]:end]; len(run) > 0 {
+			joined := run[0]
+			for _, p := range run[1:] {
+				joined.End, joined.bytes, joined.held = p.End, joined.bytes+p.bytes, max(joined.held, p.held)
+			}
+			pieces = append(pieces, joined)
+		}
+	}
+	return pieces
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"example.org/root2h5/convert"
+)
+
+// printable escapes whatever in a text from a file could move the cursor, or hide or fake a line.
+func printable(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+		return text
+	}
+	quoted := strconv.QuoteToGraphic(text)
+	return quoted[1 : len(quoted)-1]
+}
+
+func count[T int | int64](n T, noun string) string {
+	return humanize.Comma(int64(n)) + " " + english.PluralWord(int(n), noun, "")
+}
+
+// outOf is count for a part of a whole.
+func outOf[T int | int64](part, whole T, noun string) string {
+	if part == whole {
+		return count(whole, noun)
+	}
+	return humanize.Comma(int64(part)) + " of " + count(whole, noun)
+}
+
+func printSummary(w io.Writer, s *convert.Summary, headline string) error {
+	lines := []string{headline}
+	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	if s.Recovered {
+		add("  recovered: the input is incomplete, and these are its complete entries")
+	}
+	for _, tree := range s.Trees {
+		add("  %s: %s, %s", tree.Path, outOf(tree.Entries, tree.AllEntries, "event"), outOf(tree.Products, tree.AllProducts, "product"))
+		for _, p := range tree.Uneven {
+			add("    %s has %s", p.Name, count(p.Entries, "event"))
+		}
+		for _, value := range tree.Opaque {
+			add("    opaque, kept as raw bytes: %s (%s)", value.Path, value.Reason)
+		}
+	}
+	if s.Objects > 0 {
+		add("  beside the trees: %s (histograms, parameters, texts)", count(s.Objects, "object"))
+	}
+	for _, key := range s.Skipped {
+		add("  not converted: %s (%s: %s)", key.Path, key.Class, key.Reason)
+	}
+	for _, line := range lines {
+		if _, err := fmt.Fprintln(w, printable(line)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+
+	"example.org/root2h5/convert"
+)
+
+// progress is a bar with the rate and the time left. It is drawn only on a terminal, and removed at the end.
+type progress struct {
+	container *mpb.Progress
+	bar       *mpb.Bar
+
+	mu          sync.Mutex // guards the rest
+	start       time.Time
+	done, total int64
+}
+
+// newProgress hooks a bar into the resources of a job, if w is a terminal.
+func newProgress(w io.Writer, r *convert.Resources) *progress {
+	if f, ok := w.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
+		return nil
+	}
+	p := &progress{container: mpb.New(mpb.WithOutput(w), mpb.WithWidth(40)), start: time.Now()}
+	p.bar = p.container.AddBar(0, mpb.PrependDecorators(decor.Percentage(decor.WC{W: 5})), mpb.AppendDecorators(decor.Any(p.pace)))
+	r.Progress = p.update
+	return p
+}
+
+func (p *progress) update(done, total int64) {
+	p.mu.Lock()
+	if done < p.done/2 { // a new pass has begun
+		p.start = time.Now()
+	}
+	p.done, p.total = done, total
+	p.mu.Unlock()
+	p.bar.SetTotal(total, false)
+	p.bar.SetCurrent(done)
+}
+
+func (p *progress) pace(decor.Statistics) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.done == 0 {
+		return ""
+	}
+	rate := float64(p.done) / time.Since(p.start).Seconds()
+	left := time.Duration(float64(p.total-p.done) / rate * float64(time.Second))
+	return fmt.Sprintf("%s/s, %v left", size(int64(rate)), left.Round(time.Second))
+}
+
+func (p *progress) close() {
+	if p != nil {
+		p.bar.Abort(true)
+		p.container.Wait()
+	}
+}

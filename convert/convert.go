@@ -1,0 +1,97 @@
+package convert
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"example.org/root2h5/batch"
+	"example.org/root2h5/layout"
+)
+
+// Convert writes a ROOT file, given by path or URL, as an HDF5 file. The output appears whole or not at all.
+func Convert(ctx context.Context, input, output string, options Options) (*Summary, error) {
+	in, err := openROOT(ctx, input, options.Recover)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	out, err := createOutput(output, input, options.Force)
+	if err != nil {
+		return nil, err
+	}
+	defer out.discard()
+	c, err := options.prepare(ctx, in, options.Resources)
+	if err != nil {
+		return nil, err
+	}
+	err = untilSettled(ctx, c.trees, options.Resources, func() error {
+		if err := out.file.Truncate(0); err != nil {
+			return aboutFile(output, err)
+		}
+		return write(ctx, out, in, c, options)
+	})
+	if cause, ok := errors.AsType[writeError](err); ok {
+		err = cause.error
+	}
+	if err != nil {
+		return nil, err
+	}
+	info, err := out.file.Stat()
+	if err != nil {
+		return nil, aboutFile(output, err)
+	}
+	written := &storage{ReaderAt: out.file, name: output, size: info.Size()}
+	if options.Verify {
+		if err := compareFiles(ctx, c, written, options.Resources); err != nil {
+			return nil, err
+		}
+	}
+	return c.summarize(in, written), out.commit()
+}
+
+// prepare chooses the part of a ROOT file that a job is about to read whole.
+func (s Selection) prepare(ctx context.Context, in *input, r Resources) (*chosen, error) {
+	c, err := s.choose(in)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range c.trees {
+		in.prefetch(t.source())
+	}
+	return c, settleSmall(ctx, c.trees, r)
+}
+
+func (c *chosen) summarize(in *input, out *storage) *Summary {
+	s := c.summary()
+	s.Input, s.InputBytes, s.Recovered = in.name, in.size, in.root.Recovered
+	s.Output, s.OutputBytes = out.name, out.size
+	return s
+}
+
+func write(ctx context.Context, out io.WriterAt, in *input, c *chosen, options Options) error {
+	w := layout.NewWriter(out, options.layout())
+	progress := newMeter(options.Resources, c.trees)
+	for _, t := range c.trees {
+		source := t.source()
+		sink, err := w.AddTree(source.Schema())
+		if err != nil {
+			return err
+		}
+		if err := batch.Copy(ctx, sink, source, progress.pipeline(t)); err != nil {
+			return err
+		}
+		if err := sink.Close(); err != nil {
+			return err
+		}
+	}
+	for _, object := range c.objects {
+		if err := w.AddObject(object); err != nil {
+			return err
+		}
+	}
+	if err := writeRecord(w, in, c, options.Selection); err != nil {
+		return err
+	}
+	return w.Close()
+}

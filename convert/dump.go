@@ -1,0 +1,98 @@
+package convert
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"slices"
+	"strconv"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/schema"
+	"example.org/root2h5/serialize"
+)
+
+// Dump writes entries as JSON lines: an object for each, with "@tree", "@entry" and the products by name.
+// Unless the selection names trees, it dumps the event trees. An object that it names is one line, with "@object".
+func Dump(ctx context.Context, w io.Writer, name string, s Selection) error {
+	in, err := openEither(ctx, name, s.Recover)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	c, err := s.choose(in)
+	if err != nil {
+		return err
+	}
+	if len(s.Trees) == 0 {
+		c.trees, c.objects = slices.DeleteFunc(c.trees, func(t *tree) bool { return !t.hasEvents }), nil
+	}
+	out := bufio.NewWriter(w)
+	defer out.Flush()
+	for _, t := range c.trees {
+		in.prefetch(t.source())
+		// Lines that are written cannot be taken back, so the types are settled first. The second look is thorough.
+		for range 2 {
+			if err := t.settle(ctx, Resources{}); err != nil {
+				return err
+			}
+		}
+		if err := dumpTree(ctx, out, in, t); err != nil {
+			return err
+		}
+	}
+	for _, o := range c.objects {
+		line := serialize.AppendJSONString([]byte(`{"@object":`), pathOf(o.Path))
+		line = serialize.AppendJSON(append(line, `,"value":`...), &o.Value, 0)
+		if _, err := out.Write(append(line, "}\n"...)); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// dumpedProduct reads one product by itself, since it may end before or after the others.
+type dumpedProduct struct {
+	key     []byte
+	entries int64
+	reader  events.Reader
+	batch   *events.Batch
+}
+
+func dumpTree(ctx context.Context, w io.Writer, in *input, t *tree) error {
+	source := t.source()
+	s := source.Schema()
+	entries := s.Entries
+	products := make([]dumpedProduct, len(s.Products))
+	for i, name := range schema.UniqueNames(s.Products, func(p schema.Product) string { return p.Name }) {
+		products[i] = dumpedProduct{
+			key: append(serialize.AppendJSONString([]byte(","), name), ':'), entries: s.Products[i].Entries,
+			reader: source.NewReader([]int{i}), batch: events.NewBatch(s, []int{i}),
+		}
+		defer products[i].reader.Close()
+		entries = max(entries, products[i].entries)
+	}
+	start := append(serialize.AppendJSONString([]byte(`{"@tree":`), t.path()), `,"@entry":`...)
+	var line []byte
+	for entry := range entries {
+		line = strconv.AppendInt(append(line[:0], start...), t.entries.Start+entry, 10)
+		for _, p := range products {
+			if entry >= p.entries {
+				continue
+			}
+			p.batch.Reset(events.Range{Start: entry, End: entry + 1})
+			if err := p.reader.Read(p.batch); err != nil {
+				return in.about(err)
+			}
+			line = serialize.AppendJSON(append(line, p.key...), &p.batch.Columns[0], 0)
+		}
+		line = append(line, "}\n"...)
+		if _, err := w.Write(line); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

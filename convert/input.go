@@ -1,0 +1,181 @@
+package convert
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/remote"
+	"example.org/root2h5/layout"
+	"example.org/root2h5/rootio"
+)
+
+// storage is the bytes of a local or remote file.
+type storage struct {
+	io.ReaderAt
+	io.Closer
+	// name is safe to print and to record: a URL has lost its credentials.
+	name   string
+	size   int64
+	remote *remote.File
+}
+
+func openStorage(ctx context.Context, name string) (*storage, error) {
+	if remote.IsURL(name) {
+		f, err := remote.Open(ctx, name, remote.Options{})
+		if err != nil {
+			return nil, err
+		}
+		return &storage{ReaderAt: f, Closer: f, name: remote.Redact(name), size: f.Size(), remote: f}, nil
+	}
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil, aboutFile(name, err)
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: it is a directory, pipe or device, not a file", name)
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, aboutFile(name, err)
+	}
+	return &storage{ReaderAt: f, Closer: f, name: name, size: info.Size()}, nil
+}
+
+// aboutFile puts a file's name before an error, in place of any system call and temporary name.
+func aboutFile(name string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+func (s *storage) isHDF5() bool {
+	const signature = "\x89HDF\r\n\x1a\n"
+	head := make([]byte, len(signature))
+	_, _ = s.ReadAt(head, 0) // whatever cannot be read is not the signature
+	return bytes.Equal(head, []byte(signature))
+}
+
+// prefetch tells a remote file which baskets are about to be read.
+func (s *storage) prefetch(source events.Source) {
+	if s.remote == nil {
+		return
+	}
+	var extents []remote.Extent
+	for segment := range segments(source) {
+		if segment.At > 0 {
+			extents = append(extents, remote.Extent{At: segment.At, Size: segment.Stored})
+		}
+	}
+	s.remote.Prefetch(extents)
+}
+
+// input is a ROOT or HDF5 file, seen as its trees and objects.
+type input struct {
+	*storage
+	// One of root and hdf5 is set.
+	root *rootio.File
+	hdf5 *layout.File
+	keys []key
+}
+
+// key is one thing in a file. It is a tree, an object, or neither, and then it cannot be converted.
+type key struct {
+	path, class string
+	openTree    func() (events.Source, error)
+	readObject  func() (*events.Object, error)
+}
+
+func pathOf(names []string) string { return strings.Join(names, "/") }
+
+// openROOT opens a file that has to be a ROOT file.
+func openROOT(ctx context.Context, name string, recover bool) (*input, error) {
+	return open(ctx, name, func(in *input) error {
+		if in.isHDF5() {
+			return fmt.Errorf("%s: %w: it is an HDF5 file", in.name, rootio.ErrNotROOT)
+		}
+		return in.readROOT(recover)
+	})
+}
+
+// openHDF5 opens a file that has to be one of ours.
+func openHDF5(ctx context.Context, name string, options layout.ReadOptions) (*input, error) {
+	return open(ctx, name, func(in *input) error {
+		if !in.isHDF5() {
+			return fmt.Errorf("%s: not an HDF5 file", in.name)
+		}
+		return in.readHDF5(options)
+	})
+}
+
+func openEither(ctx context.Context, name string, recover bool) (*input, error) {
+	return open(ctx, name, func(in *input) error {
+		if in.isHDF5() {
+			return in.readHDF5(layout.ReadOptions{})
+		}
+		return in.readROOT(recover)
+	})
+}
+
+func open(ctx context.Context, name string, read func(*input) error) (*input, error) {
+	s, err := openStorage(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	in := &input{storage: s}
+	if err := read(in); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return in, nil
+}
+
+func (in *input) readROOT(recover bool) (err error) {
+	in.root, err = rootio.Open(in, in.size, in.name, rootio.Options{Recover: recover})
+	if errors.Is(err, rootio.ErrIncomplete) && !recover {
+		return fmt.Errorf("%w; --recover saves every complete entry", err)
+	}
+	if err != nil {
+		return err
+	}
+	for _, k := range in.root.Keys {
+		entry := key{path: k.String(), class: k.Class}
+		if in.root.IsTree(k) {
+			entry.openTree = func() (events.Source, error) { return in.root.Tree(k) }
+		} else if in.root.IsObject(k) {
+			entry.readObject = func() (*events.Object, error) { return in.root.Object(k) }
+		}
+		in.keys = append(in.keys, entry)
+	}
+	return nil
+}
+
+func (in *input) readHDF5(options layout.ReadOptions) (err error) {
+	if in.hdf5, err = layout.Open(in, in.size, options); err != nil {
+		return aboutFile(in.name, err)
+	}
+	for _, tree := range in.hdf5.Trees() {
+		in.keys = append(in.keys, key{
+			path: pathOf(tree.Schema().Path), openTree: func() (events.Source, error) { return tree, nil },
+		})
+	}
+	for _, object := range in.hdf5.Objects() {
+		in.keys = append(in.keys, key{path: pathOf(object.Path), class: object.Class, readObject: object.Read})
+	}
+	return nil
+}
+
+// about names the file in an error from reading it. Package rootio has done so already.
+func (in *input) about(err error) error {
+	if err == nil || in.root != nil {
+		return err
+	}
+	return aboutFile(in.name, err)
+}

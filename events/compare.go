@@ -1,0 +1,80 @@
+package events
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+
+	"example.org/root2h5/schema"
+)
+
+// Equal reports whether two columns of one type hold the same values, bit for bit.
+func (c *Column) Equal(other *Column) bool {
+	if !bytes.Equal(c.Data, other.Data) || !slices.Equal(c.Ends, other.Ends) {
+		return false
+	}
+	for i := range c.Children {
+		if !c.Children[i].Equal(&other.Children[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// Cell is one value of a column.
+type Cell struct {
+	Column *Column
+	Row    int
+}
+
+// Diff compares two values of one type. If they differ, it returns the first part that does, and the way to it,
+// such as ".jets[2].pt". That part is a single number, a string, or a list whose length differs.
+func Diff(a, b Cell) (path string, inA, inB Cell, differ bool) {
+	switch t := a.Column.Type; {
+	case t.Kind == schema.Record:
+		for i, f := range t.Fields {
+			if path, inA, inB, differ = Diff(a.child(i, a.Row), b.child(i, b.Row)); differ {
+				if !f.Inline {
+					path = "." + f.Name + path
+				}
+				return path, inA, inB, true
+			}
+		}
+	case t.Kind == schema.List:
+		if a.Len() != b.Len() {
+			return "", a, b, true
+		}
+		startA, startB := int(a.Column.Offset(a.Row)), int(b.Column.Offset(b.Row))
+		for i := range a.Len() {
+			if path, inA, inB, differ = Diff(a.child(0, startA+i), b.child(0, startB+i)); differ {
+				return "[" + strconv.Itoa(i) + "]" + path, inA, inB, true
+			}
+		}
+	case t.Kind.IsBytes():
+		return "", a, b, !bytes.Equal(a.Column.Bytes(a.Row), b.Column.Bytes(b.Row))
+	default:
+		for i, n := 0, t.Count(); i < n; i++ {
+			if a.Column.Bits(a.Row*n+i) != b.Column.Bits(b.Row*n+i) {
+				return subscripts(t.Dims, i), a.number(a.Row*n + i), b.number(b.Row*n + i), true
+			}
+		}
+	}
+	return "", Cell{}, Cell{}, false
+}
+
+// Len returns the length of a list, string or opaque value.
+func (c Cell) Len() int { return int(c.Column.Ends[c.Row] - c.Column.Offset(c.Row)) }
+
+func (c Cell) child(i, row int) Cell { return Cell{&c.Column.Children[i], row} }
+
+// number returns one number of the column, outside any fixed array.
+func (c Cell) number(i int) Cell {
+	return Cell{&Column{Type: schema.Of(c.Column.Type.Kind), Data: c.Column.Data}, i}
+}
+
+func subscripts(dims []int, i int) (text string) {
+	for _, d := range slices.Backward(dims) {
+		text, i = "["+strconv.Itoa(i%d)+"]"+text, i/d
+	}
+	return text
+}

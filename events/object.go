@@ -1,0 +1,18 @@
+package events
+
+// Object is a small value that sits beside the trees: a histogram, a parameter or a text.
+type Object struct {
+	// Path is the object's directories and then its name.
+	Path []string
+	// Class is the C++ type.
+	Class, Title string
+	// Value has one row, made of records, numbers, fixed arrays, strings and lists of strings.
+	Value Column
+}
+
+// The classes of the records that make a histogram. A histogram's first members are binning, weights and isdensity,
+// and an axis's are binedges and closedleft, as LEGEND's LH5 convention has them. Any others are additions.
+const (
+	HistogramClass = "histogram"
+	AxisClass      = "histogram axis"
+)

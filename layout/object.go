@@ -1,0 +1,226 @@
+package layout
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/schema"
+)
+
+// objectEntry is the catalog's entry for a histogram, parameter or text.
+type objectEntry struct {
+	// Link is the absolute path of the object's group or dataset.
+	Link string `json:"link"`
+	// Schema describes the object as a tree with its path, and one product with its title, class and type.
+	Schema   *schema.Tree `json:"schema"`
+	Checksum uint32       `json:"crc32c"`
+}
+
+// encodingAttr marks strings that are percent-encoded, because HDF5's cannot hold NULs or bytes that are not UTF-8.
+const encodingAttr = "percent_encoded"
+
+// AddObject stores an object at its path. No tree may be open.
+func (w *Writer) AddObject(o *events.Object) error {
+	if w.err == nil {
+		w.err = w.addObject(o)
+	}
+	return w.err
+}
+
+func (w *Writer) addObject(o *events.Object) error {
+	described := &schema.Tree{Path: o.Path, Products: []schema.Product{{Title: o.Title, Class: o.Class, Type: o.Value.Type}}}
+	if err := described.Validate(); err != nil {
+		return fmt.Errorf("object %q: %w", o.Path, err)
+	}
+	var target hdf5io.ObjectWriter
+	link, err := w.place(o.Path, func(parent *hdf5io.GroupWriter, link string) (err error) {
+		target, err = writeValue(parent, link, &o.Value)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	w.objects = append(w.objects, objectEntry{Link: link, Schema: described, Checksum: digest(0, &o.Value)})
+	return setAttrs(target, []attribute{{classAttr, attrText(o.Class)}, {titleAttr, attrText(o.Title)}})
+}
+
+func digest(sum uint32, c *events.Column) uint32 {
+	ends, _ := binary.Append(nil, binary.LittleEndian, c.Ends) // integers always have a fixed size
+	sum = crc32.Update(sum, castagnoli, ends)
+	sum = crc32.Update(sum, castagnoli, c.Data)
+	for i := range c.Children {
+		sum = digest(sum, &c.Children[i])
+	}
+	return sum
+}
+
+func memberLinks(t *schema.Type) []string {
+	return linkNames(t.Fields, func(f schema.Field) string { return f.Name })
+}
+
+func writeValue(parent *hdf5io.GroupWriter, link string, c *events.Column) (o hdf5io.ObjectWriter, err error) {
+	t, datatype := c.Type, "real"
+	switch {
+	case t.Kind == schema.Record:
+		return writeStruct(parent, link, c)
+	case t.Kind.IsNumber():
+		o, err = parent.WriteDataset(link, numbersOf(t, c.Data))
+		if t.Kind == schema.Bool {
+			datatype = "bool"
+		}
+		if len(t.Dims) > 0 {
+			datatype = fmt.Sprintf("array<%d>{%s}", len(t.Dims), datatype)
+		}
+	case t.Kind == schema.String:
+		datatype = "string"
+		o, err = writeStrings(c, func(texts []string) (hdf5io.ObjectWriter, error) { return parent.WriteDataset(link, texts[0]) })
+	case t.Kind == schema.List && t.Elem.Kind == schema.String:
+		datatype = "array<1>{string}"
+		o, err = writeStrings(c.Items(), func(texts []string) (hdf5io.ObjectWriter, error) { return writeStringList(parent, link, texts) })
+	default:
+		err = fmt.Errorf("an object cannot hold a %v: %w", t, errors.ErrUnsupported)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return o, o.SetAttr(datatypeAttr, datatype)
+}
+
+func numbersOf(t *schema.Type, data []byte) hdf5io.Array {
+	a := hdf5io.Array{Type: datatypes[t.Kind], Data: data}
+	for _, d := range t.Dims {
+		a.Shape = append(a.Shape, int64(d))
+	}
+	return a
+}
+
+func writeStruct(parent *hdf5io.GroupWriter, link string, c *events.Column) (hdf5io.ObjectWriter, error) {
+	group, err := parent.CreateGroup(link)
+	if err != nil {
+		return nil, err
+	}
+	links := memberLinks(c.Type)
+	for i := range links {
+		if _, err := writeValue(group, links[i], &c.Children[i]); err != nil {
+			return nil, err
+		}
+	}
+	// LH5 readers know a histogram by its exact datatype, and pass over children that it does not list.
+	if standard, ok := map[string]int{events.HistogramClass: 3, events.AxisClass: 2}[c.Type.Class]; ok {
+		links = links[:min(standard, len(links))]
+	}
+	return group, group.SetAttr(datatypeAttr, "struct{"+strings.Join(links, ",")+"}")
+}
+
+func writeStrings(c *events.Column, write func([]string) (hdf5io.ObjectWriter, error)) (hdf5io.ObjectWriter, error) {
+	texts, encode := make([]string, len(c.Ends)), false
+	for i := range texts {
+		texts[i] = string(c.Bytes(i))
+		encode = encode || !utf8.ValidString(texts[i]) || strings.ContainsRune(texts[i], 0)
+	}
+	if !encode {
+		return write(texts)
+	}
+	for i := range texts {
+		texts[i] = percentEncode(texts[i], func(r rune) bool { return r == 0 || r == '%' })
+	}
+	o, err := write(texts)
+	if err != nil {
+		return nil, err
+	}
+	return o, o.SetAttr(encodingAttr, true)
+}
+
+func writeStringList(parent *hdf5io.GroupWriter, link string, texts []string) (hdf5io.ObjectWriter, error) {
+	d, err := parent.CreateDataset(link, hdf5io.DatasetSpec{Type: hdf5io.VarString, ChunkRows: int64(max(1, len(texts)))})
+	if err != nil {
+		return nil, err
+	}
+	rows := events.NewColumn(schema.Of(schema.String))
+	for _, text := range texts {
+		rows.AppendBytes([]byte(text))
+	}
+	return d, d.WriteVarLenAt(d.Extend(int64(len(texts))), rows.Data, rows.Ends)
+}
+
+// Object is a histogram, parameter or text in a file.
+type Object struct {
+	Path  []string
+	Class string
+
+	file  *File
+	entry objectEntry
+}
+
+// Objects returns the objects beside the trees, in the order in which they were written.
+func (f *File) Objects() []*Object { return f.objects }
+
+// Read returns the object's value.
+func (o *Object) Read() (*events.Object, error) {
+	p := o.entry.Schema.Products[0]
+	object := &events.Object{Path: o.Path, Class: p.Class, Title: p.Title, Value: events.NewColumn(p.Type)}
+	if err := readValue(o.file.root, o.entry.Link, &object.Value); err != nil {
+		return nil, err
+	}
+	if !o.file.options.SkipChecksums && digest(0, &object.Value) != o.entry.Checksum {
+		return nil, fmt.Errorf("%s: %w", o.entry.Link, ErrChecksum)
+	}
+	return object, nil
+}
+
+func readValue(parent *hdf5io.Group, link string, c *events.Column) error {
+	if c.Type.Kind == schema.Record {
+		group, err := openAs[*hdf5io.Group](parent, link)
+		for i, member := range memberLinks(c.Type) {
+			if err == nil {
+				err = readValue(group, member, &c.Children[i])
+			}
+		}
+		return err
+	}
+	d, err := openAs[*hdf5io.Dataset](parent, link)
+	if err != nil {
+		return err
+	}
+	if !c.Type.Kind.IsNumber() {
+		return readStrings(d, c)
+	}
+	if want := numbersOf(c.Type, nil); d.Type() != want.Type || !slices.Equal(d.Shape(), want.Shape) ||
+		d.StoredSize() != int64(c.Type.Width()) {
+		return altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), c.Type)
+	}
+	return d.ReadAt(0, c.Grow(c.Type.Width()))
+}
+
+func readStrings(d *hdf5io.Dataset, c *events.Column) (err error) {
+	if d.Type() != hdf5io.VarString || d.Rows() > d.StoredSize() || c.Type.Kind != schema.List && d.Rows() != 1 {
+		return altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), c.Type)
+	}
+	if c.Type.Kind == schema.List {
+		c.End(int(d.Rows()))
+		c = c.Items()
+	}
+	var stored events.Column
+	if stored.Data, stored.Ends, err = d.ReadVarLen(0, d.Rows(), nil, nil); err != nil {
+		return err
+	}
+	encoded, _ := d.Attr(encodingAttr)
+	for i := range stored.Ends {
+		text := string(stored.Bytes(i))
+		if encoded == true {
+			if text, err = url.PathUnescape(text); err != nil {
+				return altered(d.Path(), "%v", err)
+			}
+		}
+		c.AppendBytes([]byte(text))
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+package rootio
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/schema"
+)
+
+// UnsupportedError says why an object, though of a known class, cannot be given as a value.
+type UnsupportedError struct{ Reason string }
+
+func (e *UnsupportedError) Error() string { return e.Reason }
+func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }
+
+// IsObject reports whether a key holds a histogram, a TParameter, a TNamed or a string.
+func (f *File) IsObject(key *Key) bool { return f.objectReader(key.Class) != nil }
+
+type objectReader func(rootwire.Value) (events.Column, error)
+
+func (f *File) objectReader(class string) objectReader {
+	member := func(name string) objectReader {
+		return func(v rootwire.Value) (events.Column, error) { return scalar(v.Get(name)) }
+	}
+	switch {
+	case class == "TNamed":
+		return member("fTitle")
+	case class == "TObjString":
+		return member("fString")
+	case class == "string", class == "TString":
+		return scalar
+	case strings.HasPrefix(class, "TParameter<"):
+		return member("fVal")
+	case histogramAxes(class) > 0:
+		return func(v rootwire.Value) (events.Column, error) { return readHistogram(v, histogramAxes(class)) }
+	}
+	return nil
+}
+
+// Object reads the object of a key for which IsObject holds. The error is an [UnsupportedError] if the file is sound.
+func (f *File) Object(key *Key) (*events.Object, error) {
+	object := &events.Object{Path: key.Path, Class: key.Class, Title: key.Title}
+	v, err := f.decode(key)
+	if err == nil {
+		// A key's copy of the title may be cut short.
+		if v.Has("fTitle") {
+			object.Title = v.Get("fTitle").Text()
+		}
+		if object.Value, err = f.objectReader(key.Class)(v); v.Err() != nil {
+			err = &UnsupportedError{v.Err().Error()}
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s: %w", f.name, key, err)
+	}
+	return object, nil
+}
+
+// scalar copies a number or string.
+func scalar(v rootwire.Value) (events.Column, error) {
+	if t := v.Type(); t != nil && t.Kind == schema.String {
+		return textColumn(v.Text()), nil
+	}
+	source, start, end := v.Numbers()
+	if end-start != 1 {
+		return events.Column{}, &UnsupportedError{"its value is neither a number nor a string"}
+	}
+	value := events.NewColumn(source.Type)
+	value.AppendRows(source, start, end)
+	return value, nil
+}
+
+func textColumn(text string) events.Column {
+	c := events.NewColumn(schema.Of(schema.String))
+	c.AppendBytes([]byte(text))
+	return c
+}
