@@ -139,10 +139,12 @@ func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error
 	}
 	b.parseClass(v)
 	if b.kind == "TBranchClones" {
-		// Its members are counted arrays, and their counter is not among the tree's branches.
-		if _, err := p.branch(v.Get("fBranchCount").Deref(), depth+1); err != nil {
+		// Its lengths are in a branch that it keeps apart, and that stands for it here.
+		lengths, err := p.branch(v.Get("fBranchCount").Deref(), depth+1)
+		if err != nil {
 			return nil, err
 		}
+		b.baskets, b.expansion, b.role, b.itemClass = lengths.baskets, lengths.expansion, roleClones, b.class
 	} else {
 		for item := range v.Get("fLeaves").Items() {
 			if l := p.leaf(item.Deref()); l != nil {

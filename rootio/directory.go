@@ -15,7 +15,7 @@ func (f *File) readKeys(h header) error {
 		return fmt.Errorf("%w: it is cut off at %d of %d bytes", ErrIncomplete, f.size, h.end)
 	}
 	unclosed := fmt.Errorf("%w: its writer never closed it", ErrIncomplete)
-	if _, _, err := f.keyAt(h.end); err == nil {
+	if key, _, err := f.keyAt(h.end); err == nil && key.at == h.end {
 		return unclosed // the header is from an automatic save, and writing went on
 	}
 	list, err := f.keyListOf(h.topDirectory)
@@ -113,6 +113,8 @@ func (f *File) readKeyList(at int64) ([]*Key, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The list is never compressed, and not every writer counts it in the size of its record.
+	head.at, head.stored = at, max(head.stored, head.keyLen+head.size)
 	record, err := f.record(head)
 	if err != nil {
 		return nil, err

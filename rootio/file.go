@@ -90,10 +90,11 @@ func (f *File) readHeader() (header, error) {
 	h.streamers, h.streamersSize = c.Offset(wide), c.I32()
 	c.U16()
 	uuid := c.Take(16)
-	switch f.Version = version % wideVersion; {
+	// Some writers subtract the mark of a wide file from a version that does not have it.
+	switch f.Version = (version + wideVersion) % wideVersion; {
 	case c.Err() != nil:
 		return header{}, fmt.Errorf("it is cut off after %d bytes, inside its header", f.size)
-	case f.Version < 10000 || f.Version > 999999 || h.begin > 1<<16:
+	case f.Version < 10000 || h.begin > 1<<16:
 		return header{}, ErrNotROOT
 	case f.Version >= firstWithUUID:
 		f.UUID = fmt.Sprintf("%x-%x-%x-%x-%x", uuid[:4], uuid[4:6], uuid[6:8], uuid[8:10], uuid[10:])

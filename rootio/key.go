@@ -50,6 +50,7 @@ func readKey(c *rootwire.Cursor) *Key {
 }
 
 // keyAt reads the key at a position, and returns a cursor over what follows its names.
+// A key that knows where it is can be told from other bytes; some writers leave that out of a list of keys.
 func (f *File) keyAt(at int64) (*Key, *rootwire.Cursor, error) {
 	const usualSize = 512
 	for size := usualSize; ; {
@@ -62,7 +63,7 @@ func (f *File) keyAt(at int64) (*Key, *rootwire.Cursor, error) {
 		switch {
 		case key.keyLen > size:
 			size = key.keyLen
-		case c.Err() != nil || key.at != at || key.stored < key.keyLen || key.size < 0:
+		case c.Err() != nil || key.at != at && key.at != 0 || key.stored < key.keyLen || key.size < 0:
 			return nil, nil, fmt.Errorf("no key at byte %d", at)
 		default:
 			return key, c, nil

@@ -131,6 +131,8 @@ func (b *binder) branch(br *branch) (*schema.Type, node) {
 		return b.raw(br, reason)
 	case br.kind == "TBranchElement":
 		return b.element(br)
+	case br.kind == "TBranchClones":
+		return b.oldClones(br)
 	case br.kind == "TBranchSTL":
 		return b.rawFamily(br, "the file does not describe how a split container of pointers is put together")
 	case len(br.children) > 0:
@@ -158,7 +160,7 @@ func (b *binder) rawFamily(top *branch, reason string) (*schema.Type, node) {
 	return record.Type(top.class), members
 }
 
-// folder binds a branch whose sub-branches each describe themselves: a TBranchObject or TBranchClones that is split.
+// folder binds a branch whose sub-branches each describe themselves: a TBranchObject that is split, or a TFolder.
 func (b *binder) folder(br *branch) (*schema.Type, node) {
 	var record rootwire.Record
 	var members recordNode
@@ -171,6 +173,23 @@ func (b *binder) folder(br *branch) (*schema.Type, node) {
 		members = append(members, fieldNode{record.Add("value", t), n})
 	}
 	return record.Type(br.class), members
+}
+
+// oldClones binds a TBranchClones, whose members are each a branch of one counted leaf.
+func (b *binder) oldClones(br *branch) (*schema.Type, node) {
+	var r recordBuilder
+	for _, child := range br.children {
+		reason, isRaw := b.whyRaw(child)
+		if !isRaw && (len(child.leaves) != 1 || child.leaves[0].typeName() == "" || child.entries != br.entries) {
+			reason, isRaw = "the file does not describe "+child.name, true
+		}
+		if isRaw {
+			return b.rawFamily(br, reason)
+		}
+		t, n := b.decoded(child, child.leaves[0].item())
+		r.add(memberName(br, child), t, n)
+	}
+	return schema.ListOf(r.Type(br.class)), &collectionNode{slot: b.slot(br), items: r.members}
 }
 
 // memberName returns a sub-branch's name without its parent's and without array dimensions.

@@ -26,7 +26,7 @@ func (f *File) recover(h header) error {
 			continue
 		}
 		key, rest, err := f.keyAt(at)
-		if err != nil || at+int64(key.stored) > f.size {
+		if err != nil || key.at != at || at+int64(key.stored) > f.size {
 			break
 		}
 		switch {

@@ -57,34 +57,12 @@ func (r reader) Read(b *events.Batch) error {
 		if entries := r.source.Tree.Products[p].Entries; b.Start < 0 || b.Start > b.End || b.End > entries {
 			return fmt.Errorf("entries %d to %d of a product that has %d", b.Start, b.End, entries)
 		}
-		AppendRows(&b.Columns[i], &r.source.Columns[p], int(b.Start), int(b.End))
+		b.Columns[i].AppendRows(&r.source.Columns[p], int(b.Start), int(b.End))
 	}
 	return nil
 }
 
 func (reader) Close() {}
-
-// AppendRows adds to dst the values of src from start up to end.
-func AppendRows(dst, src *events.Column, start, end int) {
-	switch kind := src.Type.Kind; {
-	case kind.IsNumber():
-		width := src.Type.Width()
-		copy(dst.Grow((end-start)*width), src.Data[start*width:])
-	case kind.IsBytes():
-		for i := start; i < end; i++ {
-			dst.AppendBytes(src.Bytes(i))
-		}
-	case kind == schema.List:
-		for i := start; i < end; i++ {
-			dst.End(int(src.Ends[i] - src.Offset(i)))
-		}
-		AppendRows(dst.Items(), src.Items(), int(src.Offset(start)), int(src.Offset(end)))
-	default:
-		for i := range src.Children {
-			AppendRows(&dst.Children[i], &src.Children[i], start, end)
-		}
-	}
-}
 
 // Load reads all of a source into memory, at most batch entries at a time.
 func Load(source events.Source, batch int64) (*Source, error) {
@@ -111,7 +89,7 @@ func (s *Source) loadGroup(source events.Source, group []int, batch int64) error
 			return err
 		}
 		for i, p := range group {
-			AppendRows(&s.Columns[p], &b.Columns[i], 0, int(b.Len()))
+			s.Columns[p].AppendRows(&b.Columns[i], 0, int(b.Len()))
 		}
 	}
 	return nil

@@ -137,6 +137,7 @@ func (d *clones) decodeOne(c *Cursor, col *events.Column) {
 		c.teach(lesson{subject: subject{clonesOf, d.at}, detail: string(class)})
 	case count == 0:
 		col.End(0)
+		c.pos = max(c.pos, h.end) // past the headers that members have even for no objects
 	case d.item == nil || string(class) != d.class:
 		c.Failf("it holds %s here and %s elsewhere", class, d.class)
 	case bits&memberwiseBit != 0:

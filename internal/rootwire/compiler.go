@@ -104,6 +104,12 @@ func (k *Compiler) value(typeName string, at site) Plan {
 // unusable returns why the class at a site cannot be decoded, if the facts or the limits say so.
 func (k *Compiler) unusable(class string, at site) (reason string, is bool) {
 	if how, is := k.facts.first(undecodable, at); is {
+		if item, isContainer := k.catalog.ItemType(class); isContainer && k.isUnknown(item) {
+			class = item
+		}
+		if k.isUnknown(class) {
+			return notDescribed(class), true
+		}
 		return fmt.Sprintf("%s is not written as the file describes it: %s", class, how), true
 	}
 	if len(k.enclosing) >= maxNesting || k.members >= maxMembers {
@@ -125,6 +131,10 @@ func (k *Compiler) item(typeName string, at site) Plan {
 	at += "[]"
 	if slices.Contains(k.enclosing, classKey(typeName)) && !k.facts.hasExtra(at, items) {
 		return Plan{Type: schema.RecordOf(typeName), Decoder: unexplored{at, items}}
+	}
+	// ROOT does not describe a class of which it wrote no object, so such a list is likely to be empty.
+	if _, unusable := k.unusable(typeName, at); !unusable && k.isUnknown(typeName) {
+		return Plan{Type: schema.RecordOf(typeName), Decoder: k.object(&Record{}, typeName, nil, at)}
 	}
 	return k.value(typeName, at)
 }

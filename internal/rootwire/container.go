@@ -168,15 +168,15 @@ func decodeMemberwise(c *Cursor, col *events.Column, items Decoder, l *layout, c
 		c.fail(errShort)
 		return
 	}
-	col.End(count)
+	if col.End(count); count == 0 {
+		return
+	}
 	switch items := items.(type) {
 	case *object:
 		items.decodeMemberwise(c, col.Items(), l, count)
 	case unexplored:
 		items.Decode(c, nil, count)
 	default:
-		if count > 0 {
-			c.Failf("its items are written member-wise, and %s", col.Items().Type.Reason)
-		}
+		c.Failf("its items are written member-wise, which their description does not allow")
 	}
 }

@@ -106,6 +106,9 @@ func (o *object) Decode(c *Cursor, record *events.Column, n int) {
 // begin reads an object's header and returns its layout, or nil after a failure.
 func (o *object) begin(c *Cursor) (header, *layout) {
 	h := c.header()
+	if h.end == noEnd && len(o.described) == 0 {
+		c.Failf("%s", notDescribed(o.class)) // and without a byte count, nothing shows that it is empty
+	}
 	return h, o.choose(c, h.version, h.version <= 0 && (h.end == noEnd || h.end-c.pos >= 4))
 }
 
@@ -126,7 +129,7 @@ func (o *object) choose(c *Cursor, version int, mayHaveChecksum bool) *layout {
 	if i := slices.IndexFunc(o.described, func(s *Streamer) bool { return s.matches(version, checksum) }); i >= 0 {
 		c.teach(lesson{subject: subject{hasVersion, o.at}, streamer: o.described[i]})
 	}
-	c.Failf("the file does not describe version %d (checksum %#x) of %s", version, checksum, o.class)
+	c.Failf("the data starts with no version of %s that the file describes", o.class)
 	return nil
 }
 
@@ -137,7 +140,7 @@ func (o *object) isVersionZero(c *Cursor) bool {
 }
 
 func (o *object) decodeMemberwise(c *Cursor, record *events.Column, l *layout, n int) {
-	if n == 0 || c.err != nil {
+	if c.err != nil {
 		return
 	}
 	if l.merge != nil {

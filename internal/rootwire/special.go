@@ -22,7 +22,7 @@ func isSpecial(class string) bool {
 	case "TObject", "TString", "TDatime", "TRef", "TRefArray", "TClonesArray":
 		return true
 	}
-	return isString(class) || arrayCodes[class] != 0 || collectionKinds[class] != 0
+	return isString(class) || arrayCodes[class] != 0 || collectionKinds[class] != 0 || symmetricMatrixItem(class) != ""
 }
 
 // special returns the plan for a class that isSpecial.
@@ -47,6 +47,8 @@ func (k *Compiler) special(class string, at site) (Plan, bool) {
 		decoder = k.ref(&r, at)
 	case class == "TRefArray":
 		decoder = refArray(&r, at)
+	case symmetricMatrixItem(class) != "":
+		decoder = k.symmetricMatrix(&r, symmetricMatrixItem(class), at)
 	default: // TDatime: its members, with no header
 		decoder = each(k.layout(&r, k.catalog.Find(class, 0, 0), at).decodeOne)
 	}
