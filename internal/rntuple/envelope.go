@@ -104,9 +104,11 @@ func (d *description) checkHeader(f *frame) {
 // checkFeatures fails if the RNTuple needs a feature that this package lacks ("Feature Flags").
 func (f *frame) checkFeatures() {
 	const flagsInWord = 63
-	for first, more := 0, true; more; first += flagsInWord {
+	// Merging may add a representation to a field in a collection. To view.in, that is like any other.
+	const nestedDeferredColumns = 1 << 0
+	for first, known, more := 0, uint64(nestedDeferredColumns), true; more; first, known = first+flagsInWord, 0 {
 		word := f.u64()
-		if flags := word & (1<<flagsInWord - 1); flags != 0 {
+		if flags := word & (1<<flagsInWord - 1) &^ known; flags != 0 {
 			f.fail(fmt.Errorf("feature %d of a later RNTuple format: %w", first+bits.TrailingZeros64(flags), errors.ErrUnsupported))
 		}
 		more = word>>flagsInWord != 0

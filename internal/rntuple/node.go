@@ -179,13 +179,18 @@ func parseSwitch(data []byte) (position uint64, tag uint32) {
 
 // readAlternative reads values that follow one another, as ROOT writes all, in one step.
 func (n *variantNode) readAlternative(r *productReader, list *events.Column, switches []byte, alternative int) error {
-	values := n.alternatives[alternative]
 	var pending span
+	flush := func() error {
+		if pending.len() == 0 {
+			return nil
+		}
+		return n.alternatives[alternative].read(r, list.Items(), pending)
+	}
 	total := list.Total()
 	for i, ends := 0, list.GrowEnds(len(switches)/switchSize); i < len(ends); i++ {
 		if position, tag := parseSwitch(switches[i*switchSize:]); int(tag) == alternative+1 {
 			if int64(position) != pending.end {
-				if err := values.read(r, list.Items(), pending); err != nil {
+				if err := flush(); err != nil {
 					return err
 				}
 				pending = span{int64(position), int64(position)}
@@ -195,5 +200,5 @@ func (n *variantNode) readAlternative(r *productReader, list *events.Column, swi
 		}
 		ends[i] = total
 	}
-	return values.read(r, list.Items(), pending)
+	return flush()
 }

@@ -73,10 +73,6 @@ func (n *streamerNode) read(r *productReader, col *events.Column, s span) error 
 	c := &r.wire
 	for i := range raw.Ends {
 		value := raw.Bytes(i)
-		if len(value) == 0 {
-			appendZero(col)
-			continue
-		}
 		c.Reset(value, 0, len(value), 0)
 		n.decoder.Decode(c, col, 1)
 		if c.ExpectEnd(); r.product.tables != nil {
@@ -102,26 +98,4 @@ func (n *streamerNode) readRaw(r *productReader, raw *events.Column, s span) err
 		return err
 	}
 	return c.appendTo(raw, bytes)
-}
-
-// appendZero adds the value that a field has in the entries before it was added.
-func appendZero(col *events.Column) {
-	switch t := col.Type; {
-	case t == schema.Pointer:
-		for i := range col.Children {
-			part := &col.Children[i]
-			null := int64(schema.NullPointer)
-			putLow(part.Grow(part.Type.Width()), uint64(null))
-		}
-	case t.Kind == schema.Record:
-		for i, f := range t.Fields {
-			if f.Name != schema.TablesName {
-				appendZero(&col.Children[i])
-			}
-		}
-	case t.Kind.IsNumber():
-		clear(col.Grow(t.Width()))
-	default:
-		col.End(0)
-	}
 }
