@@ -26,7 +26,7 @@ type Options struct {
 
 const defaultMemory = 96 << 20
 
-// Copy appends every entry of a source to a sink. What is stored does not depend on the options.
+// Copy appends every entry of a source to a sink, and leaves it open. What is stored does not depend on the options.
 func Copy(ctx context.Context, sink events.Sink, source events.Source, options Options) error {
 	return run(ctx, []events.Source{source}, options, func(ctx context.Context, p *piece, batches []*events.Batch) error {
 		b := batches[0]

@@ -81,7 +81,7 @@ func write(ctx context.Context, out io.WriterAt, in *input, c *chosen, options O
 		if err := batch.Copy(ctx, sink, source, progress.pipeline(t)); err != nil {
 			return err
 		}
-		if err := sink.Close(); err != nil {
+		if err := sink.Close(source.Schema().Entries); err != nil {
 			return err
 		}
 	}

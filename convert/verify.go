@@ -116,9 +116,9 @@ func (c *comparison) run() error {
 	trees, objects := c.out.Trees(), c.out.Objects()
 	err := errors.Join(
 		sameNames("the tree ", names(c.in.trees, (*tree).path),
-			names(trees, func(t *layout.Tree) string { return pathOf(t.Schema().Path) })),
+			names(trees, func(t events.Source) string { return pathOf(t.Schema().Path) })),
 		sameNames("the object ", names(c.in.objects, func(o *events.Object) string { return pathOf(o.Path) }),
-			names(objects, func(o *layout.Object) string { return pathOf(o.Path) })))
+			names(objects, func(o events.StoredObject) string { return pathOf(o.Path) })))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 // Package events is the one in-memory form of event data: batches of flat, typed columns.
 //
 // A [Source] yields batches, a [Sink] takes them, and verifying is comparing two sources.
+// A [StoreWriter] and a [StoreReader] hold several trees, with the objects beside them, as a file does.
 package events
 
 import (
@@ -44,14 +45,17 @@ type Segment struct {
 	At int64
 }
 
-// Sink stores the batches of one tree.
+// Sink stores the batches of one tree, whose length need not be known until it is closed.
 type Sink interface {
 	// Append gives b its place after the earlier batches of the same products, and is quick.
 	// The function that it returns does the real work, must be called once, and is the last user of b.
 	//
 	// A batch holds one of the tree's Groups. Calls to Append for one group come in order, one at a time;
-	// everything else may run concurrently.
+	// everything else may run concurrently. Rows follow one another, whatever the Start of their batch.
 	Append(b *Batch) (store func() error, err error)
+	// Close completes the tree, once every store has returned, and gives it its Entries.
+	// Each product's Entries are the rows that it got, which may be more or fewer.
+	Close(entries int64) error
 }
 
 // ErrStaleSchema is returned, wrapped, by a reader that met data which its source's schema cannot hold:

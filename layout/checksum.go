@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"strconv"
 
 	"example.org/root2h5/hdf5io"
 )
@@ -22,6 +23,15 @@ var (
 )
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, castagnoli) }
+
+// checksumsName returns the name of the dataset that has the checksums of one of a tree's products. A serialized
+// product has one for each row, which is too many to hold until its length is known, so it has a dataset to itself.
+func checksumsName(layout Layout, tree, product int) string {
+	if layout == Products {
+		return fmt.Sprintf("%d_%d", tree, product)
+	}
+	return strconv.Itoa(tree)
+}
 
 // writeBlob stores bytes as a compressed dataset that carries their checksum.
 func writeBlob(group *hdf5io.GroupWriter, name string, data []byte) error {

@@ -17,6 +17,7 @@ type columnsWriter struct {
 	tree   *schema.Tree
 	nodes  []node
 	arrays []arrayWriter
+	sums   *hdf5io.DatasetWriter
 }
 
 // placement is the rows that are reserved for the Data of a column, or for its Ends, to which base must be added.
@@ -28,7 +29,7 @@ type placement struct {
 	base    int64
 }
 
-func (w columnsWriter) reserve(b *events.Batch) (store func() error, err error) {
+func (w columnsWriter) reserve(b *events.Batch) (store func() error) {
 	var placements []placement
 	for i, p := range b.Products {
 		n := w.nodes[p]
@@ -47,7 +48,16 @@ func (w columnsWriter) reserve(b *events.Batch) (store func() error, err error) 
 			}
 		}
 		return nil
-	}, nil
+	}
+}
+
+func (w columnsWriter) finish() error {
+	for i := range w.arrays {
+		if err := w.arrays[i].storeChecksums(w.sums); err != nil {
+			return err
+		}
+	}
+	return w.sums.Finish()
 }
 
 func (w columnsWriter) place(placements []placement, n *node, c *events.Column) []placement {

@@ -1,7 +1,7 @@
 // Package layout stores events as HDF5 objects and reads them back. docs/format.md specifies the result.
 //
-// A [Writer] takes one tree after another, and each [TreeWriter] is an events.Sink. [Open] returns a [File], and each
-// of its trees is an events.Source. The [Layout] decides what the objects are, and changes nothing else.
+// A [Writer] is an events.StoreWriter, and the [File] that [Open] returns is an events.StoreReader.
+// The [Layout] decides what the objects are, and changes nothing else.
 //
 // A file describes itself twice: by its objects, for any HDF5 reader, and by a catalog of schemas and checksums.
 // This package reads by the catalog, and reports where the objects depart from it.

@@ -5,19 +5,23 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync"
 
+	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
 )
 
-// File is a file open for reading. It and its trees are safe for concurrent use.
+// File is the [events.StoreReader] of one file. It and its trees are safe for concurrent use.
 type File struct {
 	Layout Layout
 
 	options ReadOptions
 	size    int64
 	root    *hdf5io.Group
-	trees   []*Tree
-	objects []*Object
+	trees   []*source
+	objects []objectEntry
+	// sums is the group of checksums, which is opened when it is first needed.
+	sums func() (*hdf5io.Group, error)
 }
 
 // Open reads the catalog of the size bytes in r. Datasets are opened when they are first needed.
@@ -30,6 +34,9 @@ func Open(r io.ReaderAt, size int64, options ReadOptions) (*File, error) {
 		return nil, err
 	}
 	f := &File{options: options, size: size, root: file.Root()}
+	f.sums = sync.OnceValues(func() (*hdf5io.Group, error) {
+		return openAs[*hdf5io.Group](f.root, "/"+ownGroup+"/"+checksumsGroup)
+	})
 	if err := f.checkVersion(); err != nil {
 		return nil, err
 	}
@@ -70,16 +77,28 @@ func (f *File) readCatalog() error {
 		return err
 	}
 	for i, entry := range c.Trees {
-		f.trees = append(f.trees, newTree(f, i, entry))
+		f.trees = append(f.trees, newSource(f, i, entry))
 	}
-	for _, entry := range c.Objects {
-		f.objects = append(f.objects, &Object{entry.Schema.Path, entry.Schema.Products[0].Class, f, entry})
-	}
+	f.objects = c.Objects
 	return nil
 }
 
 // Trees returns the trees, in the order in which they were written.
-func (f *File) Trees() []*Tree { return f.trees }
+func (f *File) Trees() []events.Source {
+	trees := make([]events.Source, len(f.trees))
+	for i, t := range f.trees {
+		trees[i] = t
+	}
+	return trees
+}
+
+func (f *File) openChecksums(name string) (*hdf5io.Dataset, error) {
+	group, err := f.sums()
+	if err != nil {
+		return nil, err
+	}
+	return openAs[*hdf5io.Dataset](group, name)
+}
 
 // Meta returns what [Writer.SetMeta] stored under a name. If there is nothing, the error matches [fs.ErrNotExist].
 func (f *File) Meta(name string) ([]byte, error) {

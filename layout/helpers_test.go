@@ -75,7 +75,7 @@ func writeTree(w *layout.Writer, source *eventstest.Source, batch int64) error {
 	if err := storing.Wait(); err != nil {
 		return err
 	}
-	return sink.Close()
+	return sink.Close(source.Tree.Entries)
 }
 
 func open(t require.TestingT, data []byte) *layout.File {

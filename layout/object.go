@@ -151,27 +151,26 @@ func writeStringList(parent *hdf5io.GroupWriter, link string, texts []string) (h
 	return d, d.WriteVarLenAt(d.Extend(int64(len(texts))), rows.Data, rows.Ends)
 }
 
-// Object is a histogram, parameter or text in a file.
-type Object struct {
-	Path  []string
-	Class string
-
-	file  *File
-	entry objectEntry
+// Objects returns the objects beside the trees, in the order in which they were written.
+func (f *File) Objects() []events.StoredObject {
+	objects := make([]events.StoredObject, len(f.objects))
+	for i, entry := range f.objects {
+		objects[i] = events.StoredObject{
+			Path: entry.Schema.Path, Class: entry.Schema.Products[0].Class,
+			Read: func() (*events.Object, error) { return f.readObject(entry) },
+		}
+	}
+	return objects
 }
 
-// Objects returns the objects beside the trees, in the order in which they were written.
-func (f *File) Objects() []*Object { return f.objects }
-
-// Read returns the object's value.
-func (o *Object) Read() (*events.Object, error) {
-	p := o.entry.Schema.Products[0]
-	object := &events.Object{Path: o.Path, Class: p.Class, Title: p.Title, Value: events.NewColumn(p.Type)}
-	if err := readValue(o.file.root, o.entry.Link, &object.Value); err != nil {
+func (f *File) readObject(entry objectEntry) (*events.Object, error) {
+	p := entry.Schema.Products[0]
+	object := &events.Object{Path: entry.Schema.Path, Class: p.Class, Title: p.Title, Value: events.NewColumn(p.Type)}
+	if err := readValue(f.root, entry.Link, &object.Value); err != nil {
 		return nil, err
 	}
-	if !o.file.options.SkipChecksums && digest(0, &object.Value) != o.entry.Checksum {
-		return nil, fmt.Errorf("%s: %w", o.entry.Link, ErrChecksum)
+	if !f.options.SkipChecksums && digest(0, &object.Value) != entry.Checksum {
+		return nil, fmt.Errorf("%s: %w", entry.Link, ErrChecksum)
 	}
 	return object, nil
 }

@@ -74,7 +74,7 @@ func (o Options) chunkBytes(datasets int) int64 {
 	}
 	share := cmp.Or(o.OpenChunkBytes, defaultOpenChunkBytes) / int64(max(datasets, 1))
 	if o.Layout == Products {
-		share -= 2 * checksumChunk // a product's row checksums keep open the chunk they start in, and the latest
+		share -= checksumChunk // a product's row checksums have an open chunk too
 	}
 	// Pooled buffers come in powers of two, so any other size would hold more memory than it uses.
 	return 1 << (bits.Len64(uint64(min(max(share, smallestChunk), largestChunk))) - 1)

@@ -20,29 +20,29 @@ const (
 type productsWriter []productWriter
 
 type productWriter struct {
-	name    string
-	entries int64
-	codec   *serialize.MsgPack
-	array   *arrayWriter
-	sums    *hdf5io.DatasetWriter
+	name  string
+	codec *serialize.MsgPack
+	array *arrayWriter
+	sums  *hdf5io.DatasetWriter
 }
 
-func newProductsWriter(tree *schema.Tree, arrays []arrayWriter, sums *hdf5io.DatasetWriter) productsWriter {
+func newProductsWriter(file *Writer, tree *schema.Tree, arrays []arrayWriter) (productsWriter, error) {
 	w := make(productsWriter, len(tree.Products))
 	for i, p := range tree.Products {
-		w[i] = productWriter{p.Name, p.Entries, serialize.NewMsgPack(p.Type), &arrays[i], sums}
-		// One checksum for each row is too many to hold, so they get their place now and are written with the rows.
-		arrays[i].entry.FirstChecksum = sums.Extend(p.Entries)
+		sums, err := file.createChecksums(checksumsName(Products, len(file.trees), i))
+		if err != nil {
+			return nil, err
+		}
+		w[i] = productWriter{p.Name, serialize.NewMsgPack(p.Type), &arrays[i], sums}
 	}
-	return w
+	return w, nil
 }
 
-func (w productsWriter) reserve(b *events.Batch) (store func() error, err error) {
+func (w productsWriter) reserve(b *events.Batch) (store func() error) {
 	var start int64 // the products of a group have the same rows
 	for _, p := range b.Products {
-		if start = w[p].array.extend(b.Len()); start+b.Len() > w[p].entries {
-			return nil, fmt.Errorf("product %q got more than its %d entries", w[p].name, w[p].entries)
-		}
+		start = w[p].array.extend(b.Len())
+		w[p].sums.Extend(b.Len())
 	}
 	return func() error {
 		for i, p := range b.Products {
@@ -51,7 +51,16 @@ func (w productsWriter) reserve(b *events.Batch) (store func() error, err error)
 			}
 		}
 		return nil
-	}, nil
+	}
+}
+
+func (w productsWriter) finish() error {
+	for i := range w {
+		if err := w[i].sums.Finish(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // store writes the rows of a column from row start of the dataset on.
@@ -82,7 +91,7 @@ func (w *productWriter) writePiece(start int64, data []byte, ends []int64) error
 	for i := range ends {
 		le.PutUint32(sums[i*checksumSize:], checksum(rows.Bytes(i)))
 	}
-	if err := w.sums.WriteAt(w.array.entry.FirstChecksum+start, sums); err != nil {
+	if err := w.sums.WriteAt(start, sums); err != nil {
 		return err
 	}
 	w.array.noteBytes(len(data))

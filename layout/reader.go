@@ -8,7 +8,7 @@ import (
 )
 
 // NewReader returns a reader of the given products. An error in opening them comes from its Read.
-func (t *Tree) NewReader(products []int) events.Reader {
+func (t *source) NewReader(products []int) events.Reader {
 	return &reader{tree: t, products: products, counters: map[*array]*offsetReader{}}
 }
 
@@ -21,7 +21,7 @@ type productReader interface {
 }
 
 type reader struct {
-	tree     *Tree
+	tree     *source
 	products []int
 	readers  []productReader // of the products that have been opened
 	counters map[*array]*offsetReader
@@ -60,7 +60,7 @@ func (r *reader) open(product int) (productReader, error) {
 	}
 	var sums *hdf5io.Dataset
 	if !t.file.options.SkipChecksums {
-		if sums, err = t.sums(); err != nil {
+		if sums, err = t.sums[product](); err != nil {
 			return nil, err
 		}
 	}

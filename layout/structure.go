@@ -23,10 +23,10 @@ func (f *File) Check() error {
 		paths = append(paths, t.entry.Group)
 	}
 	for _, o := range f.objects {
-		if _, err := o.Read(); err != nil {
+		if _, err := f.readObject(o); err != nil {
 			return err
 		}
-		paths = append(paths, o.entry.Link)
+		paths = append(paths, o.Link)
 	}
 	return cmp.Or(f.checkDirectories(paths), f.checkMeta())
 }
@@ -70,7 +70,7 @@ func (f *File) checkDirectories(paths []string) error {
 	return nil
 }
 
-func (t *Tree) checkStructure() error {
+func (t *source) checkStructure() error {
 	p, err := t.plan()
 	if err != nil {
 		return err

@@ -11,35 +11,38 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// Tree is the [events.Source] of one tree in a file.
-type Tree struct {
+// source is the [events.Source] of one tree in a file.
+type source struct {
 	file  *File
 	entry treeEntry
 
 	// Each of these does its work once, when it is first needed.
 	plan     func() (*plan, error)
 	group    func() (*hdf5io.Group, error)
-	sums     func() (*hdf5io.Dataset, error)
+	sums     []func() (*hdf5io.Dataset, error) // for each product
 	products []func() (datasets, error)
 }
 
 // datasets are the open arrays of one product.
 type datasets map[*array]*hdf5io.Dataset
 
-func newTree(f *File, index int, entry treeEntry) *Tree {
-	t := &Tree{file: f, entry: entry}
+func newSource(f *File, index int, entry treeEntry) *source {
+	t := &source{file: f, entry: entry}
 	t.plan = sync.OnceValues(t.makePlan)
 	t.group = sync.OnceValues(func() (*hdf5io.Group, error) { return openAs[*hdf5io.Group](f.root, entry.Group) })
-	t.sums = sync.OnceValues(func() (*hdf5io.Dataset, error) {
-		return openAs[*hdf5io.Dataset](f.root, fmt.Sprintf("/%s/%s/%d", ownGroup, checksumsGroup, index))
-	})
+	byName := map[string]func() (*hdf5io.Dataset, error){}
 	for p := range entry.Schema.Products {
+		name := checksumsName(f.Layout, index, p)
+		if byName[name] == nil {
+			byName[name] = sync.OnceValues(func() (*hdf5io.Dataset, error) { return f.openChecksums(name) })
+		}
+		t.sums = append(t.sums, byName[name])
 		t.products = append(t.products, sync.OnceValues(func() (datasets, error) { return t.openProduct(p) }))
 	}
 	return t
 }
 
-func (t *Tree) makePlan() (*plan, error) {
+func (t *source) makePlan() (*plan, error) {
 	p := newPlan(t.entry.Schema, t.file.Layout)
 	if !slices.EqualFunc(p.arrays, t.entry.Datasets, func(a *array, d datasetEntry) bool { return a.path == d.Path }) {
 		return nil, fmt.Errorf("tree %q: the catalog's datasets do not match its schema", t.entry.Group)
@@ -48,7 +51,7 @@ func (t *Tree) makePlan() (*plan, error) {
 	return p, nil
 }
 
-func (t *Tree) openProduct(product int) (datasets, error) {
+func (t *source) openProduct(product int) (datasets, error) {
 	p, err := t.plan()
 	if err != nil {
 		return nil, err
@@ -62,11 +65,11 @@ func (t *Tree) openProduct(product int) (datasets, error) {
 }
 
 // Schema returns the tree's schema, as it was written.
-func (t *Tree) Schema() *schema.Tree { return t.entry.Schema }
+func (t *source) Schema() *schema.Tree { return t.entry.Schema }
 
 // Streams describes each dataset of a product, offsets that it shares included. Entry boundaries within lists and the
 // sizes of single segments are estimates. A product that cannot be opened has none, and its reader will say why.
-func (t *Tree) Streams(product int) []events.Stream {
+func (t *source) Streams(product int) []events.Stream {
 	open, err := t.products[product]()
 	if err != nil {
 		return nil
@@ -79,7 +82,7 @@ func (t *Tree) Streams(product int) []events.Stream {
 	return streams
 }
 
-func (t *Tree) stream(d *hdf5io.Dataset, entry datasetEntry, entries int64) events.Stream {
+func (t *source) stream(d *hdf5io.Dataset, entry datasetEntry, entries int64) events.Stream {
 	payload := min(entry.Bytes, t.file.size)
 	size, stored := entry.Rows*d.RowSize()+payload, d.StoredSize()+payload
 	// However many rows a file claims, it has a byte for each segment.

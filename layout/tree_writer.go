@@ -14,44 +14,50 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// TreeWriter is the [events.Sink] of one tree. Rows follow one another, whatever the Start of their batch.
-type TreeWriter struct {
-	file   *Writer
+// treeWriter is the [events.Sink] of one tree.
+type treeWriter struct {
+	file *Writer
+	// tree has the entries that each product has been given so far.
 	tree   *schema.Tree
 	home   directory
-	sums   *hdf5io.DatasetWriter
 	arrays []arrayWriter
 	// groups has, for the first product of each of the tree's groups, the group.
 	groups map[int][]int
-	// rows counts what each product has been given.
-	rows []int64
-	// reserve places a batch in the way of the layout, and returns the function that stores it.
-	reserve func(b *events.Batch) (store func() error, err error)
-	closed  bool
+	layout layoutWriter
+	closed bool
 }
 
-func newTreeWriter(file *Writer, tree *schema.Tree, home directory, sums *hdf5io.DatasetWriter) (*TreeWriter, error) {
+// layoutWriter stores batches in the way of a layout.
+type layoutWriter interface {
+	// reserve places a batch, and returns the function that stores it.
+	reserve(b *events.Batch) (store func() error)
+	// finish completes the checksums, once the arrays are finished.
+	finish() error
+}
+
+func newTreeWriter(file *Writer, tree *schema.Tree) (t *treeWriter, err error) {
 	p := newPlan(tree, file.options.Layout)
-	t := &TreeWriter{
-		file: file, tree: tree, home: home, sums: sums,
-		arrays: make([]arrayWriter, len(p.arrays)), groups: map[int][]int{}, rows: make([]int64, len(tree.Products)),
-	}
+	t = &treeWriter{file: file, tree: tree, arrays: make([]arrayWriter, len(p.arrays)), groups: map[int][]int{}}
 	for _, group := range tree.Groups() {
 		t.groups[group[0]] = group
 	}
-	if err := t.fill(home.group, &p.group); err != nil {
+	if t.home.path, err = file.place(tree.Path, t.home.create); err != nil {
+		return nil, err
+	}
+	if err := t.fill(t.home.group, &p.group); err != nil {
 		return nil, err
 	}
 	if file.options.Layout == Products {
-		t.reserve = newProductsWriter(tree, t.arrays, sums).reserve
-	} else {
-		t.reserve = columnsWriter{tree, p.nodes, t.arrays}.reserve
+		t.layout, err = newProductsWriter(file, tree, t.arrays)
+		return t, err
 	}
-	return t, nil
+	sums, err := file.createChecksums(checksumsName(Columns, len(file.trees), 0))
+	t.layout = columnsWriter{tree, p.nodes, t.arrays, sums}
+	return t, err
 }
 
 // fill gives a group the attributes and children of o.
-func (t *TreeWriter) fill(group *hdf5io.GroupWriter, o *object) error {
+func (t *treeWriter) fill(group *hdf5io.GroupWriter, o *object) error {
 	for i := range o.children {
 		if err := t.create(group, &o.children[i]); err != nil {
 			return err
@@ -60,7 +66,7 @@ func (t *TreeWriter) fill(group *hdf5io.GroupWriter, o *object) error {
 	return setAttrs(group, o.attrs)
 }
 
-func (t *TreeWriter) create(parent *hdf5io.GroupWriter, o *object) error {
+func (t *treeWriter) create(parent *hdf5io.GroupWriter, o *object) error {
 	if o.array == nil {
 		group, err := parent.CreateGroup(o.name)
 		if err != nil {
@@ -89,7 +95,7 @@ func setAttrs(target hdf5io.ObjectWriter, attrs []attribute) error {
 
 // Append reserves the rows of a batch, which holds one of the tree's groups.
 // The function that it returns serializes, compresses and writes them, and does not change the batch.
-func (t *TreeWriter) Append(b *events.Batch) (store func() error, err error) {
+func (t *treeWriter) Append(b *events.Batch) (store func() error, err error) {
 	if t.closed {
 		return nil, fmt.Errorf("%s: %w", t.home.path, errTreeClosed)
 	}
@@ -103,9 +109,9 @@ func (t *TreeWriter) Append(b *events.Batch) (store func() error, err error) {
 		}
 	}
 	for _, p := range b.Products {
-		t.rows[p] += b.Len()
+		t.tree.Products[p].Entries += b.Len()
 	}
-	return t.reserve(b)
+	return t.layout.reserve(b), nil
 }
 
 // holds reports whether every part of a column has the length that n values need.
@@ -128,37 +134,35 @@ func holds(c *events.Column, n int64) bool {
 
 var errTreeClosed = errors.New("the tree is closed")
 
-// Close writes the partial chunks, once every store has returned. Each product must have got its Entries.
-func (t *TreeWriter) Close() error {
+// Close writes the partial chunks, once every store has returned.
+func (t *treeWriter) Close(entries int64) error {
 	if t.closed {
 		return fmt.Errorf("%s: %w", t.home.path, errTreeClosed)
 	}
-	t.closed = true
+	t.closed, t.tree.Entries = true, entries
 	t.file.err = t.finish()
 	return t.file.err
 }
 
-func (t *TreeWriter) finish() error {
-	for i, p := range t.tree.Products {
-		if t.rows[i] != p.Entries {
-			return fmt.Errorf("%s: product %q got %d of its %d entries", t.home.path, p.Name, t.rows[i], p.Entries)
-		}
+func (t *treeWriter) finish() error {
+	if err := t.tree.Validate(); err != nil {
+		return fmt.Errorf("%s: %w", t.home.path, err)
 	}
 	if err := t.finishArrays(); err != nil {
 		return err
 	}
+	if err := t.layout.finish(); err != nil {
+		return err
+	}
 	entry := treeEntry{Group: t.home.path, Schema: t.tree, Datasets: make([]datasetEntry, len(t.arrays))}
 	for i := range t.arrays {
-		if err := t.arrays[i].storeChecksums(t.sums); err != nil {
-			return err
-		}
 		entry.Datasets[i] = t.arrays[i].entry
 	}
 	t.file.trees = append(t.file.trees, entry)
-	return cmp.Or(t.sums.Finish(), t.home.group.SetAttr(entriesAttr, t.tree.Entries))
+	return t.home.group.SetAttr(entriesAttr, t.tree.Entries)
 }
 
-func (t *TreeWriter) finishArrays() error {
+func (t *treeWriter) finishArrays() error {
 	var finishing errgroup.Group
 	finishing.SetLimit(cmp.Or(t.file.options.Threads, runtime.GOMAXPROCS(0)))
 	for i := range t.arrays {

@@ -8,13 +8,13 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strconv"
 
+	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/schema"
 )
 
-// Writer writes one file. Its methods belong to one goroutine.
+// Writer is the [events.StoreWriter] of one file. Its methods belong to one goroutine.
 type Writer struct {
 	options Options
 	file    *hdf5io.Writer
@@ -59,34 +59,31 @@ func (w *Writer) start() (err error) {
 }
 
 // AddTree starts a tree, which must be closed before the next is added. The schema is in use until the file is closed.
-func (w *Writer) AddTree(tree *schema.Tree) (*TreeWriter, error) {
+func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
 	if w.err != nil {
 		return nil, w.err
 	}
-	if err := tree.Validate(); err != nil {
+	// The sink counts the entries in a schema of its own.
+	counted := *tree
+	counted.Entries, counted.Products = 0, slices.Clone(tree.Products)
+	for i := range counted.Products {
+		counted.Products[i].Entries = 0
+	}
+	if err := counted.Validate(); err != nil {
 		return nil, fmt.Errorf("tree %q: %w", tree.Path, err)
 	}
-	var t *TreeWriter
-	if t, w.err = w.createTree(tree); w.err != nil {
+	var t *treeWriter
+	if t, w.err = newTreeWriter(w, &counted); w.err != nil {
 		return nil, w.err
 	}
 	w.err = errTreeOpen
 	return t, nil
 }
 
-func (w *Writer) createTree(tree *schema.Tree) (*TreeWriter, error) {
-	var home directory
-	var err error
-	if home.path, err = w.place(tree.Path, home.create); err != nil {
-		return nil, err
-	}
-	sums, err := w.sums.CreateDataset(strconv.Itoa(len(w.trees)), hdf5io.DatasetSpec{
+func (w *Writer) createChecksums(name string) (*hdf5io.DatasetWriter, error) {
+	return w.sums.CreateDataset(name, hdf5io.DatasetSpec{
 		Type: hdf5io.Uint32, ChunkRows: checksumChunk / checksumSize, Filters: w.options.filters(),
 	})
-	if err != nil {
-		return nil, err
-	}
-	return newTreeWriter(w, tree, home, sums)
 }
 
 // place has create add something new at a path, within directories that it shares with what came before it.

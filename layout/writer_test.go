@@ -73,23 +73,29 @@ func TestWriterRefusesMisuse(t *testing.T) {
 		_, err = sink.Append(batch([]int{0}, 3, source.Columns[5]))
 		require.ErrorContains(t, err, "the column is not 3 values")
 
-		require.ErrorContains(t, sink.Close(), `"event" got 0 of its 3 entries`)
-		require.ErrorContains(t, w.Close(), "got 0 of its 3 entries")
+		require.ErrorContains(t, sink.Close(-1), "has -1 entries")
+		require.ErrorContains(t, w.Close(), "has -1 entries")
 		_, err = sink.Append(batch([]int{0}, 3, source.Columns[0]))
 		require.ErrorContains(t, err, "the tree is closed")
 	}
 }
 
-func TestTooManyRows(t *testing.T) {
+func TestEntriesAreCounted(t *testing.T) {
 	for _, l := range layouts {
-		source := wide(1, 1, 2)
+		var file image
+		source, w := wide(2, 1, 2), layout.NewWriter(&file, layout.Options{Layout: l})
 		source.Tree.Products[0].Entries = 1
-		sink, err := layout.NewWriter(new(image), layout.Options{Layout: l}).AddTree(source.Tree)
+		sink, err := w.AddTree(source.Tree)
 		require.NoError(t, err)
-		if store, err := sink.Append(&events.Batch{Range: events.Range{End: 2}, Products: []int{0}, Columns: source.Columns}); err == nil {
-			require.NoError(t, store())
-		}
-		require.ErrorContains(t, sink.Close(), "got 2 of its 1 entries")
+		store, err := sink.Append(&events.Batch{Range: events.Range{End: 2}, Products: []int{0}, Columns: source.Columns[:1]})
+		require.NoError(t, err)
+		require.NoError(t, errors.Join(store(), sink.Close(5), w.Close()))
+
+		trees, err := check(file.data, layout.ReadOptions{})
+		require.NoError(t, err)
+		got := trees[0].Tree
+		assert.Equal(t, []int64{5, 2, 0}, []int64{got.Entries, got.Products[0].Entries, got.Products[1].Entries})
+		assert.EqualValues(t, 1, source.Tree.Products[0].Entries, "the caller's schema is left alone")
 	}
 }
 
