@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"example.org/root2h5/batch"
+	"example.org/root2h5/internal/wholefile"
 	"example.org/root2h5/layout"
 )
 
@@ -20,34 +21,34 @@ func Convert(ctx context.Context, input, output string, options Options) (*Summa
 	if err != nil {
 		return nil, err
 	}
-	defer out.discard()
+	defer out.Discard()
 	c, err := options.prepare(ctx, in, options.Resources)
 	if err != nil {
 		return nil, err
 	}
 	err = untilSettled(ctx, c.trees, options.Resources, func() error {
-		if err := out.file.Truncate(0); err != nil {
+		if err := out.Temporary.Truncate(0); err != nil {
 			return aboutFile(output, err)
 		}
 		return write(ctx, out, in, c, options)
 	})
-	if cause, ok := errors.AsType[writeError](err); ok {
-		err = cause.error
+	if cause, ok := errors.AsType[wholefile.WriteError](err); ok {
+		err = cause.Unwrap()
 	}
 	if err != nil {
 		return nil, err
 	}
-	info, err := out.file.Stat()
+	info, err := out.Temporary.Stat()
 	if err != nil {
 		return nil, aboutFile(output, err)
 	}
-	written := &storage{ReaderAt: out.file, name: output, size: info.Size()}
+	written := &storage{ReaderAt: out.Temporary, name: output, size: info.Size()}
 	if options.Verify {
 		if err := compareFiles(ctx, c, written, options.Resources); err != nil {
 			return nil, err
 		}
 	}
-	return c.summarize(in, written), out.commit()
+	return c.summarize(in, written), out.Commit()
 }
 
 // prepare chooses the part of a ROOT file that a job is about to read whole.

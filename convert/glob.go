@@ -1,14 +1,14 @@
 package convert
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/gobwas/glob"
+
+	"example.org/root2h5/internal/near"
 )
 
 var errNoMatch = errors.New("matches nothing")
@@ -54,33 +54,9 @@ func matchAll(flag string, patterns, names []string, try func(pattern string) bo
 }
 
 func noMatch(flag, pattern string, names []string) error {
-	near := nearNames(pattern, names)
-	if len(near) == 0 {
+	similar := near.Names(pattern, names)
+	if len(similar) == 0 {
 		return fmt.Errorf("%s %q %w; root2h5 ls shows the names", flag, pattern, errNoMatch)
 	}
-	return fmt.Errorf("%s %q %w; did you mean %s?", flag, pattern, errNoMatch, strings.Join(near, ", "))
-}
-
-// nearNames returns the few names that are most like a pattern, or like its text up to a star.
-func nearNames(pattern string, names []string) []string {
-	const most, longest = 3, 256
-	wanted := strings.ToLower(strings.Trim(pattern[:min(len(pattern), longest)], "*"))
-	wanted, _, _ = strings.Cut(wanted, "*")
-	distance := map[string]int{}
-	var near []string
-	for _, name := range names {
-		lower := strings.ToLower(name[:min(len(name), longest)])
-		if strings.Contains(pattern, "*") {
-			lower = lower[:min(len(lower), len(wanted))]
-		}
-		d := levenshtein.ComputeDistance(wanted, lower)
-		if strings.Contains(strings.ToLower(name), wanted) {
-			d = min(d, 1)
-		}
-		if _, seen := distance[name]; !seen && d <= len(wanted)/3+1 {
-			distance[name], near = d, append(near, name)
-		}
-	}
-	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distance[a], distance[b]) })
-	return near[:min(len(near), most)]
+	return fmt.Errorf("%s %q %w; did you mean %s?", flag, pattern, errNoMatch, strings.Join(similar, ", "))
 }

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/remote"
+	"example.org/root2h5/internal/wholefile"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/rootio"
 )
@@ -48,13 +48,7 @@ func openStorage(ctx context.Context, name string) (*storage, error) {
 	return &storage{ReaderAt: f, Closer: f, name: name, size: info.Size()}, nil
 }
 
-// aboutFile puts a file's name before an error, in place of any system call and temporary name.
-func aboutFile(name string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}
+func aboutFile(name string, err error) error { return wholefile.About(name, err) }
 
 func (s *storage) isHDF5() bool {
 	const signature = "\x89HDF\r\n\x1a\n"

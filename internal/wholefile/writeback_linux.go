@@ -1,4 +1,4 @@
-package convert
+package wholefile
 
 import (
 	"os"
@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// startWriteback has the disk work while the conversion does, so that the final sync has little left to wait for.
+// startWriteback has the disk work while the writer does, so that the final sync has little left to wait for.
 // Whenever a write crosses into a new window of the file, the windows before it are sent off.
 func startWriteback(f *os.File, at, size int64) {
 	const window = 4 << 20

@@ -1,0 +1,92 @@
+// Package wholefile writes files that appear whole or not at all.
+package wholefile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// File is a file that has a temporary name until it is complete.
+type File struct {
+	// Temporary is open for reading and writing until Commit or Discard.
+	Temporary *os.File
+	name      string
+	replace   bool
+	exists    error
+}
+
+// Create starts a file. Unless it is to replace any other, a name that is taken, now or at Commit, gives an error
+// that matches [fs.ErrExist] and says that the option called remedy would help.
+func Create(name string, replace bool, remedy string) (f *File, err error) {
+	f = &File{name: name, replace: replace, exists: existsError{name, remedy}}
+	if existing, err := os.Stat(name); err == nil && !existing.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: it is a directory, pipe or device, not a file", name)
+	}
+	if _, err := os.Lstat(name); err == nil && !replace {
+		return nil, f.exists
+	}
+	// Unlike os.CreateTemp, this gives the file the permissions that any new file gets.
+	temporary := filepath.Join(filepath.Dir(name), ".root2h5-"+rand.Text()+".part")
+	if f.Temporary, err = os.OpenFile(temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		return nil, About(name, err)
+	}
+	return f, nil
+}
+
+type existsError struct{ name, remedy string }
+
+func (e existsError) Error() string { return e.name + " exists; " + e.remedy + " replaces it" }
+func (e existsError) Unwrap() error { return fs.ErrExist }
+
+// About puts a file's name before an error, in place of any system call and temporary name.
+func About(name string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// WriteError is a failure to write, which needs no word of the dataset that happened to meet it.
+type WriteError struct{ error }
+
+func (e WriteError) Unwrap() error { return e.error }
+
+// WriteAt may be called concurrently. Its errors are of type [WriteError].
+func (f *File) WriteAt(data []byte, at int64) (int, error) {
+	n, err := f.Temporary.WriteAt(data, at)
+	if err != nil {
+		return n, WriteError{About(f.name, err)}
+	}
+	startWriteback(f.Temporary, at, int64(n))
+	return n, nil
+}
+
+// Commit gives the file its name, once it is safely on disk. Discard must follow.
+func (f *File) Commit() error {
+	if err := errors.Join(f.Temporary.Sync(), f.Temporary.Close()); err != nil {
+		return About(f.name, err)
+	}
+	if !f.replace {
+		// A link, unlike a rename, fails if the name has been taken meanwhile. Not every file system has links.
+		if os.Link(f.Temporary.Name(), f.name) == nil {
+			return nil
+		}
+		if _, err := os.Lstat(f.name); !errors.Is(err, fs.ErrNotExist) {
+			return f.exists
+		}
+	}
+	if err := os.Rename(f.Temporary.Name(), f.name); err != nil {
+		return About(f.name, errors.Unwrap(err))
+	}
+	return nil
+}
+
+// Discard removes the temporary name, and with it the file unless it was committed.
+func (f *File) Discard() {
+	f.Temporary.Close()
+	os.Remove(f.Temporary.Name())
+}
