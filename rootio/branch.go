@@ -18,8 +18,12 @@ type branch struct {
 	// id tells branches of one name apart.
 	id int
 	// entries counts those that are stored, which may be more or fewer than the tree's.
-	entries  int64
-	baskets  []basketLocation
+	entries int64
+	// firstEntry is the entry of the tree that is this branch's entry 0.
+	firstEntry int64
+	baskets    []basketLocation
+	// written counts the baskets on disk, empty ones included. Recovery sets it to -1 once no more can follow.
+	written  int
 	leaves   []*leaf
 	children []*branch
 	// expansion is the ratio of uncompressed to stored bytes.
@@ -92,7 +96,7 @@ func (b *branch) stream() events.Stream {
 	stream := make(events.Stream, len(b.baskets))
 	for i, l := range b.baskets {
 		stream[i] = events.Segment{
-			End: l.End, At: l.at, Stored: int64(l.stored),
+			End: b.firstEntry + l.End, At: l.at, Stored: int64(l.stored),
 			Bytes: int64(float64(l.stored)*b.expansion) + int64(len(l.embedded)),
 		}
 	}
@@ -181,6 +185,7 @@ func (b *branch) parseClass(v rootwire.Value) {
 		return v.Get(name).Int()
 	}
 	b.class, b.itemClass, b.elsewhere = text("fClassName"), text("fClonesName"), text("fFileName")
+	b.firstEntry = max(0, number("fFirstEntry"))
 	version := int(number("fClassVersion"))
 	b.version, b.checksum, b.role = max(version, -version), uint32(number("fCheckSum")), int(number("fType"))
 	if b.kind == "TBranchElement" {
@@ -214,6 +219,7 @@ func (b *branch) parseBaskets(v rootwire.Value) error {
 	if written < 0 || written > min(len(starts), len(positions), len(sizes)) {
 		return errors.New("its table of baskets is too short")
 	}
+	b.written = written
 	b.expansion = max(1, v.Get("fTotBytes").Float()/max(1, v.Get("fZipBytes").Float()))
 	next := int64(0)
 	for i := range written + 1 {

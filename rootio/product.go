@@ -134,7 +134,7 @@ func (b *binder) branch(br *branch) (*schema.Type, node) {
 	case br.kind == "TBranchClones":
 		return b.oldClones(br)
 	case br.kind == "TBranchSTL":
-		return b.rawFamily(br, "the file does not describe how a split container of pointers is put together")
+		return b.splitPointers(br)
 	case len(br.children) > 0:
 		return b.folder(br)
 	case len(br.leaves) == 1 && br.leaves[0].class == "TLeafObject":

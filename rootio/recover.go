@@ -11,9 +11,10 @@ import (
 // strayBasket is a basket that was found by walking the file, not through its branch.
 type strayBasket struct {
 	tree, branch string
-	directory    int64
-	location     basketLocation
-	entries      int64
+	// number counts the baskets of a branch from 0, in the 16 bits that a key has for a cycle.
+	number   int
+	location basketLocation
+	entries  int64
 }
 
 // recover finds the keys of an incomplete file by walking its records, as far as they are whole.
@@ -32,7 +33,7 @@ func (f *File) recover(h header) error {
 		switch {
 		case key.Class == "TBasket":
 			f.strayBaskets = append(f.strayBaskets, strayBasket{
-				tree: key.Title, branch: key.name, directory: key.directory,
+				tree: key.Title, branch: key.name, number: key.cycle,
 				location: basketLocation{at: at, stored: key.stored}, entries: int64(readBasketHeader(rest).entries),
 			})
 		case key.Class == "TList" && key.name == "StreamerInfo":
@@ -72,17 +73,13 @@ func (f *File) isDirectoryRecord(key *Key) bool {
 
 // listLostTrees lists, as keys of class TBasket, the trees of which only baskets are left, so that the loss shows.
 func (f *File) listLostTrees() {
-	type treeID struct {
-		name      string
-		directory int64
-	}
-	known := map[treeID]bool{}
+	known := map[string]bool{}
 	for _, key := range f.Keys {
-		known[treeID{key.name, key.directory}] = true
+		known[key.name] = true
 	}
 	for _, b := range f.strayBaskets {
-		if id := (treeID{b.tree, b.directory}); !known[id] {
-			known[id] = true
+		if !known[b.tree] {
+			known[b.tree] = true
 			f.Keys = append(f.Keys, &Key{Path: []string{b.tree}, Class: "TBasket"})
 		}
 	}
@@ -102,10 +99,10 @@ func (f *File) recoverTree(key *Key, branches []*branch) int64 {
 			}
 		}
 	}
+	// A basket has only the names of its branch and its tree, so those of namesakes cannot be told apart.
+	hasNamesake := slices.ContainsFunc(f.Keys, func(other *Key) bool { return other != key && other.name == key.name })
 	for _, stray := range f.strayBaskets {
-		// Baskets name their branch, so those of two branches with one name cannot be told apart.
-		owners := byName[stray.branch]
-		if stray.tree == key.name && stray.directory == key.directory && stray.location.at > key.at && len(owners) == 1 {
+		if owners := byName[stray.branch]; stray.tree == key.name && stray.location.at > key.at && len(owners) == 1 && !hasNamesake {
 			owners[0].adopt(stray)
 		}
 	}
@@ -125,12 +122,18 @@ func (f *File) recoverTree(key *Key, branches []*branch) int64 {
 
 func (b *branch) dropBasketsPast(size int64) {
 	if i := slices.IndexFunc(b.baskets, func(l basketLocation) bool { return l.at+int64(l.stored) > size }); i >= 0 {
-		b.entries, b.baskets = b.baskets[i].Start, b.baskets[:i]
+		b.entries, b.baskets, b.written = b.baskets[i].Start, b.baskets[:i], -1
 	}
 }
 
-// adopt appends a basket. One that the tree's record holds was still being filled, so the stray one replaces it.
+// adopt appends a basket, if it is the branch's next and not one of a later tree of the same name.
+// A basket that the tree's record holds was still being filled, so the stray one replaces it.
 func (b *branch) adopt(stray strayBasket) {
+	if next := int(int16(b.written)); b.written < 0 || stray.number != max(next, -next) {
+		b.written = -1
+		return
+	}
+	b.written++
 	if last := len(b.baskets) - 1; last >= 0 && b.baskets[last].embedded != nil {
 		b.entries, b.baskets = b.baskets[last].Start, b.baskets[:last]
 	}

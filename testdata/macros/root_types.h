@@ -73,7 +73,8 @@ template <std::derived_from<TSeqCollection> T>
 void print(Json &json, const T &x)
 {
    std::vector<std::conditional_t<std::is_same_v<T, TClonesArray>, Clone, const TObject *>> items;
-   for (int i = 0; i <= x.GetLast(); ++i)
+   // A list's GetLast is the first place of its last item, which may be there twice.
+   for (int i = 0; i < (std::derived_from<T, TList> ? x.GetSize() : x.GetLast() + 1); ++i)
       items.push_back({x.At(i)});
    json.items(items);
 }

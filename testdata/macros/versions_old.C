@@ -16,6 +16,7 @@ struct Vertex {
 #ifdef __ROOTCLING__
 #pragma link C++ class std::vector<Muon>+;
 #pragma link C++ class std::vector<Vertex>+;
+#pragma link C++ class Holder<Muon>+;
 #endif
 
 void versions_old()
