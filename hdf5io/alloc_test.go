@@ -28,6 +28,8 @@ func TestChunksAllocateNothing(t *testing.T) {
 			require.NoError(t, must(root.CreateDataset("d", spec)).Append(data))
 		}).root().Dataset("d"))
 		assert.Zero(t, testing.AllocsPerRun(10, func() { require.NoError(t, d.ReadAt(100, data[:testChunkSize])) }), name)
+		slab := Slab{Start: []int64{1}, Count: []int64{spec.ChunkRows}, Stride: []int64{2}}
+		assert.Zero(t, testing.AllocsPerRun(10, func() { require.NoError(t, d.ReadSlab(slab, data[:testChunkSize])) }), name)
 	}
 }
 

@@ -53,5 +53,6 @@ func (a attribute) array() (Array, error) {
 	}
 	c := cursor{rest: a.data}
 	data := bytes.Clone(c.take(int(size)))
-	return Array{Type: t, Shape: shape, Data: data}, c.err
+	t.toLittleEndian(data)
+	return Array{Type: t.Datatype, Shape: shape, Data: data}, c.err
 }

@@ -16,7 +16,7 @@ func appendChecksum(b []byte, start int) []byte {
 func stripChecksum(b []byte, sum func([]byte) uint32) ([]byte, error) {
 	n := len(b) - checksumSize
 	if n < 0 || sum(b[:n]) != le.Uint32(b[n:]) {
-		return nil, malformed("wrong checksum")
+		return nil, errChecksum
 	}
 	return b[:n], nil
 }

@@ -80,13 +80,12 @@ func (d *DatasetWriter) writeChunk(index int64, data []byte, rows int64) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.chunks = append(d.chunks, chunk{row: index * d.spec.ChunkRows, address: address, size: uint32(len(stored))})
+	d.chunks = append(d.chunks, chunk{index: index, address: address, size: uint32(len(stored))})
 	return nil
 }
 
 // writeIndex returns the address of the index of the chunks.
 func (d *DatasetWriter) writeIndex(out *metadataWriter, k int) int64 {
-	slices.SortFunc(d.chunks, func(a, b chunk) int { return cmp.Compare(a.row, b.row) })
-	endRow := int64(len(d.chunks)) * d.storedChunkRows()
-	return treeWriter{out: out, rank: d.rank(), k: k, endRow: endRow}.write(d.chunks)
+	slices.SortFunc(d.chunks, func(a, b chunk) int { return cmp.Compare(a.index, b.index) })
+	return treeWriter{out: out, rank: d.rank(), k: k, chunks: int64(len(d.chunks)), chunkRows: d.storedChunkRows()}.write(d.chunks)
 }

@@ -33,6 +33,14 @@ type cursor struct {
 	err  error
 }
 
+// newCursor takes the results of a read.
+func newCursor(b []byte, err error) cursor {
+	if err != nil {
+		return cursor{err: err}
+	}
+	return cursor{rest: b}
+}
+
 func (c *cursor) fail(err error) {
 	if c.err == nil {
 		c.err = err

@@ -10,13 +10,14 @@ import (
 // Dataset is a dataset open for reading. A row is one step along its first axis; a scalar has one row.
 type Dataset struct {
 	object
-	datatype   Datatype
+	datatype   storedType
 	shape      []int64
 	rowSize    int64
 	fill       []byte
 	layout     layout
 	pipeline   pipeline
-	chunks     []chunk // sorted by row
+	chunks     []chunk // sorted by index
+	chunkSize  int64   // before filters
 	storedSize int64
 }
 
@@ -32,7 +33,7 @@ func newDataset(o object, h header) (*Dataset, error) {
 		return nil, err
 	}
 	if len(d.shape) > 0 {
-		d.rowSize, _ = byteSize(d.datatype, d.shape[1:])
+		d.rowSize, _ = byteSize(d.datatype.Datatype, d.shape[1:])
 	}
 	if err := d.decodeStorage(h); err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func (d *Dataset) checkUnchunked() error {
 }
 
 // Type returns the type of the elements.
-func (d *Dataset) Type() Datatype { return d.datatype }
+func (d *Dataset) Type() Datatype { return d.datatype.Datatype }
 
 // Shape returns the length of each axis. It is empty for a scalar.
 func (d *Dataset) Shape() []int64 { return slices.Clone(d.shape) }
@@ -110,58 +111,69 @@ func (d *Dataset) StoredSize() int64 { return d.storedSize }
 // ReadAt fills dst, which holds whole rows, with the little-endian rows from start on. Rows that were never
 // written read as the fill value. Each call decodes every chunk that it touches, so read whole chunks for speed.
 func (d *Dataset) ReadAt(start int64, dst []byte) error {
-	if d.datatype.IsVarLen() {
-		return within(d.path, errors.New("variable-length elements need ReadVarLen"))
-	}
-	err := cmp.Or(checkWholeRows(len(dst), d.rowSize), d.checkRange(start, int64(len(dst))/max(d.rowSize, 1)))
-	if err == nil {
-		err = d.read(start, dst)
+	var room [maxRank]axis
+	s, err := selectRows(room[:0], d.shape, start, int64(len(dst))/max(d.rowSize, 1))
+	if err = cmp.Or(checkWholeRows(len(dst), d.rowSize), err); err == nil {
+		err = d.readFixed(s, dst)
 	}
 	return within(d.path, err)
 }
 
+// ReadSlab is ReadAt for a hyperslab. Dst has just the size of the selected elements,
+// and gets them with the last axis varying fastest.
+func (d *Dataset) ReadSlab(slab Slab, dst []byte) error {
+	var room [maxRank]axis
+	s, err := selectSlab(room[:0], d.shape, slab)
+	if err == nil {
+		err = d.readFixed(s, dst)
+	}
+	return within(d.path, err)
+}
+
+func (d *Dataset) readFixed(s selection, dst []byte) error {
+	if d.datatype.IsVarLen() {
+		return errors.New("variable-length elements need ReadVarLen or ReadVarLenSlab")
+	}
+	if size := d.sizeOf(s); size != int64(len(dst)) {
+		return fmt.Errorf("a buffer of %d bytes for a slab of %d", len(dst), size)
+	}
+	if err := d.file.reads.enter(); err != nil {
+		return err
+	}
+	defer d.file.reads.leave()
+	return d.read(s, dst)
+}
+
 // Value reads the whole dataset, in the form that Attr gives.
 func (d *Dataset) Value() (any, error) {
-	size := d.Rows() * d.rowSize
-	if err := d.checkStored(size); err != nil {
-		return nil, within(d.path, err)
-	}
-	a := Array{Type: d.datatype, Shape: d.Shape(), Data: make([]byte, size)}
-	if err := d.read(0, a.Data); err != nil {
-		return nil, within(d.path, err)
-	}
-	value, err := d.file.fromArray(a)
+	value, err := d.value()
 	return value, within(d.path, err)
 }
 
-func (d *Dataset) checkRange(start, rows int64) error {
-	if start < 0 || rows < 0 || start > d.Rows()-rows {
-		return fmt.Errorf("%d rows from row %d are outside the %d that there are", rows, start, d.Rows())
+func (d *Dataset) value() (any, error) {
+	if err := d.file.reads.enter(); err != nil {
+		return nil, err
 	}
-	return nil
+	defer d.file.reads.leave()
+	s, err := selectRows(nil, d.shape, 0, d.Rows())
+	if err = cmp.Or(err, d.checkStored(s)); err != nil {
+		return nil, err
+	}
+	a := Array{Type: d.Type(), Shape: d.Shape(), Data: make([]byte, d.sizeOf(s))}
+	if err := d.read(s, a.Data); err != nil {
+		return nil, err
+	}
+	return d.file.fromArray(a)
 }
 
-// checkStored refuses to allocate for a shape that the file merely claims.
-func (d *Dataset) checkStored(size int64) error {
-	const maxUnwritten = 16 << 20
-	if (size-maxUnwritten)/maxDeflateRatio > d.storedSize {
+func (d *Dataset) sizeOf(s selection) int64 { return s.elements() * int64(d.datatype.size) }
+
+// maxUnwritten is the most that is allocated for elements that the file merely claims.
+const maxUnwritten = 16 << 20
+
+func (d *Dataset) checkStored(s selection) error {
+	if (d.sizeOf(s)-maxUnwritten)/maxDeflateRatio > d.storedSize {
 		return unsupported("reading over %d MiB of unwritten rows at once", maxUnwritten>>20)
-	}
-	return nil
-}
-
-// read fills dst with rows that are known to be in range.
-func (d *Dataset) read(start int64, dst []byte) error {
-	switch {
-	case len(dst) == 0:
-	case d.layout.class == layoutChunked:
-		return d.readChunks(start, dst)
-	case d.layout.class == layoutCompact:
-		copy(dst, d.layout.data[start*d.rowSize:])
-	case d.layout.place.address == undefined:
-		fillWith(dst, d.fill)
-	default:
-		return d.file.readInto(dst, d.layout.place.address+start*d.rowSize)
 	}
 	return nil
 }

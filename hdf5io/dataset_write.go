@@ -53,6 +53,8 @@ func (d *DatasetWriter) configure(spec DatasetSpec) error {
 	switch {
 	case spec.Type == Datatype{}:
 		return errors.New("no datatype")
+	case spec.Type.class == classFixedString:
+		return unsupported("writing fixed-length strings")
 	case len(chunkShape) > maxRank:
 		return fmt.Errorf("%d dimensions, over HDF5's limit of %d", len(chunkShape), maxRank)
 	case !ok || size == 0 || size > maxChunkSize:

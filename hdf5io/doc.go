@@ -12,15 +12,28 @@
 //
 // # Reading
 //
-// [Open] gives a [File], whose objects any number of goroutines may read at once. It reads what a Writer
-// writes, also after libhdf5 has edited it: superblock 2 or 3, version 2 object headers, links and attributes
-// in the header, and compact, contiguous or chunked data of the types that [Datatype] lists. Chunks hold whole
-// rows, are indexed by a version 1 B-tree, and may have the filters in [Filters]. Anything else is an error
-// that matches [errors.ErrUnsupported] and names the feature.
+// [OpenFile] and [Open] give a [File]. A [Dataset] is read by rows ([Dataset.ReadAt]), by hyperslab
+// ([Dataset.ReadSlab]) or whole ([Dataset.Value]). A read decodes only the chunks that it touches, on the
+// caller's goroutine, and caches none. Any number of goroutines may read the same or different objects at once,
+// and none waits for another. [File.Close] lets the reads under way finish, and later ones fail.
 //
-// Damage gives an error that matches [ErrMalformed], as far as the format lets it show. Object headers have
-// checksums, and so do chunks with deflate or Fletcher32. Other data, the chunk index and the bytes of
-// variable-length elements have none: a damaged index can lose a chunk, misplace it or skip a filter.
+// It reads what a Writer writes, and these parts of what libhdf5 writes, which cover the default settings
+// of h5py, h5repack and HighFive:
+//
+//   - superblocks 0 to 3, with or without a user block, and object headers 1 and 2
+//   - links and attributes in symbol tables, object headers or dense storage; hard and soft links
+//   - compact, contiguous and chunked data, with chunks of any shape, fill values and the filters in [Filters]
+//   - integers of 1, 2, 4 or 8 bytes and floats of 4 or 8 in either byte order, h5py's bool,
+//     strings of fixed or variable length, and variable-length sequences of bytes
+//
+// Anything else is an error that matches [errors.ErrUnsupported] and names the feature, and that concerns only
+// the object or attribute that has it. Examples are compound and committed datatypes, references, null
+// dataspaces, external links, virtual datasets, and the chunk indexes of h5py's libver="latest".
+//
+// Damage gives an error that matches [ErrMalformed], as far as the format lets it show. Version 2 object headers
+// and dense storage have checksums, and so do chunks with deflate or Fletcher32. Older metadata, other data, the
+// chunk index and the bytes of variable-length elements have none: a damaged index can lose a chunk,
+// misplace it or skip a filter.
 // [DatasetSpec].OnChunk lets a caller keep checksums of its own.
 //
 // Comments cite the HDF5 File Format Specification, version 3.0.

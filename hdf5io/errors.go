@@ -3,13 +3,18 @@ package hdf5io
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // ErrMalformed marks input that breaks the HDF5 format or fails a checksum.
 // Valid HDF5 that this package cannot read is [errors.ErrUnsupported] instead.
 var ErrMalformed = errors.New("malformed HDF5")
 
-var errClosed = errors.New("the file is closed")
+var (
+	errClosed        = &kindError{"the file is closed", fs.ErrClosed}
+	errChecksum      = malformed("wrong checksum")
+	errSharedMessage = unsupported("shared header message, such as a committed datatype")
+)
 
 func malformed(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrMalformed, fmt.Errorf(format, args...))
@@ -41,11 +46,11 @@ func at(structure string, address int64, err error) error {
 	return fmt.Errorf("%s at byte %d: %w", structure, address, err)
 }
 
-// nameError is fs.ErrExist or fs.ErrNotExist, in words that do not speak of files.
-type nameError struct {
+// kindError is one of the errors of io/fs, in other words.
+type kindError struct {
 	text string
 	kind error
 }
 
-func (e *nameError) Error() string { return e.text }
-func (e *nameError) Unwrap() error { return e.kind }
+func (e *kindError) Error() string { return e.text }
+func (e *kindError) Unwrap() error { return e.kind }

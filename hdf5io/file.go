@@ -3,6 +3,7 @@ package hdf5io
 import (
 	"errors"
 	"io"
+	"os"
 
 	"example.org/root2h5/internal/pool"
 )
@@ -11,26 +12,40 @@ import (
 // and take no lock.
 type File struct {
 	r           io.ReaderAt
-	size        int64
+	owned       io.Closer // nil if r is the caller's
+	base        int64     // where address 0 is in r: after any user block
+	size        int64     // from base on
 	root        *Group
 	collections collectionCache
+	reads       gate
 }
 
-// Open reads the superblock and the root group of the size bytes in r.
+// OpenFile opens the file at a path. Close releases it.
+func OpenFile(path string) (*File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	var f *File
+	info, err := file.Stat()
+	if err == nil {
+		f, err = Open(file, info.Size())
+	}
+	if err != nil {
+		file.Close()
+		return nil, within(path, err)
+	}
+	f.owned = file
+	return f, nil
+}
+
+// Open reads the superblock and the root group of the size bytes in r, which stays the caller's to close.
 func Open(r io.ReaderAt, size int64) (*File, error) {
-	f := &File{r: r, size: size}
-	start, err := f.read(extent{0, min(size, superblockSize)})
+	f := &File{r: r, size: size, reads: gate{drained: make(chan struct{})}}
+	s, err := f.readSuperblock()
 	if err != nil {
 		return nil, err
 	}
-	s, err := decodeSuperblock(start)
-	if err != nil {
-		return nil, err
-	}
-	if s.end < 0 || s.end > size {
-		return nil, malformed("the file is cut short, at %d of %d bytes", size, uint64(s.end))
-	}
-	f.size = s.end
 	if s.extension != undefined {
 		// Nothing in it bears on reading, but libhdf5 fails if it is damaged.
 		if _, err := f.readHeader(s.extension); err != nil {
@@ -46,6 +61,16 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 		return nil, malformed("the root is not a group")
 	}
 	return f, nil
+}
+
+// Close waits for the reads under way, which finish as usual. Once it has returned, nothing touches the
+// underlying reader. Reads that begin after it, and a second Close, fail with an error that matches
+// [io/fs.ErrClosed]. Methods that return no error, such as Names and Shape, go on working.
+func (f *File) Close() error {
+	if err := f.reads.shut(); err != nil || f.owned == nil {
+		return err
+	}
+	return f.owned.Close()
 }
 
 // Root returns the root group.
@@ -66,6 +91,11 @@ func (f *File) read(e extent) ([]byte, error) {
 	return b, f.readInto(b, e.address)
 }
 
+// readUpTo is read for a structure that may be shorter than size, and be the last in the file.
+func (f *File) readUpTo(address, size int64) ([]byte, error) {
+	return f.read(extent{address, min(size, max(f.size-address, 1))})
+}
+
 // readPooled is read with storage from the pool.
 func (f *File) readPooled(e extent) ([]byte, error) {
 	if err := f.check(e); err != nil {
@@ -77,7 +107,7 @@ func (f *File) readPooled(e extent) ([]byte, error) {
 
 // readInto reads a range that is known to be inside the file.
 func (f *File) readInto(dst []byte, address int64) error {
-	n, err := f.r.ReadAt(dst, address)
+	n, err := f.r.ReadAt(dst, f.base+address)
 	switch {
 	case n == len(dst):
 		return nil

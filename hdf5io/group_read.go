@@ -13,16 +13,14 @@ type Group struct {
 	links named[link]
 }
 
-func newGroup(o object, h header) (*Group, error) {
-	info, _ := h.find(msgLinkInfo)
-	if err := checkCompact(info, "link", 8); err != nil {
-		return nil, err
+func newGroup(o object, h header) (g *Group, err error) {
+	g = &Group{object: o}
+	if table, ok := h.find(msgSymbolTable); ok {
+		g.links, err = o.file.readSymbolTable(table)
+	} else {
+		g.links, err = linkKind.read(o.file, h)
 	}
-	g := &Group{object: o}
-	return g, decodeEach(h, msgLink, &g.links, func(c *cursor) (string, link) {
-		l := decodeLink(c)
-		return l.name, l
-	})
+	return g, err
 }
 
 // Names returns the names of the children, in stored order.
@@ -34,16 +32,29 @@ func (g *Group) Has(name string) bool {
 	return ok
 }
 
-// Open reads the object at a path below g: a name, or names joined by slashes. Nothing is cached,
-// so keep an object that is needed again. If there is none, the error matches [fs.ErrNotExist].
+// Open reads the object at a path below g: a name, or names joined by slashes. It follows soft links.
+// Nothing is cached, so keep an object that is needed again. If there is none, the error matches [fs.ErrNotExist].
 func (g *Group) Open(path string) (Object, error) {
+	if err := g.file.reads.enter(); err != nil {
+		return nil, within(g.path, err)
+	}
+	defer g.file.reads.leave()
+	detour := 0
+	return g.walk(path, &detour)
+}
+
+// walk follows a path. Detour counts the names in the soft links that have been met.
+func (g *Group) walk(path string, detour *int) (Object, error) {
 	var current Object = g
-	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' }) {
+	for name := range strings.SplitSeq(path, "/") {
+		if name == "" || name == "." {
+			continue
+		}
 		parent, err := as[*Group](current, "group")
 		if err != nil {
 			return nil, err
 		}
-		if current, err = parent.child(name); err != nil {
+		if current, err = parent.child(name, detour); err != nil {
 			return nil, err
 		}
 	}
@@ -76,14 +87,36 @@ func as[T Object](o Object, what string) (T, error) {
 	return t, nil
 }
 
-func (g *Group) child(name string) (Object, error) {
+func (g *Group) child(name string, detour *int) (Object, error) {
 	l, ok := g.links.get(name)
 	if !ok {
-		return nil, within(g.path, &nameError{fmt.Sprintf("no object %q", name), fs.ErrNotExist})
+		return nil, within(g.path, &kindError{fmt.Sprintf("no object %q", name), fs.ErrNotExist})
 	}
 	path := childPath(g.path, name)
-	if l.kind != hardLink {
-		return nil, within(path, unsupported("soft or external link"))
+	switch l.kind {
+	case hardLink:
+		return g.file.open(path, l.address)
+	case softLink:
+		return g.follow(path, l.target, detour)
 	}
-	return g.file.open(path, l.address)
+	return nil, within(path, unsupported("external or user-defined link"))
+}
+
+// follow opens the target of the soft link at a path.
+func (g *Group) follow(path, target string, detour *int) (Object, error) {
+	const longestDetour = 128
+	if *detour += 1 + strings.Count(target, "/"); *detour > longestDetour {
+		return nil, within(path, unsupported("soft links that loop, or lead through over %d names", longestDetour))
+	}
+	if strings.HasPrefix(target, "/") {
+		g = g.file.root
+	}
+	o, err := g.walk(target, detour)
+	if *detour > longestDetour {
+		return nil, err // without a prefix for each turn of the loop
+	}
+	if err != nil {
+		return nil, within(path, err)
+	}
+	return g.file.open(path, o.Address())
 }

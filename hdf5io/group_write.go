@@ -80,7 +80,7 @@ func (g *GroupWriter) add(name string, child *node, prepare func() error) error 
 			return within(g.path, err)
 		}
 		if _, taken := g.children.get(name); taken {
-			return within(g.path, &nameError{fmt.Sprintf("%q already exists", name), fs.ErrExist})
+			return within(g.path, &kindError{fmt.Sprintf("%q already exists", name), fs.ErrExist})
 		}
 		if err := prepare(); err != nil {
 			return err

@@ -2,10 +2,10 @@ package hdf5io
 
 import "math"
 
-// Specification IV.A.1.b, "Version 2 Data Object Header Prefix", and IV.A.2.q,
-// "The Object Header Continuation Message".
+// Specification IV.A.1, "Data Object Header Prefix", and IV.A.2.q,
+// "The Object Header Continuation Message". Version 2 is written.
 
-type messageType uint8
+type messageType uint16
 
 const (
 	msgNil           messageType = 0x00
@@ -38,6 +38,7 @@ const (
 
 	maxMessageSize  = math.MaxUint16
 	maxHeaderPrefix = 34
+	oldHeaderPrefix = 16
 )
 
 // messages is the body of an object header, being encoded.
@@ -82,42 +83,39 @@ func (h header) find(kind messageType) (*cursor, bool) {
 	return &cursor{err: malformed("no header message of type %d", kind)}, false
 }
 
-// extent is a range of bytes in the file.
-type extent struct{ address, size int64 }
-
 // headerReader gathers the messages in the blocks of one object header.
 type headerReader struct {
-	file     *File
+	structure
+	old      bool // version 1, which has no signatures or checksums
 	flags    int
 	messages header
 	blocks   []extent // the continuation blocks found so far
 }
 
 func (f *File) readHeader(address int64) (header, error) {
-	r := headerReader{file: f}
+	r := headerReader{structure: f.structure()}
 	err := r.readFirstBlock(address)
-	seen, total := map[int64]bool{}, int64(0)
 	for i := 0; err == nil && i < len(r.blocks); i++ {
-		block := r.blocks[i]
-		if total += block.size; seen[block.address] || total > f.size {
-			err = malformed("continuation blocks overlap")
-			break
+		if r.old {
+			err = r.readOldBlock(r.blocks[i])
+		} else {
+			err = r.readBlock(r.blocks[i], "OCHK", 0)
 		}
-		seen[block.address] = true
-		err = r.readBlock(block, "OCHK", 0)
+		// A cycle would otherwise go on until it had read as much as the file holds.
+		if i > 0 && r.blocks[i] == r.blocks[i/2] {
+			err = malformed("continuation blocks form a cycle")
+		}
 	}
 	return r.messages, at("object header", address, err)
 }
 
 func (r *headerReader) readFirstBlock(address int64) error {
-	prefix, err := r.file.read(extent{address, min(maxHeaderPrefix, max(r.file.size-address, 1))})
-	if err != nil {
-		return err
+	c := newCursor(r.file.readUpTo(address, maxHeaderPrefix))
+	prefixSize := len(c.rest)
+	if r.old = prefixSize >= oldHeaderPrefix && c.rest[0] == 1; r.old {
+		c.take(8) // the version, and the counts of messages and of links
+		return r.readOldBlock(extent{address + oldHeaderPrefix, int64(c.u32())})
 	}
-	if prefix[0] == 1 {
-		return unsupported("object header version 1")
-	}
-	c := cursor{rest: prefix}
 	c.signature("OHDR")
 	c.version("object header", 2, 2)
 	r.flags = c.u8()
@@ -131,30 +129,32 @@ func (r *headerReader) readFirstBlock(address int64) error {
 	if c.err != nil {
 		return c.err
 	}
-	used := len(prefix) - len(c.rest)
+	used := prefixSize - len(c.rest)
 	return r.readBlock(extent{address, int64(used + size + checksumSize)}, "OHDR", used-len("OHDR"))
 }
 
 // readBlock reads a block in which skip bytes lie between the signature and the messages.
 func (r *headerReader) readBlock(block extent, signature string, skip int) error {
-	b, err := r.file.read(block)
-	if err != nil {
-		return err
-	}
-	if b, err = stripChecksum(b, lookup3); err != nil {
-		return err
-	}
-	c := cursor{rest: b}
-	c.signature(signature)
+	c := r.checked(block, signature)
 	c.take(skip)
 	orderSize := 0
 	if r.flags&headerCreationOrder != 0 {
 		orderSize = 2
 	}
+	return r.decodeMessages(&c, 1, orderSize)
+}
+
+func (r *headerReader) readOldBlock(block extent) error {
+	c := r.cursor(block)
+	return r.decodeMessages(&c, 2, 3)
+}
+
+// decodeMessages decodes messages that have a type of typeSize bytes, and spare bytes before the body.
+func (r *headerReader) decodeMessages(c *cursor, typeSize, spare int) error {
 	// A block may end in a gap too small for a message.
-	for len(c.rest) >= 4+orderSize {
-		kind, size, flags := messageType(c.u8()), c.u16(), c.u8()
-		c.take(orderSize)
+	for len(c.rest) >= typeSize+3+spare {
+		kind, size, flags := messageType(c.number(typeSize)), c.u16(), c.u8()
+		c.take(spare)
 		if err := r.accept(message{kind, c.take(size)}, flags); err != nil {
 			c.fail(err)
 		}
@@ -166,7 +166,7 @@ func (r *headerReader) accept(m message, flags int) error {
 	switch {
 	case m.kind == msgNil:
 	case flags&messageShared != 0:
-		return unsupported("shared header message")
+		return errSharedMessage
 	case m.kind > msgLastDefined && flags&messageRequired != 0:
 		return unsupported("header message of type %d", m.kind)
 	case m.kind == msgContinuation:

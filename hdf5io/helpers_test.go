@@ -193,8 +193,13 @@ func sorted(names []string) []string { slices.Sort(names); return names }
 func digest(b []byte) string { return fmt.Sprintf("%d:%d", len(b), crc32.ChecksumIEEE(b)) }
 
 func describeValue(value any) string {
-	if text, ok := value.(string); ok {
-		return "string " + digest([]byte(text))
+	switch v := value.(type) {
+	case string:
+		return describeValue(StringArray{nil, []string{v}})
+	case []string:
+		return describeValue(StringArray{[]int64{int64(len(v))}, v})
+	case StringArray:
+		return fmt.Sprintf("string %v %s", v.Shape, digest([]byte(strings.Join(v.Strings, "|"))))
 	}
 	a, ok := value.(Array)
 	if !ok {
@@ -220,14 +225,20 @@ const describeScript = `
 import sys, zlib, h5py, numpy as np
 digest = lambda b: f"{len(b)}:{zlib.crc32(b)}"
 shape = lambda x: "[" + " ".join(map(str, x.shape)) + "]"
+little = lambda x: x.astype(x.dtype.newbyteorder("<")).tobytes()
 seen = {}
+def describe_value(v):
+    v = np.asarray(v)
+    if v.dtype.kind in "OSU":
+        return "string", shape(v), digest(b"|".join(e.encode() if isinstance(e, str) else e for e in v.flat))
+    return v.dtype.name, shape(v), digest(little(v))
 def describe(o, path):
     if o.id in seen:
         return print(path, "is", seen[o.id])
     seen[o.id] = path
     assert len(o.attrs) == len(list(o.attrs))
     for name, v in sorted(o.attrs.items()):
-        print(path, "@" + name, *(["string", digest(v.encode())] if isinstance(v, str) else [v.dtype, shape(v), digest(v.tobytes())]))
+        print(path, "@" + name, *describe_value(v))
     if isinstance(o, h5py.Group):
         for name in sorted(o):
             describe(o[name], path.rstrip("/") + "/" + name)
@@ -235,7 +246,8 @@ def describe(o, path):
         kind = "string" if h5py.check_string_dtype(o.dtype) else "bytes"
         print(path, kind, shape(o), digest(b"|".join(bytes(e) for e in o[...].flat)))
     else:
-        print(path, o.dtype, shape(o), digest(o[...].tobytes()))
+        kind = f"string[{o.dtype.itemsize}]" if o.dtype.kind == "S" else o.dtype.name
+        print(path, kind, shape(o), digest(little(o[...])))
 describe(h5py.File(sys.argv[1])["/"], "/")
 `
 

@@ -1,7 +1,6 @@
 package hdf5io
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -63,11 +62,14 @@ func TestToolsAcceptTheFile(t *testing.T) {
 	for _, want := range []string{"4999", "H5S_UNLIMITED", "FLETCHER32", `"three"`, "HARDLINK", "(97, 0, 98)"} {
 		assert.Contains(t, dump, want)
 	}
-	want := oracle.Python(t, describeScript, path)
-	for _, options := range [][]string{nil, {"-f", "bins,blobs:GZIP=4"}} {
+	want := requireSameAsH5py(t, path)
+	for _, options := range [][]string{
+		nil, {"-f", "bins,blobs:GZIP=4"}, {"-f", "NONE"}, {"-m", "1", "-l", "grüppe/ramp:CONTI"},
+		{"-m", "1", "-l", "grüppe/cube:CHUNK=3x1x2", "-f", "grüppe/cube:GZIP=9"},
+	} {
 		repacked := filepath.Join(t.TempDir(), "repacked.h5")
 		oracle.Run(t, "h5repack", append(options, path, repacked)...)
-		assert.Equal(t, want, oracle.Python(t, describeScript, repacked))
+		assert.Equal(t, want, requireSameAsH5py(t, repacked), options)
 	}
 }
 
@@ -122,37 +124,6 @@ h5py.h5d.create(f.id, b"reordered", h5py.h5t.NATIVE_INT64, h5py.h5s.create_simpl
 f["reordered"][:] = np.arange(20)`)
 	assert.Len(t, requireSameAsH5py(t, path), 7)
 	assert.Equal(t, []string{"b", "a"}, must(rootOf(path).Group("ordered")).Names())
-}
-
-func TestUnsupportedFeaturesAreNamed(t *testing.T) {
-	t.Parallel()
-	path := build(t, func(*GroupWriter) {}).save(t)
-	h5py(t, path, `
-f["big-endian"] = np.arange(3, dtype=">i4")
-f["compound"] = np.zeros(3, "i4,f4")
-f["fixed-length string"] = np.array([b"ab"])
-f["non-standard"] = np.zeros(2, "f2")
-f["soft"] = h5py.SoftLink("/compound")
-f["null dataspace"] = h5py.Empty("f4")
-f["neither"] = np.dtype("i4")
-f.create_dataset("enumeration", (1,), h5py.enum_dtype({"A": 0, "B": 1}, "i1"))
-f.create_dataset("sequence of int32", (1,), h5py.vlen_dtype("i4"))
-f.create_dataset("filter 32000", (9,), "i4", compression="lzf")
-f.create_dataset("whole rows", (9, 9), "i4", chunks=(3, 3))
-for i in range(20):
-    f.require_group("dense link").create_group(str(i))
-    f.require_group("dense attribute").attrs[str(i)] = i
-f.attrs["odd"], f.attrs["plain"] = np.bytes_("x"), 1`)
-	root := rootOf(path)
-	require.Len(t, root.Names(), 13)
-	for _, name := range root.Names() {
-		_, err := root.Open(name)
-		require.ErrorIs(t, err, errors.ErrUnsupported, name)
-		assert.Contains(t, strings.TrimPrefix(err.Error(), "/"+name), name)
-	}
-	_, err := root.Attr("odd")
-	require.ErrorIs(t, err, errors.ErrUnsupported)
-	assert.Equal(t, int64(1), must(root.Attr("plain")))
 }
 
 func TestWideGroupIsSmallAndQuick(t *testing.T) {

@@ -46,7 +46,7 @@ func decodeLayout(c *cursor) layout {
 			l.chunk[i] = int64(c.u32())
 		}
 	case l.class == layoutChunked:
-		c.fail(unsupported("chunk index other than a version 1 B-tree"))
+		c.fail(unsupported("chunk index of the HDF5 1.10 format (data layout version 4)"))
 	default:
 		c.fail(unsupported("virtual dataset"))
 	}

@@ -6,8 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// Specification IV.A.2.g, "The Link Message", with IV.A.2.c, "The Link Info Message",
-// and IV.A.2.k, "The Group Info Message".
+// Specification IV.A.2.g, "The Link Message", with IV.A.2.k, "The Group Info Message".
 
 const (
 	linkWidthMask  = 0x03
@@ -16,6 +15,7 @@ const (
 	linkHasCharset = 0x10
 
 	hardLink    = 0
+	softLink    = 1
 	charsetUTF8 = 1
 
 	// maxNameSize leaves room in a message for what goes with a name.
@@ -25,7 +25,8 @@ const (
 type link struct {
 	name    string
 	kind    int
-	address int64 // of a hard link's object
+	address int64  // of a hard link's object
+	target  string // the path that a soft link stands for
 }
 
 // checkName refuses what no attribute or link can be called.
@@ -79,31 +80,25 @@ func decodeLink(c *cursor) link {
 		c.take(1)
 	}
 	l.name = string(c.take(c.sized(flags & linkWidthMask)))
-	if err := checkLinkName(l.name); err != nil {
-		c.fail(malformed("%w", err))
-	}
-	if l.kind == hardLink {
+	switch l.kind {
+	case hardLink:
 		l.address = c.i64()
+	case softLink:
+		l.target = string(c.take(c.u16()))
 	}
+	l.check(c)
 	return l
 }
 
-// compactInfo is a link info or attribute info message that says all are in the object header:
-// there is neither a fractal heap nor an index of names.
-var compactInfo = append64(append64([]byte{0, 0}, undefined), undefined)
+// check fails the cursor that the link came from, if there can be no such link.
+func (l link) check(c *cursor) {
+	if err := checkLinkName(l.name); err != nil {
+		c.fail(malformed("%w", err))
+	}
+	if l.kind == softLink && l.target == "" {
+		c.fail(malformed("the soft link %q is empty", l.name))
+	}
+}
 
 // groupInfo has the flag that says limits follow.
 var groupInfo = appendPhaseChange([]byte{0, 1})
-
-// checkCompact decodes a link info or attribute info message, which differ in the width of a counter.
-func checkCompact(c *cursor, what string, counterSize int) error {
-	const tracksOrder = 0x01
-	c.version(what+" info", 0, 0)
-	if c.u8()&tracksOrder != 0 {
-		c.take(counterSize)
-	}
-	if c.i64() != undefined {
-		c.fail(unsupported("dense %s storage", what))
-	}
-	return c.err
-}

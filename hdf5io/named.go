@@ -48,6 +48,15 @@ func (n *named[T]) set(name string, value T) bool {
 	return true
 }
 
+// sorted returns a copy that is in the order of the names.
+func (n *named[T]) sorted() (sorted named[T]) {
+	for _, name := range slices.Sorted(slices.Values(n.names)) {
+		value, _ := n.get(name)
+		sorted.set(name, value)
+	}
+	return sorted
+}
+
 // childPath differs from path.Join in that ".." is a name like any other.
 func childPath(parent, name string) string {
 	return strings.TrimSuffix(parent, "/") + "/" + name

@@ -15,7 +15,7 @@ type Object interface {
 	// AttrNames returns the names of the attributes, in stored order.
 	AttrNames() []string
 	// Attr returns the value of an attribute. A scalar is a string, a bool or a number of the stored type,
-	// such as int64. One dimension gives a slice, and more give an [Array].
+	// such as int64. One dimension gives a slice, and more give an [Array] or a [StringArray].
 	// If there is no such attribute, the error matches [fs.ErrNotExist].
 	Attr(name string) (any, error)
 }
@@ -42,50 +42,21 @@ func (o object) open() (Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := o.readAttributes(h); err != nil {
+	if o.attrs, err = attributeKind.read(o.file, h); err != nil {
 		return nil, err
 	}
 	for _, m := range h {
 		switch m.kind {
-		case msgLinkInfo:
+		case msgLinkInfo, msgSymbolTable:
 			return newGroup(o, h)
 		case msgLayout:
 			return newDataset(o, h)
-		case msgSymbolTable:
-			return nil, unsupported("group with a symbol table")
 		}
 	}
-	return nil, unsupported("object that is neither a group nor a dataset")
-}
-
-func (o *object) readAttributes(h header) error {
-	if info, ok := h.find(msgAttributeInfo); ok {
-		if err := checkCompact(info, "attribute", 2); err != nil {
-			return err
-		}
+	if _, ok := h.find(msgDatatype); ok {
+		return nil, unsupported("committed datatype")
 	}
-	return decodeEach(h, msgAttribute, &o.attrs, func(c *cursor) (string, attribute) {
-		a := decodeAttribute(c)
-		return a.name, a
-	})
-}
-
-// decodeEach decodes all the messages of a kind, which must have distinct names.
-func decodeEach[T any](h header, kind messageType, into *named[T], decode func(*cursor) (string, T)) error {
-	var c cursor
-	for _, m := range h {
-		if m.kind != kind {
-			continue
-		}
-		c.rest = m.body
-		if name, value := decode(&c); !into.set(name, value) {
-			c.fail(malformed("the name %q is used twice", name))
-		}
-		if c.err != nil {
-			break
-		}
-	}
-	return c.err
+	return nil, malformed("an object that is neither a group nor a dataset")
 }
 
 // Path returns the path by which the object was opened.
@@ -99,9 +70,13 @@ func (o *object) AttrNames() []string { return slices.Clone(o.attrs.names) }
 
 // Attr returns the value of an attribute, as [Object] describes.
 func (o *object) Attr(name string) (any, error) {
+	if err := o.file.reads.enter(); err != nil {
+		return nil, within(o.path, err)
+	}
+	defer o.file.reads.leave()
 	a, ok := o.attrs.get(name)
 	if !ok {
-		return nil, within(o.path, &nameError{fmt.Sprintf("no attribute %q", name), fs.ErrNotExist})
+		return nil, within(o.path, &kindError{fmt.Sprintf("no attribute %q", name), fs.ErrNotExist})
 	}
 	var value any
 	array, err := a.array()

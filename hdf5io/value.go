@@ -76,8 +76,8 @@ func (a Array) clone() (Array, error) {
 // fromArray is the inverse of toArray.
 func (f *File) fromArray(a Array) (any, error) {
 	switch {
-	case a.Type == VarString && len(a.Shape) == 0:
-		return f.readString(decodeHeapRef(a.Data))
+	case a.Type.IsString():
+		return f.textValue(a)
 	case a.Type.IsVarLen():
 		return nil, unsupported("%v of shape %v as one value", a.Type, a.Shape)
 	case len(a.Shape) == 0:
@@ -94,10 +94,10 @@ func (f *File) fromArray(a Array) (any, error) {
 }
 
 // decodeElements decodes a datatype and a dataspace, and works out the size of all the elements.
-func decodeElements(datatype, dataspace *cursor) (t Datatype, shape []int64, size int64, err error) {
+func decodeElements(datatype, dataspace *cursor) (t storedType, shape []int64, size int64, err error) {
 	t, shape = decodeDatatype(datatype), decodeDataspace(dataspace)
 	err = cmp.Or(datatype.err, dataspace.err)
-	size, ok := byteSize(t, shape)
+	size, ok := byteSize(t.Datatype, shape)
 	if err == nil && !ok {
 		err = malformed("shape %v", shape)
 	}

@@ -13,23 +13,43 @@ import (
 // It appends the bytes of the elements to data, and where each ends in data to ends.
 // After an error, both come back at the lengths that they had.
 func (d *Dataset) ReadVarLen(start, rows int64, data []byte, ends []int64) ([]byte, []int64, error) {
+	var room [maxRank]axis
+	s, err := selectRows(room[:0], d.shape, start, rows)
+	if err == nil {
+		data, ends, err = d.readVarLen(s, data, ends)
+	}
+	return data, ends, within(d.path, err)
+}
+
+// ReadVarLenSlab is ReadVarLen for a hyperslab.
+func (d *Dataset) ReadVarLenSlab(slab Slab, data []byte, ends []int64) ([]byte, []int64, error) {
+	var room [maxRank]axis
+	s, err := selectSlab(room[:0], d.shape, slab)
+	if err == nil {
+		data, ends, err = d.readVarLen(s, data, ends)
+	}
+	return data, ends, within(d.path, err)
+}
+
+func (d *Dataset) readVarLen(s selection, data []byte, ends []int64) ([]byte, []int64, error) {
 	if !d.datatype.IsVarLen() {
-		return data, ends, fmt.Errorf("%s: elements of %v have no variable length", d.path, d.datatype)
+		return data, ends, fmt.Errorf("elements of %v have no variable length", d.datatype)
 	}
-	if err := d.checkRange(start, rows); err != nil {
-		return data, ends, within(d.path, err)
+	if err := d.checkStored(s); err != nil {
+		return data, ends, err
 	}
-	if err := d.checkStored(rows * d.rowSize); err != nil {
-		return data, ends, within(d.path, err)
+	if err := d.file.reads.enter(); err != nil {
+		return data, ends, err
 	}
-	refs := pool.Bytes.Get(int(rows * d.rowSize))
+	defer d.file.reads.leave()
+	refs := pool.Bytes.Get(int(d.sizeOf(s)))
 	defer pool.Bytes.Put(refs)
-	if err := d.read(start, refs); err != nil {
-		return data, ends, within(d.path, err)
+	if err := d.read(s, refs); err != nil {
+		return data, ends, err
 	}
 	moreData, moreEnds, err := d.file.appendElements(data, ends, refs)
 	if err != nil {
-		return data, ends, within(d.path, err)
+		return data, ends, err
 	}
 	return moreData, moreEnds, nil
 }
@@ -47,7 +67,8 @@ func (f *File) appendElements(data []byte, ends []int64, refs []byte) ([]byte, [
 		if size := ref(i).size; size > 0 {
 			order, total = append(order, i), total+size
 		}
-		if int64(total) > f.size {
+		// Unwritten elements all refer to one fill value.
+		if int64(total)-maxUnwritten > f.size {
 			return nil, nil, malformed("variable-length elements larger than the file")
 		}
 		ends = append(ends, int64(len(data)+total))

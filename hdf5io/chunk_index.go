@@ -1,0 +1,113 @@
+package hdf5io
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// readIndex checks the shape of a chunk and lists the chunks.
+func (d *Dataset) readIndex() error {
+	rank, dims := len(d.shape), d.layout.chunk
+	if rank == 0 || len(dims) != rank+1 || dims[rank] != int64(d.datatype.size) {
+		return malformed("chunks of shape %v in a dataset of %v and shape %v", dims, d.datatype, d.shape)
+	}
+	var ok bool
+	if d.chunkSize, ok = byteSize(d.datatype.Datatype, dims[:rank]); !ok || d.chunkSize == 0 || d.chunkSize > math.MaxUint32 {
+		return malformed("chunks of shape %v", dims[:rank])
+	}
+	if d.layout.place.address == undefined {
+		return nil
+	}
+	tree := indexReader{structure: d.file.structure(), shape: d.shape, chunkShape: dims[:rank]}
+	if err := tree.readNode(d.layout.place.address, anyLevel, position{0}, position{math.MaxInt64}); err != nil {
+		return err
+	}
+	d.chunks = tree.chunks
+	var err error
+	d.storedSize, err = disjointSize(d.chunks)
+	return err
+}
+
+// disjointSize adds up the sizes of chunks. They must not overlap: a damaged address
+// that leads to another chunk would pass that chunk's checksum.
+func disjointSize(chunks []chunk) (int64, error) {
+	byAddress := slices.Clone(chunks)
+	slices.SortFunc(byAddress, func(a, b chunk) int { return cmp.Compare(a.address, b.address) })
+	var size, end int64
+	for _, c := range byAddress {
+		if c.address < end {
+			return 0, malformed("chunks overlap at byte %d", c.address)
+		}
+		size, end = size+int64(c.size), c.address+int64(c.size)
+	}
+	return size, nil
+}
+
+// position is an offset along each axis and within the element. Keys are in the lexical order of these.
+type position []int64
+
+func (p position) before(other position) bool { return slices.Compare(p, other) < 0 }
+
+// indexReader lists the chunks of one dataset. These nodes have no checksum, so it checks all that it can.
+type indexReader struct {
+	structure
+	shape, chunkShape []int64
+	chunks            []chunk
+}
+
+// readNode adds the chunks under a node, which must start from first on and before limit.
+func (r *indexReader) readNode(address int64, level int, first, limit position) error {
+	rank := len(r.shape)
+	level, c, err := r.readTreeNode(address, chunkNodeType, level, keySize(rank))
+	if err != nil {
+		return at("chunk index", address, err)
+	}
+	start, end := make(position, rank+1), make(position, rank+1)
+	entry := decodeKey(&c, start)
+	for len(c.rest) > 0 {
+		entry.address = c.i64()
+		next := decodeKey(&c, end)
+		switch {
+		case start.before(first) || !start.before(limit) || !start.before(end):
+			err = at("chunk index", address, outOfPlace(start))
+		case level == 0:
+			err = at("chunk index", address, r.add(entry, start))
+		case end.before(limit):
+			err = r.readNode(entry.address, level-1, start, end)
+		default:
+			err = r.readNode(entry.address, level-1, start, limit)
+		}
+		if err != nil {
+			return err
+		}
+		entry, start, end = next, end, start
+	}
+	return nil
+}
+
+func decodeKey(c *cursor, into position) chunk {
+	key := chunk{size: uint32(c.u32()), mask: uint32(c.u32())}
+	for i := range into {
+		into[i] = c.i64()
+	}
+	return key
+}
+
+func (r *indexReader) add(c chunk, start position) error {
+	for i, length := range r.chunkShape {
+		if start[i] < 0 || start[i] >= r.shape[i] || start[i]%length != 0 {
+			return outOfPlace(start)
+		}
+		c.index = c.index*chunksAlong(r.shape[i], length) + start[i]/length
+	}
+	if start[len(r.shape)] != 0 {
+		return outOfPlace(start)
+	}
+	r.chunks = append(r.chunks, c)
+	return r.file.check(extent{c.address, int64(c.size)})
+}
+
+func outOfPlace(start position) error {
+	return malformed("the chunk at %v is out of place", start[:len(start)-1])
+}
