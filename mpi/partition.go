@@ -1,4 +1,3 @@
-// Package mpi divides work among ranks or threads. It knows only weights and ranges.
 package mpi
 
 // Partition splits a sequence of weights into parts runs whose sums are as equal as whole items allow.

@@ -1,0 +1,170 @@
+package mpi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+func (c *comm) Broadcast(ctx context.Context, data []byte) ([]byte, error) {
+	err := c.call(ctx, func() (err error) {
+		data, err = c.passDown(kindBroadcast, data)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// passDown hands rank 0's data from parents to children.
+func (c *comm) passDown(k kind, data []byte) (_ []byte, err error) {
+	if c.rank != 0 {
+		if data, err = c.receive(c.tree.parent, k); err != nil {
+			return nil, err
+		}
+	}
+	return data, c.sendToChildren(k, data)
+}
+
+func (c *comm) sendToChildren(k kind, data []byte) error {
+	for _, child := range c.tree.children {
+		if err := c.send(child.root, k, data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *comm) Gather(ctx context.Context, data []byte) (parts [][]byte, err error) {
+	err = c.call(ctx, func() error {
+		parts, err = c.passUp(kindGather, data)
+		return err
+	})
+	return parts, err
+}
+
+// passUp hands the data of each subtree to its parent.
+func (c *comm) passUp(k kind, data []byte) ([][]byte, error) {
+	parts := [][]byte{data}
+	for _, child := range c.tree.children {
+		packed, err := c.receive(child.root, k)
+		if err != nil {
+			return nil, err
+		}
+		more, err := unpackParts(packed, child.end-child.root)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, more...)
+	}
+	if c.rank == 0 {
+		return parts, nil
+	}
+	return nil, c.send(c.tree.parent, k, packParts(parts))
+}
+
+// AllGather is a collective that returns the data of each rank, in order, on every rank.
+// Each rank then holds the data of all, so prefer Scan where sums will do.
+func AllGather(ctx context.Context, c Comm, data []byte) ([][]byte, error) {
+	parts, err := c.Gather(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	packed, err := c.Broadcast(ctx, packParts(parts))
+	if err != nil {
+		return nil, err
+	}
+	parts, err = unpackParts(packed, c.Size())
+	c.Abort(err)
+	return parts, err
+}
+
+func (c *comm) Scan(ctx context.Context, counts []int64) (before, total []int64, err error) {
+	err = c.call(ctx, func() error {
+		before, total, err = c.scan(counts)
+		return err
+	})
+	return before, total, err
+}
+
+// scan sends the sum of each subtree up, and then the sum of all that precedes it down, with the total.
+func (c *comm) scan(counts []int64) (before, total []int64, err error) {
+	n := len(counts)
+	sum := slices.Clone(counts)
+	offsets := make([][]int64, len(c.tree.children)) // of each child within this subtree
+	for i, child := range c.tree.children {
+		below, err := c.receiveCounts(child.root, n)
+		if err != nil {
+			return nil, nil, err
+		}
+		offsets[i], sum = sum, addTo(below, sum)
+	}
+	before, total = make([]int64, n), sum
+	if c.rank != 0 {
+		if err := c.send(c.tree.parent, kindScan, appendCounts(nil, sum)); err != nil {
+			return nil, nil, err
+		}
+		both, err := c.receiveCounts(c.tree.parent, 2*n)
+		if err != nil {
+			return nil, nil, err
+		}
+		before, total = both[:n:n], both[n:]
+	}
+	var packed []byte
+	for i, child := range c.tree.children {
+		packed = appendCounts(appendCounts(packed[:0], addTo(offsets[i], before)), total)
+		if err := c.send(child.root, kindScan, packed); err != nil {
+			return nil, nil, err
+		}
+	}
+	return before, total, nil
+}
+
+func (c *comm) receiveCounts(from, n int) ([]int64, error) {
+	packed, err := c.receive(from, kindScan)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := unpackCounts(packed)
+	if err == nil && len(counts) != n {
+		err = fmt.Errorf("called Scan with %d counts where rank %d gave %d", n, from, len(counts))
+	}
+	return counts, err
+}
+
+func addTo(sum, terms []int64) []int64 {
+	for i, term := range terms {
+		sum[i] += term
+	}
+	return sum
+}
+
+func (c *comm) Close(ctx context.Context) error {
+	err := c.call(ctx, c.awaitAll)
+	c.end(errClosed)
+	c.awaitExit()
+	if _, failed := errors.AsType[*RankError](err); !failed {
+		return nil
+	}
+	return err
+}
+
+// awaitAll returns when every rank has called it.
+func (c *comm) awaitAll() error {
+	// Without this first word, a child that waits in another collective would wait for ever.
+	if err := c.sendToChildren(kindClose, nil); err != nil {
+		return err
+	}
+	if _, err := c.passUp(kindClose, nil); err != nil {
+		return err
+	}
+	if c.rank != 0 {
+		if _, err := c.receive(c.tree.parent, kindClose); err != nil {
+			return err
+		}
+	}
+	_, err := c.passDown(kindClose, nil)
+	return err
+}

@@ -1,0 +1,44 @@
+// Package mpi lets the ranks of a parallel job work together. It knows only bytes and ranges.
+//
+// Each rank holds a [Comm]. It takes its share of the work from [Partition], learns where its results belong from
+// Scan, exchanges bytes with the others, and ends like this:
+//
+//	c.Abort(work(c)) // does nothing if work returns nil
+//	return c.Close(ctx)
+//
+// # Transports
+//
+// [Run] makes ranks of goroutines. [Join] makes this process a rank of the job that mpirun or srun started.
+//
+// In the default build, the processes talk through the file system that they share, in a directory OUTPUT.ranks.
+// The directory goes when the job ends, well or badly. If every rank is killed outright it stays, and the next job
+// ignores and then removes what is in it. No step relies on the clocks of two hosts agreeing.
+//
+// With -tags mpi they talk through the MPI library that pkg-config knows as "mpi". For any other, build with
+//
+//	CC=mpicc go build -tags mpi,mpicc
+//
+// # Cost
+//
+// Collectives run over a tree with rank 0 at its root, in which a rank has at most 32 children.
+// Its depth is 1 for up to 33 ranks, 2 for up to 1,057 and 3 for up to 33,825. With n ranks:
+//
+//	                  rounds      messages in all
+//	Broadcast, Gather depth       n-1
+//	Scan, AllGather   2 × depth   2(n-1)
+//	Close             2 × depth   3(n-1)
+//
+// In Broadcast and Scan, the bytes that one rank handles stop growing at 33 neighbours.
+// On the file system a message is one file, and a waiting rank lists one small directory, ever less often:
+// in the end every 50 ms, or every n ms if that is longer.
+//
+// # Failure
+//
+// A job fails as a whole. When a rank aborts, or one of its calls fails or is cancelled, every rank's Context ends,
+// and its pending and later calls return a [*RankError] with the rank and the cause. If several ranks fail at once,
+// a rank reports the one that it hears of first. The news takes at most 2 × depth rounds.
+//
+// Neighbours in the tree exchange heartbeats, however busy they are, so a killed process is noticed within
+// [Options].Timeout, a minute by default. Open MPI's mpirun does not wait for that: it sends the others SIGTERM, and
+// SIGKILL at most a second later. So give Join a context that SIGTERM cancels.
+package mpi

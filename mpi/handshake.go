@@ -1,0 +1,188 @@
+package mpi
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// The ranks of a job meet in a directory that may hold anything from earlier runs, even runs with the same job id.
+// So each side trusts only an answer to a random name that it has just made up:
+//
+//  1. Rank 0 makes run-NONCE. Every other rank makes hello-JOB-TOKEN.
+//  2. Rank 0 puts an empty file named run-NONCE into each hello of its job, old or new.
+//  3. A rank that finds this in its own hello knows that rank 0 is alive, and makes its inbox in run-NONCE.
+//  4. Rank 0 knows from the inboxes that all are alive. It removes the leftovers and broadcasts the start.
+const (
+	runPrefix   = "run-"
+	helloPrefix = "hello-"
+)
+
+var errLate = errors.New("too late")
+
+func (f *files) helloPrefix() string {
+	return fmt.Sprintf("%s%d.%08x-", helloPrefix, f.size, crc32.ChecksumIEEE([]byte(f.job)))
+}
+
+// enter finds the directory of this run and makes an inbox in it.
+func (f *files) enter() (err error) {
+	if f.rank == 0 {
+		f.run, err = f.makeFresh(runPrefix)
+	} else {
+		f.run, err = f.awaitInvitation()
+	}
+	if err != nil {
+		return err
+	}
+	err = os.Mkdir(f.inbox(f.rank), 0o700)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("another process has joined %s as this rank", f.run)
+	}
+	return err
+}
+
+// makeFresh makes a directory with a name that was never used.
+func (f *files) makeFresh(prefix string) (path string, err error) {
+	path = filepath.Join(f.dir, prefix+rand.Text())
+	for range 10 { // a rank that is leaving may remove f.dir between the two steps
+		if err = os.Mkdir(f.dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+			break
+		}
+		if err = os.Mkdir(path, 0o700); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return path, err
+}
+
+func (f *files) awaitInvitation() (run string, err error) {
+	hello, err := f.makeFresh(f.helloPrefix())
+	if err != nil {
+		return "", err
+	}
+	defer removeTree(hello)
+	err = f.pollAtStart(func() (bool, error) {
+		entries, err := os.ReadDir(hello)
+		if len(entries) > 0 {
+			run = filepath.Join(f.dir, entries[0].Name())
+		}
+		return run != "", err
+	})
+	if errors.Is(err, errLate) {
+		err = f.neverCame([]int{0})
+	}
+	return run, err
+}
+
+func (f *files) pollAtStart(try func() (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(f.ctx, f.StartTimeout, errLate)
+	defer cancel()
+	return f.backoff().poll(ctx, try)
+}
+
+func (f *files) start() error {
+	if f.rank == 0 {
+		absent, present, err := f.assemble()
+		if errors.Is(err, errLate) {
+			err = f.neverCame(absent)
+		}
+		f.removeLeftovers()
+		if err != nil {
+			f.announce(&RankError{0, err}, present) // the tree has gaps
+			return err
+		}
+	}
+	// Rank 0 alone knows who is missing, so its time-out must come first.
+	ctx, cancel := context.WithTimeoutCause(f.ctx, f.StartTimeout+f.Timeout, errors.New("rank 0 fell silent during start-up"))
+	defer cancel()
+	_, err := f.Broadcast(ctx, nil)
+	return err
+}
+
+// assemble invites ranks until all have an inbox.
+func (f *files) assemble() (absent, present []int, err error) {
+	invited := map[string]bool{}
+	err = f.pollAtStart(func() (bool, error) {
+		if err := f.invite(invited); err != nil {
+			return false, err
+		}
+		absent, present, err = f.callRoll()
+		return len(absent) == 0, err
+	})
+	return absent, present, err
+}
+
+func (f *files) invite(invited map[string]bool) error {
+	entries, err := os.ReadDir(f.dir)
+	prefix := f.helloPrefix()
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, prefix) && !invited[name] {
+			// A leftover may be unwritable, and a true hello that stays so shows up as an absent rank.
+			invited[name] = os.WriteFile(filepath.Join(f.dir, name, filepath.Base(f.run)), nil, 0o600) == nil
+		}
+	}
+	return err
+}
+
+// callRoll sorts the other ranks by whether they have an inbox.
+func (f *files) callRoll() (absent, present []int, err error) {
+	entries, err := os.ReadDir(f.run)
+	inboxes := map[string]bool{}
+	for _, entry := range entries {
+		inboxes[entry.Name()] = true
+	}
+	for rank := 1; rank < f.size; rank++ {
+		if inboxes[strconv.Itoa(rank)] {
+			present = append(present, rank)
+		} else {
+			absent = append(absent, rank)
+		}
+	}
+	return absent, present, err
+}
+
+func (f *files) removeLeftovers() {
+	entries, _ := os.ReadDir(f.dir) // leftovers do no harm
+	for _, entry := range entries {
+		name := entry.Name()
+		if name != filepath.Base(f.run) && (strings.HasPrefix(name, runPrefix) || strings.HasPrefix(name, helloPrefix)) {
+			removeTree(filepath.Join(f.dir, name))
+		}
+	}
+}
+
+func (f *files) neverCame(ranks []int) error {
+	return fmt.Errorf("%s of %d did not come to %s within %v: all ranks need the same output, on a shared file system; %s",
+		describeRanks(ranks), f.size, f.dir, f.StartTimeout, optOutAdvice)
+}
+
+// describeRanks writes ascending ranks like "ranks 1, 4-9", and cuts a long list short.
+func describeRanks(ranks []int) string {
+	const maxRuns = 64
+	if len(ranks) == 1 {
+		return fmt.Sprint("rank ", ranks[0])
+	}
+	var runs []string
+	for len(ranks) > 0 && len(runs) < maxRuns {
+		n := 1
+		for n < len(ranks) && ranks[n] == ranks[0]+n {
+			n++
+		}
+		run := strconv.Itoa(ranks[0])
+		if n > 1 {
+			run += "-" + strconv.Itoa(ranks[n-1])
+		}
+		runs, ranks = append(runs, run), ranks[n:]
+	}
+	if len(ranks) > 0 {
+		runs = append(runs, fmt.Sprintf("and %d more", len(ranks)))
+	}
+	return "ranks " + strings.Join(runs, ", ")
+}

@@ -1,0 +1,87 @@
+package mpi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+)
+
+// optOut names the variable that keeps a process out of the job that launched it.
+const optOut = "ROOT2H5_NO_MPI"
+
+const optOutAdvice = "if the ranks are meant to work apart, set " + optOut + "=1"
+
+// Options tunes Join. Every rank gives the same. The zero value suits a cluster.
+type Options struct {
+	// StartTimeout is how long Join waits for the other ranks. The default is a minute.
+	StartTimeout time.Duration
+	// Timeout is the time within which a dead rank is noticed. The default is a minute.
+	// A rank or file system that stalls for two thirds of it may be taken for dead.
+	Timeout time.Duration
+}
+
+// minTimeout leaves room for heartbeats.
+const minTimeout = 100 * time.Millisecond
+
+// Join makes this process a rank of the job that launched it, and returns when all ranks have joined.
+// It knows Open MPI's mpirun, launchers that speak PMI such as MPICH's Hydra, and Slurm's srun.
+// Without one, as in a plain Slurm batch script, or if ROOT2H5_NO_MPI is set to anything but 0, the job has one rank.
+//
+// Every rank gives the same output: the path of the file that the job is about, in a directory that all can write to.
+// That file is not touched. The end of ctx fails the job, also after Join has returned.
+// With -tags mpi a process can join only one job of several ranks, because MPI starts only once.
+func Join(ctx context.Context, output string, opts Options) (Comm, error) {
+	l, err := detectLaunch(os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	opts = Options{cmp.Or(opts.StartTimeout, time.Minute), cmp.Or(opts.Timeout, time.Minute)}
+	if min(opts.StartTimeout, opts.Timeout) < minTimeout {
+		return nil, fmt.Errorf("a time-out for ranks must be at least %v", minTimeout)
+	}
+	if l.size == 1 {
+		return alone(ctx), nil
+	}
+	return newProcess(ctx, l, opts).join(connect, output)
+}
+
+// A launch is what a launcher tells a process.
+type launch struct {
+	rank, size int
+	job        string // tells this job from others, if the launcher gives a way
+}
+
+// detectLaunch asks mpirun's variables first, because under Slurm its processes inherit those of a step as well.
+func detectLaunch(getenv func(string) string) (launch, error) {
+	switch {
+	case getenv(optOut) != "" && getenv(optOut) != "0":
+	case getenv("OMPI_COMM_WORLD_SIZE") != "":
+		return parseLaunch(getenv, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", getenv("PMIX_NAMESPACE"))
+	case getenv("PMI_SIZE") != "":
+		return parseLaunch(getenv, "PMI_RANK", "PMI_SIZE", "")
+	case inSlurmStep(getenv):
+		return parseLaunch(getenv, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", getenv("SLURM_JOB_ID")+"."+getenv("SLURM_STEP_ID"))
+	}
+	return launch{size: 1}, nil
+}
+
+// inSlurmStep tells the tasks of srun from a batch script, salloc's shell and the shell of srun --pty.
+func inSlurmStep(getenv func(string) string) bool {
+	const firstReservedStep = 0xfffffff0 // the batch, external and interactive steps are numbered above
+	step, err := strconv.ParseUint(getenv("SLURM_STEP_ID"), 10, 32)
+	return err == nil && step < firstReservedStep && getenv("SLURM_STEP_NUM_TASKS") != "" && getenv("SLURM_PTY_PORT") == ""
+}
+
+func parseLaunch(getenv func(string) string, rankName, sizeName, job string) (launch, error) {
+	const bits = 20 // a million ranks
+	rank, rankErr := strconv.ParseUint(getenv(rankName), 10, bits)
+	size, sizeErr := strconv.ParseUint(getenv(sizeName), 10, bits)
+	if rankErr != nil || sizeErr != nil || rank >= size {
+		return launch{}, fmt.Errorf("%s=%q and %s=%q do not describe a rank; %s",
+			rankName, getenv(rankName), sizeName, getenv(sizeName), optOutAdvice)
+	}
+	return launch{int(rank), int(size), job}, nil
+}
