@@ -24,7 +24,7 @@ func (t *ttree) Settle(ctx context.Context, products []int, entries events.Range
 	}
 	t.settledOnce = true
 	if err := group.Wait(); err != nil {
-		return t.wrap(err)
+		return errors.Join(t.wrap(err), t.publish())
 	}
 	return t.publish()
 }

@@ -65,7 +65,7 @@ func (b *binder) collection(br *branch) (*schema.Type, node) {
 	var item *schema.Type
 	item, n.items = b.splitObject(br, class, scope)
 	if n.companions = scope.nodes; len(n.companions) > 0 {
-		return rootwire.WithCompanions(schema.ListOf(item), scope.companions...), n
+		return schema.WithCompanions(schema.ListOf(item), scope.companions...), n
 	}
 	return schema.ListOf(item), n
 }

@@ -27,10 +27,7 @@ func (s *source) Settle(ctx context.Context, products []int, entries events.Rang
 			group.Go(func() error { return s.settle(ctx, i, entries) })
 		}
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return s.publish()
+	return errors.Join(group.Wait(), s.publish())
 }
 
 // settle goes round the entries until it has read all of them with one plan.

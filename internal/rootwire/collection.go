@@ -43,7 +43,7 @@ func (k *Compiler) collection(kind collectionKind, at site) Plan {
 	}
 	t := schema.ListOf(item)
 	if d.labelled {
-		t = WithCompanions(t,
+		t = schema.WithCompanions(t,
 			schema.Field{Name: "fName", Type: Text.Type}, schema.Field{Name: "fOptions", Type: schema.ListOf(Text.Type)})
 	}
 	return Plan{Type: t, Decoder: each(d.decodeOne)}

@@ -164,14 +164,3 @@ func (r *Record) Add(name string, t *schema.Type) int {
 
 // Type returns the finished type.
 func (r *Record) Type(class string) *schema.Type { return schema.RecordOf(class, r.Fields...) }
-
-// WithCompanions returns a record that holds a value as its first member and the companions after it.
-// The members of a list of records keep their place, beside the companions.
-func WithCompanions(value *schema.Type, companions ...schema.Field) *schema.Type {
-	inner := value
-	for inner.Kind == schema.List {
-		inner = inner.Elem
-	}
-	inline := value.Kind == schema.List && len(inner.Fields) > 0
-	return schema.RecordOf("", append([]schema.Field{{Name: "value", Type: value, Inline: inline}}, companions...)...)
-}

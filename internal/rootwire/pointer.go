@@ -68,7 +68,7 @@ func (k *Compiler) Finish(product *schema.Type) (*schema.Type, *Tables) {
 		return schema.RecordOf(product.Class, append(slices.Clone(product.Fields), tables)...), k.tables
 	}
 	k.tables.wrapped = true
-	return WithCompanions(product, tables), k.tables
+	return schema.WithCompanions(product, tables), k.tables
 }
 
 // pointee returns the plan for the objects of one table. The pointer gives their size, so even a class without a
