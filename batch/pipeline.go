@@ -3,7 +3,6 @@ package batch
 import (
 	"cmp"
 	"context"
-	"runtime"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -67,8 +66,7 @@ type pipeline struct {
 }
 
 func run(ctx context.Context, sources []events.Source, options Options, handle handler) error {
-	options.Memory = cmp.Or(options.Memory, defaultMemory)
-	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
+	options = options.withDefaults()
 	line := pipeline{Options: options, sources: sources, handle: handle}
 	pieces := plan(sources)
 	for _, p := range pieces {

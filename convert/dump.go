@@ -2,11 +2,13 @@ package convert
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"slices"
 	"strconv"
 
+	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
@@ -51,47 +53,32 @@ func Dump(ctx context.Context, w io.Writer, name string, s Selection) error {
 	return out.Flush()
 }
 
-// dumpedProduct reads one product by itself, since it may end before or after the others.
-type dumpedProduct struct {
-	key     []byte
-	entries int64
-	reader  events.Reader
-	batch   *events.Batch
-}
-
 func dumpTree(ctx context.Context, w io.Writer, in *input, t *tree) error {
 	source := t.source()
 	s := source.Schema()
-	entries := s.Entries
-	products := make([]dumpedProduct, len(s.Products))
+	entries := events.Range{End: s.Entries}
+	products, keys := make([]int, len(s.Products)), make([][]byte, len(s.Products))
 	for i, name := range schema.UniqueNames(s.Products, func(p schema.Product) string { return p.Name }) {
-		products[i] = dumpedProduct{
-			key: append(serialize.AppendJSONString([]byte(","), name), ':'), entries: s.Products[i].Entries,
-			reader: source.NewReader([]int{i}), batch: events.NewBatch(s, []int{i}),
-		}
-		defer products[i].reader.Close()
-		entries = max(entries, products[i].entries)
+		products[i], keys[i] = i, append(serialize.AppendJSONString([]byte(","), name), ':')
+		entries.End = max(entries.End, s.Products[i].Entries) // a product may end before or after its tree
 	}
 	start := append(serialize.AppendJSONString([]byte(`{"@tree":`), t.path()), `,"@entry":`...)
 	var line []byte
-	for entry := range entries {
-		line = strconv.AppendInt(append(line[:0], start...), t.entries.Start+entry, 10)
-		for _, p := range products {
-			if entry >= p.entries {
-				continue
-			}
-			p.batch.Reset(events.Range{Start: entry, End: entry + 1})
-			if err := p.reader.Read(p.batch); err != nil {
-				return in.about(err)
-			}
-			line = serialize.AppendJSON(append(line, p.key...), &p.batch.Columns[0], 0)
+	for window, err := range batch.Ordered(ctx, source, products, entries, Resources{}.pipeline()) {
+		if err != nil {
+			return cmp.Or(ctx.Err(), in.about(err))
 		}
-		line = append(line, "}\n"...)
-		if _, err := w.Write(line); err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
+		for entry := window.Start; entry < window.End; entry++ {
+			line = strconv.AppendInt(append(line[:0], start...), t.entries.Start+entry, 10)
+			for i, c := range window.Columns {
+				if entry < s.Products[i].Entries {
+					line = serialize.AppendJSON(append(line, keys[i]...), c, int(entry-window.Start))
+				}
+			}
+			line = append(line, "}\n"...)
+			if _, err := w.Write(line); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

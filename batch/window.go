@@ -1,0 +1,152 @@
+package batch
+
+import (
+	"cmp"
+	"runtime"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/mpi"
+	"example.org/root2h5/schema"
+)
+
+// Window is consecutive entries of several products at once, for those who work event by event.
+type Window struct {
+	events.Range
+	// Columns has one column for each of the products that were asked for.
+	// That of a product which ends before the window does has fewer rows.
+	Columns []*events.Column
+
+	// batches hold the columns: one for each lane.
+	batches []*events.Batch
+}
+
+// lane is products that are handled together.
+type lane struct {
+	products []int
+	// places has the position of each in a window's Columns.
+	places []int
+}
+
+func newWindow(tree *schema.Tree, lanes []lane) Window {
+	var w Window
+	for _, l := range lanes {
+		w.batches = append(w.batches, events.NewBatch(tree, l.products))
+		w.Columns = append(w.Columns, make([]*events.Column, len(l.products))...)
+	}
+	for i, l := range lanes {
+		for j, place := range l.places {
+			w.Columns[place] = &w.batches[i].Columns[j]
+		}
+	}
+	return w
+}
+
+func (w *Window) release() {
+	for _, b := range w.batches {
+		b.Release()
+	}
+}
+
+func (w *Window) bytes() (total int64) {
+	for _, c := range w.Columns {
+		total += bytesIn(c)
+	}
+	return total
+}
+
+func bytesIn(c *events.Column) int64 {
+	total := int64(len(c.Data) + 8*len(c.Ends))
+	for i := range c.Children {
+		total += bytesIn(&c.Children[i])
+	}
+	return total
+}
+
+func (o Options) withDefaults() Options {
+	o.Memory, o.Threads = cmp.Or(o.Memory, defaultMemory), cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
+	return o
+}
+
+// windows returns how many windows are in use at once: one for each thread, and the caller's.
+func (o Options) windows() int { return o.Threads + 1 }
+
+// windowBytes returns the size of a window: small enough for the cache, unless each product would then get too little
+// to be worth a call.
+func (o Options) windowBytes(products int) int64 {
+	const least, perProduct = 1 << 20, 8 << 10
+	return min(max(least, int64(products)*perProduct), o.largestWindow())
+}
+
+func (o Options) largestWindow() int64 {
+	const roomToGrow = 2
+	return max(1, o.Memory/int64(roomToGrow*o.windows()))
+}
+
+// load estimates what reading a product takes.
+type load struct {
+	perEntry float64
+	// held is the bytes of the segments that a reader has in memory.
+	held int64
+}
+
+func loadOf(source events.Source, product int) (l load) {
+	for _, stream := range source.Streams(product) {
+		var largest int64
+		for _, segment := range stream {
+			l.perEntry, largest = l.perEntry+float64(max(0, segment.Bytes)), max(largest, segment.Bytes)
+		}
+		l.held += largest
+	}
+	l.perEntry /= float64(max(1, source.Schema().Products[product].Entries))
+	return l
+}
+
+// readLane is a lane whose products have the same number of entries.
+type readLane struct {
+	lane
+	load
+	entries int64
+}
+
+// planLanes divides products into about n lanes of equal load, keeping neighbours together.
+func planLanes(source events.Source, products []int, n int) (lanes []readLane, perEntry float64) {
+	loads, weights := make([]load, len(products)), make([]int64, len(products))
+	for i, p := range products {
+		loads[i] = loadOf(source, p)
+		weights[i], perEntry = 1+int64(min(loads[i].perEntry, 1<<40)), perEntry+loads[i].perEntry
+	}
+	bounds := mpi.Partition(weights, n)
+	for part := range n {
+		for i := bounds[part]; i < bounds[part+1]; i++ {
+			entries := source.Schema().Products[products[i]].Entries
+			if i == bounds[part] || entries != lanes[len(lanes)-1].entries {
+				lanes = append(lanes, readLane{entries: entries})
+			}
+			l := &lanes[len(lanes)-1]
+			l.products, l.places = append(l.products, products[i]), append(l.places, i)
+			l.perEntry, l.held = l.perEntry+loads[i].perEntry, l.held+loads[i].held
+		}
+	}
+	return lanes, perEntry
+}
+
+func newReadWindow(tree *schema.Tree, lanes []readLane) Window {
+	plain := make([]lane, len(lanes))
+	for i, l := range lanes {
+		plain[i] = l.lane
+	}
+	return newWindow(tree, plain)
+}
+
+// read fills a batch with those of some entries that the lane has.
+func (l *readLane) read(r events.Reader, b *events.Batch, entries events.Range) error {
+	if b.Reset(events.Range{Start: entries.Start, End: min(entries.End, l.entries)}); b.Len() <= 0 {
+		return nil
+	}
+	return r.Read(b)
+}
+
+// entriesIn returns how many entries come to so many bytes, and at least one.
+func entriesIn(bytes int64, perEntry float64) int64 {
+	return max(1, int64(float64(bytes)/max(1, perEntry)))
+}
