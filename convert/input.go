@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"example.org/root2h5/events"
@@ -34,18 +33,11 @@ func openStorage(ctx context.Context, name string) (*storage, error) {
 		}
 		return &storage{ReaderAt: f, Closer: f, name: remote.Redact(name), size: f.Size(), remote: f}, nil
 	}
-	info, err := os.Stat(name)
+	f, size, err := wholefile.Open(name)
 	if err != nil {
-		return nil, aboutFile(name, err)
+		return nil, err
 	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: it is a directory, pipe or device, not a file", name)
-	}
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, aboutFile(name, err)
-	}
-	return &storage{ReaderAt: f, Closer: f, name: name, size: info.Size()}, nil
+	return &storage{ReaderAt: f, Closer: f, name: name, size: size}, nil
 }
 
 func aboutFile(name string, err error) error { return wholefile.About(name, err) }

@@ -45,6 +45,31 @@ type Segment struct {
 	At int64
 }
 
+// Pruner is a Source that can save the work of reading members that nobody wants.
+type Pruner interface {
+	// Prune returns a view with the same schema, whose readers may leave empty the columns that are not among the parts.
+	Prune(parts Parts) Source
+}
+
+// Prune prunes a source if it is a [Pruner], and otherwise returns it as it is.
+func Prune(source Source, parts Parts) Source {
+	if pruner, ok := source.(Pruner); ok {
+		return pruner.Prune(parts)
+	}
+	return source
+}
+
+// Parts chooses among the products of a tree, or the Children of a column, by index, and so on within each.
+type Parts map[int]Parts
+
+// Add chooses one more, and returns what is chosen within it.
+func (p Parts) Add(index int) Parts {
+	if p[index] == nil {
+		p[index] = Parts{}
+	}
+	return p[index]
+}
+
 // Sink stores the batches of one tree, whose length need not be known until it is closed.
 type Sink interface {
 	// Append gives b its place after the earlier batches of the same products, and is quick.
@@ -66,6 +91,6 @@ var ErrStaleSchema = errors.New("the data does not fit the schema that the file 
 type Settler interface {
 	// Settle looks through the given entries of some products, and changes their types to fit. The products keep their
 	// indices. The first call looks only where readers failed and at the first entries, so a job may need a second.
-	// No reader may be open.
+	// No reader may be open. After an error, the schema still describes what readers return.
 	Settle(ctx context.Context, products []int, entries Range, threads int) error
 }

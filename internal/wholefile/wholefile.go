@@ -1,4 +1,4 @@
-// Package wholefile writes files that appear whole or not at all.
+// Package wholefile writes files that appear whole or not at all, and opens them.
 package wholefile
 
 import (
@@ -24,7 +24,7 @@ type File struct {
 func Create(name string, replace bool, remedy string) (f *File, err error) {
 	f = &File{name: name, replace: replace, exists: existsError{name, remedy}}
 	if existing, err := os.Stat(name); err == nil && !existing.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: it is a directory, pipe or device, not a file", name)
+		return nil, errIrregular(name)
 	}
 	if _, err := os.Lstat(name); err == nil && !replace {
 		return nil, f.exists
@@ -35,6 +35,27 @@ func Create(name string, replace bool, remedy string) (f *File, err error) {
 		return nil, About(name, err)
 	}
 	return f, nil
+}
+
+// Open opens a file to be read at any offset, and returns its size.
+func Open(name string) (f *os.File, size int64, err error) {
+	// To open a pipe would wait for its writer.
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, 0, errIrregular(name)
+	}
+	if f, err = os.Open(name); err != nil {
+		return nil, 0, About(name, err)
+	}
+	info, err := f.Stat()
+	if err != nil {
+		f.Close()
+		return nil, 0, About(name, err)
+	}
+	return f, info.Size(), nil
+}
+
+func errIrregular(name string) error {
+	return fmt.Errorf("%s: it is a directory, pipe or device, not a file", name)
 }
 
 type existsError struct{ name, remedy string }

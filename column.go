@@ -1,0 +1,34 @@
+package root2h5
+
+import (
+	"context"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/structs"
+	"example.org/root2h5/schema"
+)
+
+// Column returns every value of a product, such as "Jet_pt", or of a member, such as "muons/track/pt".
+// V is the type of one value outside any lists: float32 for a list of floats. All that it returns is yours to keep.
+//
+// There is one slice of offsets for each list around the values, outermost first, and each starts with 0.
+// So within one list, entry i has values[offsets[0][i]:offsets[0][i+1]].
+//
+// It takes the options [Entries] and [Limits].
+func Column[V any](ctx context.Context, source events.Source, path string, options ...Option) (values []V, offsets [][]int64, err error) {
+	s, err := configure("Column", options, "Entries", "Limits")
+	if err != nil {
+		return nil, nil, err
+	}
+	var flat structs.Flat[V]
+	j := job{settings: s, bind: func(tree *schema.Tree) (structs.Binding, error) { return flat.Bind(tree, path) }}
+	for w, err := range j.windows(ctx, source) {
+		if err == nil {
+			err = flat.Append(w.Columns[0], int(w.Len()))
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	return flat.Values, flat.Offsets, nil
+}

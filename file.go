@@ -1,0 +1,120 @@
+package root2h5
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/layout"
+)
+
+// File is one tree of an HDF5 file, in either layout, as an [events.Source]. It is safe for concurrent use.
+type File struct {
+	events.Source
+	// Store is the whole file, with its other trees and its histograms.
+	Store events.StoreReader
+	state *fileState
+}
+
+type fileState struct {
+	name string
+	// mu guards closed, and is held for reading during each read, so that Close waits for it.
+	mu     sync.RWMutex
+	closed bool
+	file   *os.File // nil for an image
+}
+
+// Open opens an HDF5 file that this package or the converter wrote. It takes the option [Tree].
+func Open(path string, options ...Option) (*File, error) {
+	file, size, err := wholefile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	f, err := open(file, size, &fileState{name: path, file: file}, options)
+	if err != nil {
+		file.Close()
+	}
+	return f, err
+}
+
+// OpenImage opens the bytes of an HDF5 file, which must not change while it is read. It takes the option [Tree].
+func OpenImage(image []byte, options ...Option) (*File, error) {
+	return open(bytes.NewReader(image), int64(len(image)), &fileState{name: "image"}, options)
+}
+
+func open(r io.ReaderAt, size int64, state *fileState, options []Option) (*File, error) {
+	s, err := configure("Open", options, "Tree")
+	if err != nil {
+		return nil, err
+	}
+	f := &File{state: state}
+	if f.Store, err = layout.Open(r, size, layout.ReadOptions{}); err == nil {
+		f.Source, err = chooseTree(f.Store.Trees(), s.tree)
+	}
+	if err != nil {
+		return nil, wholefile.About(state.name, err)
+	}
+	return f, nil
+}
+
+func chooseTree(trees []events.Source, path string) (events.Source, error) {
+	if path == "" && len(trees) == 1 {
+		return trees[0], nil
+	}
+	path = cmp.Or(path, defaultTree)
+	paths := make([]string, len(trees))
+	for i, tree := range trees {
+		if paths[i] = strings.Join(tree.Schema().Path, "/"); paths[i] == path {
+			return tree, nil
+		}
+	}
+	return nil, fmt.Errorf("it has no tree %q; the option Tree chooses among %q", path, paths)
+}
+
+// Close waits for the batches that are being read, and closes the file. Later reads fail with an error that matches
+// [fs.ErrClosed], so a loop over [Events] ends with that once it has used what was read ahead.
+func (f *File) Close() error {
+	s := f.state
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	wasClosed := s.closed
+	if s.closed = true; wasClosed || s.file == nil {
+		return nil
+	}
+	return s.file.Close()
+}
+
+// Prune implements [events.Pruner].
+func (f *File) Prune(parts events.Parts) events.Source {
+	return &File{events.Prune(f.Source, parts), f.Store, f.state}
+}
+
+// NewReader implements [events.Source]. To read structs, use the function [NewReader].
+func (f *File) NewReader(products []int) events.Reader {
+	return fileReader{f.Source.NewReader(products), f.state}
+}
+
+type fileReader struct {
+	events.Reader
+	state *fileState
+}
+
+func (r fileReader) Read(b *events.Batch) error {
+	r.state.mu.RLock()
+	defer r.state.mu.RUnlock()
+	err := fs.ErrClosed
+	if !r.state.closed {
+		err = r.Reader.Read(b)
+	}
+	if err != nil {
+		return wholefile.About(r.state.name, err)
+	}
+	return nil
+}

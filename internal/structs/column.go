@@ -1,0 +1,106 @@
+package structs
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/schema"
+)
+
+// Flat collects the values of one product or member, outside all the lists that enclose them.
+type Flat[V any] struct {
+	Values []V
+	// Offsets has, for each of those lists, outermost first, 0 and then where each list ends.
+	Offsets [][]int64
+
+	route  []int
+	decode decoder
+}
+
+// Bind finds the member at a path, which is a product's name and then members' names, with slashes between.
+// It may be called again when the schema has changed.
+func (f *Flat[V]) Bind(tree *schema.Tree, path string) (Binding, error) {
+	s, targets, err := compileProduct(reflect.TypeFor[V](), path)
+	if err != nil {
+		return Binding{}, err
+	}
+	if len(targets) > 0 {
+		return Binding{}, s.errorf("a column of %v, which has pointers: %w", s.goType, errors.ErrUnsupported)
+	}
+	index, rest, err := newNames(tree.Products, func(p schema.Product) string { return p.Name }).findStart(path, "the tree has no product")
+	if err != nil {
+		return Binding{}, err
+	}
+	b := Binding{Products: []int{index}, Parts: events.Parts{}}
+	if err := f.bindMember(s, tree.Products[index].Type.Hoist(), rest, b.Parts.Add(index)); err != nil {
+		return b, &MismatchError{index, fmt.Errorf("product %q: %w", tree.Products[index].Name, err)}
+	}
+	return b, nil
+}
+
+// findStart finds the longest name that a path starts with, since a name may hold slashes, and returns the steps after it.
+func (n names) findStart(path, lacks string) (index int, rest []string, err error) {
+	steps := strings.Split(path, "/")
+	for end := len(steps); end > 1; end-- {
+		if index, found := n.indices[strings.Join(steps[:end], "/")]; found {
+			return index, steps[end:], nil
+		}
+	}
+	index, err = n.find(steps[0], lacks)
+	return index, steps[1:], err
+}
+
+func (f *Flat[V]) bindMember(s *shape, h schema.Hoisted, path []string, parts events.Parts) (err error) {
+	for len(path) > 0 {
+		var member int
+		names := newNames(h.Members, func(h schema.Hoisted) string { return h.Name })
+		if member, path, err = names.findStart(strings.Join(path, "/"), "it has no member"); err != nil {
+			return err
+		}
+		h = h.Members[member]
+	}
+	if f.Offsets != nil && len(f.Offsets) != h.Lists {
+		return s.errorf("it was within %d lists, and is now within %d", len(f.Offsets), h.Lists)
+	}
+	for _, step := range h.Route {
+		parts = parts.Add(step)
+	}
+	if f.decode, err = (binder{}).bind(s, h.Type, parts); err != nil {
+		return err
+	}
+	for f.route = h.Route; len(f.Offsets) < h.Lists; {
+		f.Offsets = append(f.Offsets, []int64{0})
+	}
+	return nil
+}
+
+// Append adds all n rows of the product's column.
+func (f *Flat[V]) Append(c *events.Column, n int) error {
+	level := 0
+	for _, step := range f.route {
+		if c.Type.Kind == schema.List {
+			offsets := slices.Grow(f.Offsets[level], n)
+			base := offsets[len(offsets)-1]
+			for _, end := range c.Ends {
+				offsets = append(offsets, base+end)
+			}
+			f.Offsets[level], level, n = offsets, level+1, int(c.Total())
+		}
+		c = &c.Children[step]
+	}
+	if n == 0 {
+		return nil
+	}
+	start := len(f.Values)
+	if n > cap(f.Values)-start {
+		f.Values = slices.Grow(f.Values, max(n, start)) // doubling copies less than append's growth would
+	}
+	f.Values = f.Values[:start+n]
+	first := &f.Values[start]
+	return f.decode(c, 0, run{unsafe.Pointer(first), n, unsafe.Sizeof(*first)})
+}

@@ -1,0 +1,115 @@
+package root2h5
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"example.org/root2h5/batch"
+	"example.org/root2h5/events"
+	"example.org/root2h5/layout"
+)
+
+// Option changes a default. To give one to a function that it does not apply to is an error.
+type Option struct {
+	name  string
+	apply func(*settings)
+	err   error
+}
+
+const defaultTree = "Events"
+
+type settings struct {
+	tree      string // empty unless it was chosen
+	overwrite bool
+	layout    layout.Layout
+	deflate   int
+	entries   events.Range
+	memory    int64
+	threads   int
+}
+
+func defaults() settings {
+	return settings{deflate: 1, entries: events.All, memory: 128 << 20, threads: runtime.GOMAXPROCS(0)}
+}
+
+// Tree names the tree to write or to open, with slashes after any directories. The default is Events,
+// or, for [Open], the file's only tree.
+func Tree(path string) Option {
+	return Option{name: "Tree", apply: func(s *settings) { s.tree = path }}
+}
+
+// Overwrite lets [Create] replace a file, at the moment when the new one is complete.
+func Overwrite() Option {
+	return Option{name: "Overwrite", apply: func(s *settings) { s.overwrite = true }}
+}
+
+// Layout chooses how [Create] and [CreateImage] arrange the file: [layout.Columns], the default, or [layout.Products].
+func Layout(l layout.Layout) Option {
+	return Option{name: "Layout", apply: func(s *settings) { s.layout = l }}
+}
+
+// Compression sets the deflate level of [Create] and [CreateImage], from 0, which is none, to 9. The default is 1.
+func Compression(level int) Option {
+	return Option{
+		name: "Compression", apply: func(s *settings) { s.deflate = level },
+		err: errorUnless(0 <= level && level <= 9, "level %d is not from 0 to 9", level),
+	}
+}
+
+// Entries limits [Events] and [Column] to the entries from start up to, but not including, end.
+// The range may reach past the last entry.
+func Entries(start, end int64) Option {
+	return Option{
+		name: "Entries", apply: func(s *settings) { s.entries = events.Range{Start: start, End: end} },
+		err: errorUnless(0 <= start && start <= end, "%d to %d is not a range", start, end),
+	}
+}
+
+// Limits bounds the bytes of buffers and the background threads of a [Writer], of [Events] or of [Column].
+// A zero keeps the default: 128 MiB, or one thread for each core.
+func Limits(memory int64, threads int) Option {
+	const mostThreads = 1 << 12
+	return Option{
+		name: "Limits",
+		apply: func(s *settings) {
+			s.memory, s.threads = cmp.Or(memory, s.memory), cmp.Or(threads, s.threads)
+		},
+		err: errorUnless(memory >= 0 && 0 <= threads && threads <= mostThreads,
+			"%d bytes are negative, or %d threads are not from 0 to %d", memory, threads, mostThreads),
+	}
+}
+
+func errorUnless(holds bool, format string, args ...any) error {
+	if holds {
+		return nil
+	}
+	return fmt.Errorf(format, args...)
+}
+
+// configure applies the options of a function that takes those with the given names.
+func configure(function string, options []Option, takes ...string) (settings, error) {
+	s := defaults()
+	for _, o := range options {
+		switch {
+		case o.apply == nil:
+		case !slices.Contains(takes, o.name):
+			return s, fmt.Errorf("the option %s does not apply to %s", o.name, function)
+		case o.err != nil:
+			return s, fmt.Errorf("option %s: %w", o.name, o.err)
+		default:
+			o.apply(&s)
+		}
+	}
+	return s, nil
+}
+
+// Half of the memory is for batches of events, and half for the chunks that are open.
+func (s settings) half() int64 { return max(1, s.memory/2) }
+
+func (s settings) batches() batch.Options { return batch.Options{Memory: s.half(), Threads: s.threads} }
+
+func (s settings) file() layout.Options {
+	return layout.Options{Layout: s.layout, Deflate: s.deflate, OpenChunkBytes: s.half(), Threads: s.threads}
+}

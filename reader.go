@@ -1,0 +1,89 @@
+package root2h5
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"example.org/root2h5/batch"
+	"example.org/root2h5/events"
+)
+
+// Reader reads events of type T in any order. Entries near the last one cost little.
+// It belongs to one goroutine, and any number may be open on one source.
+type Reader[T any] struct {
+	job     job
+	decoder decoder[T]
+	// seeker is nil while the type has to be bound anew.
+	seeker *batch.Seeker
+	closed bool
+}
+
+// NewReader returns a reader of the products that T has fields for, or an error if T does not fit the source.
+// The context is used only during the call.
+func NewReader[T any](ctx context.Context, source events.Source) (*Reader[T], error) {
+	r := &Reader[T]{job: job{settings: defaults()}}
+	r.job.bind = r.decoder.bind
+	if err := r.job.start(ctx, source); err != nil {
+		r.job.end()
+		return nil, err
+	}
+	r.seeker = batch.NewSeeker(r.job.pruned, r.job.products)
+	return r, nil
+}
+
+// Len returns the number of entries.
+func (r *Reader[T]) Len() int64 { return r.job.entries.End }
+
+// At returns the event of an entry, counting from 0. It is new, and yours to keep with all that it holds.
+func (r *Reader[T]) At(ctx context.Context, entry int64) (*T, error) {
+	switch {
+	case r.closed:
+		return nil, fmt.Errorf("the reader is closed: %w", fs.ErrClosed)
+	case entry < 0 || entry >= r.Len():
+		return nil, fmt.Errorf("there is no entry %d among %d", entry, r.Len())
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	}
+	w, err := r.around(ctx, entry)
+	if err != nil {
+		return nil, err
+	}
+	event, err := r.decoder.fill(make([]T, 1), w, entry)
+	if err != nil {
+		return nil, err
+	}
+	return &event[0], nil
+}
+
+func (r *Reader[T]) around(ctx context.Context, entry int64) (w *batch.Window, err error) {
+	if r.seeker == nil {
+		err = r.job.rebind(ctx)
+	}
+	for r.job.stalls = 0; err == nil; err = r.job.cure(ctx, w.Range, err) {
+		if r.seeker == nil {
+			r.seeker = batch.NewSeeker(r.job.pruned, r.job.products)
+		}
+		if w, err = r.seeker.Around(entry); err == nil {
+			return w, nil
+		}
+		r.closeSeeker()
+	}
+	return nil, err
+}
+
+func (r *Reader[T]) closeSeeker() {
+	if r.seeker != nil {
+		r.seeker.Close()
+		r.seeker = nil
+	}
+}
+
+// Close recycles the reader's buffers. It leaves the source open.
+func (r *Reader[T]) Close() {
+	if !r.closed {
+		r.closed = true
+		r.closeSeeker()
+		r.job.end()
+	}
+}
