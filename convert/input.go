@@ -75,6 +75,7 @@ type input struct {
 // key is one thing in a file. It is a tree, an object, or neither, and then it cannot be converted.
 type key struct {
 	path, class string
+	unreadable  string // why it is neither, if not for its class
 	openTree    func() (events.Source, error)
 	readObject  func() (*events.Object, error)
 }
@@ -132,7 +133,7 @@ func (in *input) readROOT(recover bool) (err error) {
 		return err
 	}
 	for _, k := range in.root.Keys {
-		entry := key{path: k.String(), class: k.Class}
+		entry := key{path: k.String(), class: k.Class, unreadable: k.Unreadable}
 		if in.root.IsTree(k) {
 			entry.openTree = func() (events.Source, error) { return in.root.Tree(k) }
 		} else if in.root.IsObject(k) {

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -75,6 +76,9 @@ func (c *chosen) add(k key) error {
 		if err != nil {
 			return err
 		}
+		for _, a := range rootio.Attachments(source) {
+			c.skipped = append(c.skipped, SkippedKey{a.String(), a.Class, a.Unreadable})
+		}
 		path := source.Schema().Path
 		c.trees = append(c.trees, &tree{
 			whole: source, entries: events.All, hasEvents: slices.Contains(eventTreeNames, path[len(path)-1]),
@@ -88,7 +92,7 @@ func (c *chosen) add(k key) error {
 		c.objects = append(c.objects, object)
 		return err
 	default:
-		c.skipped = append(c.skipped, SkippedKey{k.path, k.class, "root2h5 does not convert this class"})
+		c.skipped = append(c.skipped, SkippedKey{k.path, k.class, cmp.Or(k.unreadable, "root2h5 does not convert this class")})
 	}
 	return nil
 }

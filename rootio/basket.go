@@ -18,7 +18,9 @@ type basket struct {
 	// Without it, every entry takes stride bytes.
 	offsets []int64
 	stride  int
-	keyLen  int
+	// uneven says that the data does not divide into strides.
+	uneven bool
+	keyLen int
 	// displacements, if entries have been moved since they were written, holds where each was: big-endian int32.
 	displacements []byte
 	// storage is the pooled buffer behind data.
@@ -177,7 +179,7 @@ func (k *basket) index(h basketHeader, table []byte, mask uint32) error {
 	case int64(n) < k.Len():
 		return fmt.Errorf("it has %d entries, and its branch says %d", n, k.Len())
 	case len(table) == 0:
-		k.stride = len(k.data) / n
+		k.stride, k.uneven = len(k.data)/n, len(k.data)%n != 0
 		return nil
 	case len(table) < 4*n:
 		return errors.New("its table of offsets is too short")

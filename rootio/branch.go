@@ -17,12 +17,12 @@ type branch struct {
 	kind        string // TBranch, TBranchElement, ...
 	// id tells branches of one name apart.
 	id int
-	// entries counts those that are stored, which may be more or fewer than the tree's.
+	// entries counts those in the branch's own baskets, which may be more or fewer than the tree's.
 	entries int64
 	// firstEntry is the entry of the tree that is this branch's entry 0.
 	firstEntry int64
 	baskets    []basketLocation
-	// written counts the baskets on disk, empty ones included. Recovery sets it to -1 once no more can follow.
+	// written counts the baskets on disk, empty ones included.
 	written  int
 	leaves   []*leaf
 	children []*branch
@@ -61,9 +61,9 @@ type basketLocation struct {
 
 type leaf struct {
 	name, title, class string
-	// length is the number of values in an entry or, with a counter, for each count. size is the bytes in one.
-	length, size int
-	unsigned     bool
+	// length is the number of values in an entry or, with a counter, for each count.
+	length   int
+	unsigned bool
 	// namesClass marks a TLeafObject whose entries start with the name of their class.
 	namesClass bool
 	counter    *leaf
@@ -71,6 +71,19 @@ type leaf struct {
 }
 
 func (b *branch) isCollection() bool { return b.role == roleClones || b.role == roleContainer }
+
+// holdsData tells a branch that has entries of its own from one that only groups others.
+func (b *branch) holdsData() bool {
+	return len(b.baskets) > 0 || len(b.children) == 0 || b.isCollection()
+}
+
+// basketsEnd returns the entry after the last one that is in a basket.
+func (b *branch) basketsEnd() int64 {
+	if len(b.baskets) == 0 {
+		return 0
+	}
+	return b.baskets[len(b.baskets)-1].End
+}
 
 // all yields b and every branch below it.
 func (b *branch) all() iter.Seq[*branch] {
@@ -152,6 +165,7 @@ func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error
 	} else {
 		for item := range v.Get("fLeaves").Items() {
 			if l := p.leaf(item.Deref()); l != nil {
+				l.counter = p.leaf(item.Deref().Get("fLeafCount").Deref())
 				l.branch, b.leaves = b, append(b.leaves, l)
 			}
 		}
@@ -159,15 +173,9 @@ func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error
 			return nil, fmt.Errorf("%s: %w", b.name, err)
 		}
 	}
-	if b.children, err = p.children(v, depth+1); err != nil {
-		return nil, err
-	}
-	if len(b.baskets) > 0 {
-		b.entries = min(b.entries, b.baskets[len(b.baskets)-1].End)
-	} else if len(b.children) == 0 || b.isCollection() {
-		b.entries = 0
-	}
-	return b, nil
+	b.entries = min(b.entries, b.basketsEnd())
+	b.children, err = p.children(v, depth+1)
+	return b, err
 }
 
 // parseClass reads the members that say what objects a branch holds. Which it has depends on its class and age.
@@ -202,12 +210,10 @@ func (p *branchParser) leaf(v rootwire.Value) *leaf {
 	}
 	l := &leaf{
 		name: v.Get("fName").Text(), title: v.Get("fTitle").Text(), class: v.Class(),
-		length: max(1, int(v.Get("fLen").Int())), size: int(v.Get("fLenType").Int()),
-		unsigned: v.Get("fIsUnsigned").Int() != 0,
+		length: max(1, int(v.Get("fLen").Int())), unsigned: v.Get("fIsUnsigned").Int() != 0,
 	}
 	l.namesClass = l.class == "TLeafObject" && (!v.Has("fVirtual") || v.Get("fVirtual").Int() != 0)
 	p.leaves[v] = l
-	l.counter = p.leaf(v.Get("fLeafCount").Deref())
 	return l
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/schema"
@@ -18,7 +19,7 @@ func (f *File) readKeys(h header) error {
 	if key, _, err := f.keyAt(h.end); err == nil && key.at == h.end {
 		return unclosed // the header is from an automatic save, and writing went on
 	}
-	list, err := f.keyListOf(h.topDirectory)
+	_, list, err := f.directoryAt(h.topDirectory)
 	if err != nil {
 		return err
 	}
@@ -38,12 +39,13 @@ func (f *File) readKeys(h header) error {
 		visited[list] = true
 		return f.readKeyList(list)
 	}, func(directory *Key) (int64, error) {
-		return f.keyListOf(directory.at + int64(directory.keyLen))
+		_, list, err := f.directoryAt(directory.at + int64(directory.keyLen))
+		return list, err
 	})
 }
 
 // addKeys adds the keys of a directory and of those in it. A directory is known by a number, which open turns into
-// its keys, and which identify finds for a key that is a directory.
+// its keys, and which identify finds for a key that is a directory; 0 stands for one that was never saved.
 func (f *File) addKeys(path []string, id int64, open func(int64) ([]*Key, error), identify func(*Key) (int64, error)) error {
 	if len(path) > schema.MaxDepth {
 		return fmt.Errorf("directories are nested over %d deep", schema.MaxDepth)
@@ -54,25 +56,25 @@ func (f *File) addKeys(path []string, id int64, open func(int64) ([]*Key, error)
 	}
 	for _, key := range highestCycles(keys) {
 		key.Path = append(slices.Clip(path), key.name)
-		if !key.isDirectory() {
-			f.Keys = append(f.Keys, key)
-			continue
+		if key.isDirectory() && key.Unreadable == "" {
+			if id, err = identify(key); err != nil {
+				return err
+			}
+			if id != 0 {
+				if err := f.addKeys(key.Path, id, open, identify); err != nil {
+					return err
+				}
+				continue
+			}
+			key.Unreadable = "its list of keys was never saved"
 		}
-		inner, err := identify(key)
-		if err == nil && inner == 0 {
-			err = fmt.Errorf("%w: its directory %s was never saved", ErrIncomplete, key)
-		}
-		if err == nil {
-			err = f.addKeys(key.Path, inner, open, identify)
-		}
-		if err != nil {
-			return err
-		}
+		f.Keys = append(f.Keys, key)
 	}
 	return nil
 }
 
 // highestCycles keeps one key of each name. Of two with the same cycle, the one written later is the newer.
+// A lower cycle that cannot be an earlier state of that object is kept too, as unreadable.
 func highestCycles(keys []*Key) []*Key {
 	var kept []*Key
 	index := map[string]int{}
@@ -86,26 +88,34 @@ func highestCycles(keys []*Key) []*Key {
 			kept[i] = key
 		}
 	}
+	for _, key := range keys {
+		if highest := kept[index[key.name]]; key.at != highest.at && (key.Class != highest.Class || key.isDirectory()) {
+			key.name += ";" + strconv.Itoa(key.cycle)
+			key.Unreadable = "a later " + highest.Class + " has the same name"
+			kept = append(kept, key)
+		}
+	}
 	return kept
 }
 
-// keyListOf returns where the directory record at a position has its keys, which is 0 if they were never saved.
-func (f *File) keyListOf(at int64) (int64, error) {
+// directoryAt reads the directory record at a position: where its own key is, and where its list of keys is,
+// which is 0 if that was never saved.
+func (f *File) directoryAt(at int64) (self, list int64, err error) {
 	const recordSize, wideVersion = 42, 1000
 	buf, err := f.readUpTo(at, recordSize)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	c := rootwire.NewCursor(buf)
 	wide := c.U16() > wideVersion
-	c.Take(16)     // two dates and two sizes
-	c.Offset(wide) // itself
+	c.Take(16) // two dates and two sizes
+	self = c.Offset(wide)
 	c.Offset(wide) // its parent
-	list := c.Offset(wide)
+	list = c.Offset(wide)
 	if c.Err() != nil {
-		return 0, fmt.Errorf("directory at byte %d: %w", at, c.Err())
+		return 0, 0, fmt.Errorf("directory at byte %d: %w", at, c.Err())
 	}
-	return list, nil
+	return self, list, nil
 }
 
 func (f *File) readKeyList(at int64) ([]*Key, error) {

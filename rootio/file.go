@@ -38,16 +38,15 @@ type File struct {
 	size      int64
 	streamers *Key // nil if the file has none
 	catalog   func() (*rootwire.Catalog, error)
-	// strayBaskets are the baskets that a recovery found, in file order.
-	strayBaskets []strayBasket
+	// strayBaskets are the baskets that a recovery found, by the name of their tree, in file order.
+	strayBaskets map[string][]strayBasket
 }
 
 // header is the start of a file.
 type header struct {
-	begin, end    int64
-	topDirectory  int64
-	streamers     int64
-	streamersSize int
+	begin, end   int64
+	topDirectory int64
+	streamers    int64
 }
 
 // Open reads the directories of the ROOT file in r. The name is for error messages.
@@ -87,8 +86,8 @@ func (f *File) readHeader() (header, error) {
 	c.Take(8)      // its size and its length
 	h.topDirectory = h.begin + c.Offset(false)
 	c.Take(5) // pointer size and compression
-	h.streamers, h.streamersSize = c.Offset(wide), c.I32()
-	c.U16()
+	h.streamers = c.Offset(wide)
+	c.Take(6) // their size, and the version of the UUID
 	uuid := c.Take(16)
 	// Some writers subtract the mark of a wide file from a version that does not have it.
 	switch f.Version = (version + wideVersion) % wideVersion; {

@@ -14,6 +14,8 @@ type Key struct {
 	// Path is the object's directories, then its name.
 	Path         []string
 	Class, Title string
+	// Unreadable, if set, says why the key is listed only so that its loss shows.
+	Unreadable string
 
 	keyHeader
 	name string

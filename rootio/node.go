@@ -1,8 +1,11 @@
 package rootio
 
 import (
+	"math"
+
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/schema"
 )
 
 // node fills one column, or part of a record's, from one or more branches.
@@ -108,8 +111,20 @@ func (n fieldNode) read(r *productReader, col *events.Column, span events.Range,
 type collectionNode struct {
 	*slot
 	items node
+	// longest is the greatest length that is believed.
+	longest int
 	// companions are the members that cannot be among the items. With any, the column is a record that has the list first.
 	companions []fieldNode
+}
+
+// longestOf returns the greatest length for a list of a type. If the type has values, their bytes check the length.
+func longestOf(item *schema.Type) int {
+	for _, t := range item.All() {
+		if t.Kind != schema.Record {
+			return math.MaxInt32
+		}
+	}
+	return rootwire.MaxBareItems
 }
 
 func (n *collectionNode) read(r *productReader, col *events.Column, span events.Range, _ lengths) error {
@@ -122,7 +137,11 @@ func (n *collectionNode) read(r *productReader, col *events.Column, span events.
 	err := r.visit(n.slot, span, func(k *basket, from, to int) {
 		for i := from; i < to; i++ {
 			k.point(c, i, i+1)
-			total += int64(c.Count())
+			count := c.Count()
+			if count > n.longest {
+				c.Failf("%d items without members", count)
+			}
+			total += int64(count)
 			ends[i-from] = total
 			if c.ExpectEnd(); c.Err() != nil {
 				return

@@ -17,7 +17,9 @@ func (e *UnsupportedError) Error() string { return e.Reason }
 func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }
 
 // IsObject reports whether a key holds a histogram, a TParameter, a TNamed or a string.
-func (f *File) IsObject(key *Key) bool { return f.objectReader(key.Class) != nil }
+func (f *File) IsObject(key *Key) bool {
+	return key.Unreadable == "" && f.objectReader(key.Class) != nil
+}
 
 type objectReader func(rootwire.Value) (events.Column, error)
 

@@ -103,7 +103,7 @@ func (b *binder) whyRaw(br *branch) (reason string, is bool) {
 
 // isShort reports whether a branch with entries of its own ends before the product does.
 func (b *binder) isShort(br *branch) bool {
-	return br.entries < b.entries && (len(br.children) == 0 || br.isCollection())
+	return br.entries < b.entries && br.holdsData()
 }
 
 // padded binds a branch, as an optional value if it is short.
@@ -189,7 +189,8 @@ func (b *binder) oldClones(br *branch) (*schema.Type, node) {
 		t, n := b.decoded(child, child.leaves[0].item())
 		r.add(memberName(br, child), t, n)
 	}
-	return schema.ListOf(r.Type(br.class)), &collectionNode{slot: b.slot(br), items: r.members}
+	item := r.Type(br.class)
+	return schema.ListOf(item), &collectionNode{slot: b.slot(br), items: r.members, longest: longestOf(item)}
 }
 
 // memberName returns a sub-branch's name without its parent's and without array dimensions.

@@ -125,7 +125,7 @@ func (r *productReader) load(s *slot, k *basket, entry int64) error {
 	if err == nil && k.offsets == nil && s.sizes != nil {
 		err = r.computeOffsets(k, s)
 	}
-	if err == nil && k.offsets == nil && int64(len(k.data))%k.Len() != 0 {
+	if err == nil && k.offsets == nil && k.uneven {
 		err = errors.New("its entries differ in size, and it has no table of offsets")
 	}
 	if err != nil {

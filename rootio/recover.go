@@ -1,8 +1,9 @@
 package rootio
 
 import (
-	"cmp"
 	"errors"
+	"maps"
+	"math"
 	"slices"
 
 	"example.org/root2h5/internal/rootwire"
@@ -10,7 +11,7 @@ import (
 
 // strayBasket is a basket that was found by walking the file, not through its branch.
 type strayBasket struct {
-	tree, branch string
+	branch string
 	// number counts the baskets of a branch from 0, in the 16 bits that a key has for a cycle.
 	number   int
 	location basketLocation
@@ -19,8 +20,10 @@ type strayBasket struct {
 
 // recover finds the keys of an incomplete file by walking its records, as far as they are whole.
 func (f *File) recover(h header) error {
-	f.Recovered, f.Keys, f.streamers = true, nil, nil
+	f.Recovered, f.Keys, f.streamers, f.strayBaskets = true, nil, nil, map[string][]strayBasket{}
 	directories := map[int64][]*Key{}
+	// The file's own records have its class, which may be any that derives from TFile.
+	fileClass := "TFile"
 	for at := h.begin; ; {
 		if gap := f.gapAt(at); gap > 0 {
 			at += gap
@@ -31,14 +34,16 @@ func (f *File) recover(h header) error {
 			break
 		}
 		switch {
+		case at == h.begin:
+			fileClass = key.Class
 		case key.Class == "TBasket":
-			f.strayBaskets = append(f.strayBaskets, strayBasket{
-				tree: key.Title, branch: key.name, number: key.cycle,
+			f.strayBaskets[key.Title] = append(f.strayBaskets[key.Title], strayBasket{
+				branch: key.name, number: key.cycle,
 				location: basketLocation{at: at, stored: key.stored}, entries: int64(readBasketHeader(rest).entries),
 			})
 		case key.Class == "TList" && key.name == "StreamerInfo":
 			f.streamers = key
-		case key.Class == "TFile", key.Class == "", key.Class == "RBlob", key.isDirectory() && !f.isDirectoryRecord(key):
+		case key.Class == fileClass, key.Class == "", key.Class == "RBlob", key.isDirectory() && !f.isDirectoryRecord(key):
 		default:
 			directories[key.directory] = append(directories[key.directory], key)
 		}
@@ -61,84 +66,121 @@ func (f *File) gapAt(at int64) int64 {
 	return -int64(rootwire.NewCursor(buf).I32())
 }
 
-// isDirectoryRecord tells a directory from its list of keys, which has the same class but belongs to the directory.
+// isDirectoryRecord tells a directory from its list of keys, which has the same name and class.
 func (f *File) isDirectoryRecord(key *Key) bool {
-	owner, _, err := f.keyAt(key.directory)
-	if err != nil || owner.name != key.name {
-		return true
-	}
-	const recordSize = 60
-	return key.size == recordSize
+	self, _, err := f.directoryAt(key.at + int64(key.keyLen))
+	return err == nil && self == key.at
 }
 
-// listLostTrees lists, as keys of class TBasket, the trees of which only baskets are left, so that the loss shows.
+// listLostTrees lists the trees of which only baskets are left.
 func (f *File) listLostTrees() {
-	known := map[string]bool{}
+	lost := maps.Clone(f.strayBaskets)
 	for _, key := range f.Keys {
-		known[key.name] = true
+		delete(lost, key.name)
 	}
-	for _, b := range f.strayBaskets {
-		if !known[b.tree] {
-			known[b.tree] = true
-			f.Keys = append(f.Keys, &Key{Path: []string{b.tree}, Class: "TBasket"})
-		}
+	for _, name := range slices.Sorted(maps.Keys(lost)) {
+		f.Keys = append(f.Keys, &Key{Path: []string{name}, Class: "TTree", Unreadable: "only its baskets were saved"})
 	}
 }
 
-// recoverTree gives a tree's branches the baskets that were written after the tree was last saved,
-// drops those that are cut off, and returns the number of entries that every branch then has.
-func (f *File) recoverTree(key *Key, branches []*branch) int64 {
-	byName := map[string][]*branch{}
+// recoverTree gives a tree's branches the baskets that were written after the tree was saved with some entries,
+// drops those that are cut off, and returns the number of entries that are then complete.
+func (f *File) recoverTree(key *Key, branches []*branch, saved int64) int64 {
 	var data []*branch
 	for _, top := range branches {
 		for b := range top.all() {
-			if b.entries > 0 && len(b.baskets) > 0 {
+			if b.holdsData() {
 				data = append(data, b)
-				byName[b.name] = append(byName[b.name], b)
-				b.dropBasketsPast(f.size)
 			}
 		}
 	}
-	// A basket has only the names of its branch and its tree, so those of namesakes cannot be told apart.
-	hasNamesake := slices.ContainsFunc(f.Keys, func(other *Key) bool { return other != key && other.name == key.name })
-	for _, stray := range f.strayBaskets {
-		if owners := byName[stray.branch]; stray.tree == key.name && stray.location.at > key.at && len(owners) == 1 && !hasNamesake {
-			owners[0].adopt(stray)
+	strays := f.straysOf(key, data)
+	complete, changed := int64(math.MaxInt64), false
+	for _, b := range data {
+		before := b.entries
+		isCut := b.dropBasketsPast(f.size)
+		if !isCut {
+			b.adopt(strays[b.name], key.at)
+		}
+		changed = changed || b.entries != before
+		// A branch that had already fallen behind does not hold the others back.
+		if isCut || b.firstEntry+before >= saved {
+			complete = min(complete, b.firstEntry+b.entries)
 		}
 	}
-	if len(data) == 0 {
-		return 0
+	if !changed || complete == math.MaxInt64 {
+		return saved
 	}
-	entries := slices.MinFunc(data, func(a, b *branch) int { return cmp.Compare(a.entries, b.entries) }).entries
-	for _, top := range branches {
-		for b := range top.all() {
-			if len(b.baskets) > 0 || len(b.children) > 0 {
-				b.entries = entries
+	for _, b := range data {
+		b.entries = min(b.entries, max(0, complete-b.firstEntry))
+	}
+	return complete
+}
+
+// straysOf returns a tree's baskets by branch.
+// A basket has only the names of its branch and its tree, so those of namesakes cannot be told apart.
+func (f *File) straysOf(key *Key, branches []*branch) map[string][]strayBasket {
+	if slices.ContainsFunc(f.Keys, func(other *Key) bool { return other != key && other.name == key.name && f.IsTree(other) }) {
+		return nil
+	}
+	owners := map[string]int{}
+	for _, b := range branches {
+		owners[b.name]++
+	}
+	strays := map[string][]strayBasket{}
+	for _, stray := range f.strayBaskets[key.name] {
+		if owners[stray.branch] == 1 {
+			strays[stray.branch] = append(strays[stray.branch], stray)
+		}
+	}
+	return strays
+}
+
+func (b *branch) dropBasketsPast(size int64) (dropped bool) {
+	i := slices.IndexFunc(b.baskets, func(l basketLocation) bool { return l.at+int64(l.stored) > size })
+	if i >= 0 {
+		b.entries, b.baskets = b.baskets[i].Start, b.baskets[:i]
+	}
+	return i >= 0
+}
+
+// adopt appends the baskets that follow those which the branch knows, from a tree whose record is at treeAt.
+func (b *branch) adopt(strays []strayBasket, treeAt int64) {
+	byNumber := map[int]strayBasket{}
+	for _, stray := range strays {
+		byNumber[stray.number] = stray
+	}
+	// A basket may lie anywhere, as ROOT reuses the space of earlier saves. But if numbers repeat, because they have
+	// wrapped or another tree had this name, only an unbroken run after the tree's record can be trusted.
+	if len(byNumber) < len(strays) {
+		for _, stray := range strays {
+			if stray.location.at > treeAt && !b.extend(stray) {
+				return
 			}
 		}
-	}
-	return entries
-}
-
-func (b *branch) dropBasketsPast(size int64) {
-	if i := slices.IndexFunc(b.baskets, func(l basketLocation) bool { return l.at+int64(l.stored) > size }); i >= 0 {
-		b.entries, b.baskets, b.written = b.baskets[i].Start, b.baskets[:i], -1
-	}
-}
-
-// adopt appends a basket, if it is the branch's next and not one of a later tree of the same name.
-// A basket that the tree's record holds was still being filled, so the stray one replaces it.
-func (b *branch) adopt(stray strayBasket) {
-	if next := int(int16(b.written)); b.written < 0 || stray.number != max(next, -next) {
-		b.written = -1
 		return
+	}
+	for {
+		if stray, found := byNumber[b.written]; !found || !b.extend(stray) {
+			return
+		}
+	}
+}
+
+// extend adds a basket, if it is the branch's next.
+// A basket that the tree's record holds was still being filled, so the stray one replaces it.
+func (b *branch) extend(stray strayBasket) bool {
+	if next := int(int16(b.written)); stray.number != max(next, -next) {
+		return false
 	}
 	b.written++
 	if last := len(b.baskets) - 1; last >= 0 && b.baskets[last].embedded != nil {
-		b.entries, b.baskets = b.baskets[last].Start, b.baskets[:last]
+		b.baskets = b.baskets[:last]
 	}
-	if stray.entries > 0 {
-		stray.location.Start, stray.location.End = b.entries, b.entries+stray.entries
-		b.entries, b.baskets = stray.location.End, append(b.baskets, stray.location)
+	if start := b.basketsEnd(); stray.entries > 0 {
+		stray.location.Start, stray.location.End = start, start+stray.entries
+		b.baskets = append(b.baskets, stray.location)
 	}
+	b.entries = b.basketsEnd()
+	return true
 }

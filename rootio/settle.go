@@ -59,14 +59,11 @@ func (p *product) entriesIn(bytes int64) int64 {
 	return max(1, int64(float64(p.Entries)*min(1, float64(bytes)/float64(total))))
 }
 
-// maxLessons bounds the times that one pass may compile a product anew.
-const maxLessons = 10_000
-
 // study reads entries in batches of step, and compiles the product anew whenever the data teaches something.
 // It returns the start of the last batch that did, or -1.
 func (t *ttree) study(ctx context.Context, p *product, entries events.Range, step int64) (learned int64, err error) {
 	learned = -1
-	for range maxLessons {
+	for {
 		r, col := p.newReader(t.file), events.NewColumn(p.Type)
 		for err = nil; err == nil && entries.Start < entries.End; {
 			col.Reset()
@@ -81,10 +78,9 @@ func (t *ttree) study(ctx context.Context, p *product, entries events.Range, ste
 			return learned, err
 		}
 		if !p.facts.Learn(&r.cursor) {
-			break
+			return learned, fmt.Errorf("%s: its entries are too irregular to be given one type", p.Name)
 		}
 		learned = entries.Start
 		p.compile(t.catalog)
 	}
-	return learned, fmt.Errorf("%s: its entries are too irregular to be given one type", p.Name)
 }

@@ -64,6 +64,7 @@ func (b *binder) collection(br *branch) (*schema.Type, node) {
 	n, scope := &collectionNode{slot: b.slot(br)}, &itemScope{}
 	var item *schema.Type
 	item, n.items = b.splitObject(br, class, scope)
+	n.longest = longestOf(item)
 	if n.companions = scope.nodes; len(n.companions) > 0 {
 		return schema.WithCompanions(schema.ListOf(item), scope.companions...), n
 	}

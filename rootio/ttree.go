@@ -2,7 +2,6 @@ package rootio
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	"example.org/root2h5/events"
@@ -17,6 +16,8 @@ type ttree struct {
 	catalog  *rootwire.Catalog
 	schema   *schema.Tree
 	products []*product
+	// attached is what the tree holds besides its branches.
+	attached []*Key
 	// unequalLengths has the names of the counters whose arrays turned out not to agree with each other.
 	unequalLengths sync.Map
 	// settledOnce says that Settle has already taken its quick look.
@@ -25,22 +26,15 @@ type ttree struct {
 
 // IsTree reports whether a key holds a TTree, or an object of a class derived from it, or an RNTuple.
 func (f *File) IsTree(key *Key) bool {
-	return key.isRNTuple() || f.derives(key.Class, "TTree", 0) && key.Class != "TChain"
-}
-
-func (f *File) derives(class, base string, depth int) bool {
-	if class == base {
-		return true
+	if key.Unreadable != "" {
+		return false
 	}
 	catalog, err := f.catalog()
 	if err != nil {
 		catalog = rootwire.NewCatalog() // the error shows when the object is read
 	}
-	s := catalog.Find(class, 0, 0)
-	const deepest = 8
-	return s != nil && depth < deepest && slices.ContainsFunc(s.Elements, func(e rootwire.Element) bool {
-		return e.IsBase && f.derives(e.Name, base, depth+1)
-	})
+	// A chain only names the files that hold its trees.
+	return key.isRNTuple() || catalog.Derives(key.Class, "TTree") && !catalog.Derives(key.Class, "TChain")
 }
 
 // Tree opens the tree of a key for which IsTree holds.
@@ -67,9 +61,10 @@ func (f *File) openTTree(key *Key) (*ttree, error) {
 		return nil, err
 	}
 	if f.Recovered {
-		entries = f.recoverTree(key, branches)
+		entries = f.recoverTree(key, branches, entries)
 	}
 	t := &ttree{file: f, key: key, schema: &schema.Tree{Path: key.Path, Title: key.Title, Entries: entries}}
+	t.attached = parseAttachments(object, key.Path)
 	t.catalog, _ = f.catalog() // decode has succeeded with it
 	for _, br := range branches {
 		p := &product{branch: br}

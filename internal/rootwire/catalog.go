@@ -144,6 +144,21 @@ func (cat *Catalog) Base(e *Element) *Streamer {
 	return cat.Find(e.Name, e.baseVersion, e.baseChecksum)
 }
 
+// Derives reports whether a class is another one, or has it among its bases at any depth.
+func (cat *Catalog) Derives(class, base string) bool {
+	seen := map[string]bool{class: true}
+	for queue := []string{class}; len(queue) > 0; queue = queue[1:] {
+		for _, s := range cat.versions(queue[0]) {
+			for _, e := range s.Elements {
+				if e.IsBase && !seen[e.Name] {
+					seen[e.Name], queue = true, append(queue, e.Name)
+				}
+			}
+		}
+	}
+	return seen[base]
+}
+
 // numberCode returns the code of a number type, or 0.
 func (cat *Catalog) numberCode(name string) int {
 	if code, ok := numberCodes[name]; ok {

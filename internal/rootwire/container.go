@@ -5,8 +5,8 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// maxBareItems bounds the length of a list whose items may take no bytes, which the bytes left cannot bound.
-const maxBareItems = 1 << 26
+// MaxBareItems bounds the length of a list whose items take no bytes, which the bytes left cannot bound.
+const MaxBareItems = 1 << 20
 
 // list decodes standard containers: a count, then the items, written whole or member-wise.
 type list struct {
@@ -82,6 +82,10 @@ func (l *list) Decode(c *Cursor, col *events.Column, n int) {
 	total := col.Total()
 	for i, ends := 0, col.GrowEnds(n); i < n; i++ {
 		count := c.Count()
+		if count > c.Left() {
+			c.fail(errShort)
+			count = 0
+		}
 		l.whole.Decode(c, col.Items(), count)
 		total += int64(count)
 		ends[i] = total
@@ -111,7 +115,9 @@ func (k *Compiler) containerMember(e *Element, at site) Plan {
 	}
 	l := k.container(name, e.itemCode, at)
 	whole := repeated(l.plan(), e.Dims)
-	return Plan{Type: whole.Type, Decoder: &containerMember{list: l, whole: whole.Decoder, dims: e.Dims, at: at}}
+	d := &containerMember{list: l, whole: whole.Decoder, dims: e.Dims, at: at}
+	_, d.isPointer = pointee(e.TypeName)
+	return Plan{Type: whole.Type, Decoder: d}
 }
 
 // containerMember has one header for the containers of all its objects. A flag in it says that items are member-wise.
@@ -120,6 +126,8 @@ type containerMember struct {
 	whole Decoder
 	dims  []int
 	at    site
+	// isPointer marks a pointer to a container, which is written in place.
+	isPointer bool
 }
 
 func (d *containerMember) Decode(c *Cursor, col *events.Column, n int) {
@@ -133,11 +141,12 @@ func (d *containerMember) Decode(c *Cursor, col *events.Column, n int) {
 }
 
 func (d *containerMember) decodeMemberwise(c *Cursor, col *events.Column, n, version int) {
-	const firstWithItemVersion = 8
+	// The header's version is that of TStreamerInfo, and tells which form ROOT wrote at the time.
+	const firstWithBareEmpties, firstWithItemVersion = 7, 8
 	items, _ := d.list.items.(*object)
 	var l *layout
 	switch {
-	case version >= firstWithItemVersion:
+	case version > firstWithItemVersion, version == firstWithItemVersion && !d.isPointer:
 		itemVersion := int(int16(c.U16()))
 		if items != nil {
 			l = items.choose(c, itemVersion, itemVersion <= 0)
@@ -158,13 +167,17 @@ func (d *containerMember) decodeMemberwise(c *Cursor, col *events.Column, n, ver
 		col, n = col.Items(), n*length
 	}
 	for ; n > 0 && c.err == nil; n-- {
-		decodeMemberwise(c, col, d.list.items, l, c.Count())
+		count := c.Count()
+		decodeMemberwise(c, col, d.list.items, l, count)
+		if count == 0 && version < firstWithBareEmpties && items != nil {
+			items.decodeMemberwise(c, col.Items(), l, 0) // the members' headers
+		}
 	}
 }
 
 // decodeMemberwise appends one list of count member-wise items. The layout is nil if their class has none.
 func decodeMemberwise(c *Cursor, col *events.Column, items Decoder, l *layout, count int) {
-	if count > max(c.Left(), maxBareItems) || col.Type.Kind != schema.List {
+	if count > max(c.Left(), MaxBareItems) || col.Type.Kind != schema.List {
 		c.fail(errShort)
 		return
 	}

@@ -1,6 +1,7 @@
 package rootwire
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,11 +9,17 @@ import (
 	"example.org/root2h5/schema"
 )
 
+// maxCountedArrays bounds a fixed array of pointers to counted arrays, which take no bytes while they are empty.
+const maxCountedArrays = 1 << 10
+
 // counted adds a pointer to an array whose length is in an earlier member: numbers or, in ROOT's "loop", objects.
 func (k *Compiler) counted(r *Record, e *Element, at site) *Member {
 	isLoop := e.Code == codeLoop
 	if reason, is := k.unusable(e.TypeName, at); is && isLoop {
 		return r.Field(e.Name, sharedOpaque(reason))
+	}
+	if e.length() > maxCountedArrays {
+		return r.Field(e.Name, sharedOpaque(fmt.Sprintf("%s has over %d counted arrays", e.Name, maxCountedArrays)))
 	}
 	d := &countedArrays{counter: r.Counter(e.Counter), counterName: e.Counter, arrays: e.length(), flagged: !isLoop}
 	var item Plan

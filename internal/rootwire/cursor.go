@@ -11,8 +11,8 @@ var errShort = errors.New("the data ends too early")
 // Cursor reads big-endian values from part of a buffer. It keeps its first error, after which every read gives zero,
 // so a decoder reads like the format and checks once.
 type Cursor struct {
-	buf      []byte
-	pos, end int
+	buf             []byte
+	start, pos, end int
 	// origin is where buf[0] lay in the buffer that ROOT wrote. References are offsets into that buffer.
 	origin  int
 	err     error
@@ -25,7 +25,7 @@ func NewCursor(buf []byte) *Cursor { return &Cursor{buf: buf, end: len(buf)} }
 
 // Reset points the cursor at buf[start:end] and clears its error. When ROOT wrote it, buf began at offset origin.
 func (c *Cursor) Reset(buf []byte, start, end, origin int) {
-	c.buf, c.pos, c.end, c.origin, c.err = buf, start, end, origin, nil
+	c.buf, c.start, c.pos, c.end, c.origin, c.err = buf, start, start, end, origin, nil
 }
 
 // Err returns the first error.

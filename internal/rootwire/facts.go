@@ -68,9 +68,19 @@ func (c *Cursor) HasLessons() bool { return len(c.lessons) > 0 }
 // Facts holds what the data has shown about one product. The zero value knows nothing.
 type Facts struct {
 	known map[subject][]lesson
+	// effort counts the members compiled, over all compilations.
+	effort int
 }
 
-// Learn takes the cursor's lessons, and reports whether any was new.
+// maxEffort bounds the work of learning one type. Each round of lessons costs a pass over the data, and counts as
+// effortOfRound members: there are at most 1,000 rounds, where real products need under 50.
+const (
+	maxEffort     = 2_000_000
+	effortOfRound = 2_000
+)
+
+// Learn takes the cursor's lessons, and reports whether compiling anew is worth it: some lesson was new,
+// and the type has not taken too much work already.
 func (f *Facts) Learn(c *Cursor) (learned bool) {
 	for _, l := range c.lessons {
 		if slices.Contains(f.known[l.subject], l) {
@@ -83,7 +93,8 @@ func (f *Facts) Learn(c *Cursor) (learned bool) {
 		learned = true
 	}
 	c.lessons = c.lessons[:0]
-	return learned
+	f.effort += effortOfRound
+	return learned && f.effort < maxEffort
 }
 
 // Undecodable returns why the values at a site must stay opaque, if they must.

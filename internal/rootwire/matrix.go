@@ -29,8 +29,8 @@ func (k *Compiler) symmetricMatrix(r *Record, itemType string, at site) Decoder 
 		first := int(elements.Total())
 		for row := 0; row < n && c.err == nil; row++ {
 			for column := range row {
-				mirror := values.Grow(item.Width)
-				copy(mirror, values.Data[(first+column*n+row)*item.Width:])
+				mirror := values.Grow(item.Type.Width())
+				copy(mirror, values.Data[(first+column*n+row)*len(mirror):])
 			}
 			item.Decode(c, values, n-row)
 		}

@@ -52,6 +52,7 @@ func (k *Compiler) Member(r *Record, e *Element, at string) *Member { return k.m
 
 func (k *Compiler) member(r *Record, e *Element, at site) *Member {
 	k.members++
+	k.facts.effort++
 	switch {
 	case e.IsBase:
 		return k.base(r, e, at)

@@ -62,7 +62,7 @@ func (m *merge) decode(c *Cursor, record *events.Column, n int, fill func(own *e
 	own := events.NewColumn(m.own)
 	defer own.Release()
 	fill(&own)
-	if len(m.own.Fields) == 0 && n > maxBareItems {
+	if len(m.own.Fields) == 0 && n > MaxBareItems {
 		c.Failf("%d objects without members", n)
 	}
 	if c.err != nil {

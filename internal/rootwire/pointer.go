@@ -2,7 +2,6 @@ package rootwire
 
 import (
 	"bytes"
-	"math"
 	"slices"
 
 	"example.org/root2h5/events"
@@ -19,6 +18,14 @@ const (
 	newClassTag = 0xFFFFFFFF
 	classFlag   = 0x80000000
 	tagOffset   = 2 // added to every offset, to keep it apart from the two tags above
+)
+
+// Limits on the pointers of one product.
+const (
+	maxTables = 4096
+	// maxOverlap is how often, on average, the bytes of an entry may be decoded. Only an object inside one that is
+	// kept opaque is decoded twice.
+	maxOverlap = 16
 )
 
 // Tables holds the objects that a product's pointers lead to: one list for each class, with one value an entry.
@@ -40,6 +47,8 @@ type graph struct {
 	seen    map[int]target // by position in the buffer
 	pending []pendingObject
 	rows    []int // in each table, in this entry
+	// skipped counts the bytes that were passed over, as objects that are written where their pointer is.
+	skipped int
 }
 
 type pendingObject struct{ table, start, end int }
@@ -58,7 +67,7 @@ func (k *Compiler) Finish(product *schema.Type) (*schema.Type, *Tables) {
 		return product, k.tables
 	}
 	var r Record
-	for _, class := range classes[:min(len(classes), math.MaxInt16)] {
+	for _, class := range classes[:min(len(classes), maxTables)] {
 		plan := k.pointee(class)
 		k.tables.index[class] = r.Add(class, schema.ListOf(plan.Type))
 		k.tables.decoders = append(k.tables.decoders, plan.Decoder)
@@ -109,6 +118,7 @@ func (t *Tables) decodePointer(c *Cursor, col *events.Column) {
 	start := c.pos
 	if end := c.byteCount(); end != noEnd {
 		to, c.pos = t.locate(c, start), end
+		c.graph.skipped += end - start
 	} else if tag := c.U32(); tag == productTag {
 		to.table = schema.ProductPointer
 	} else if tag != nullTag {
@@ -145,12 +155,23 @@ func (t *Tables) locate(c *Cursor, position int) target {
 		to = target{table: int16(table), row: int32(g.rows[table])}
 		g.rows[table]++
 		g.pending = append(g.pending, pendingObject{table, at.pos, end})
-	} else if !slices.ContainsFunc(c.lessons, func(l lesson) bool { return l.detail == string(class) }) {
-		// Decoding goes on, to meet all the other classes in this pass.
-		c.lessons = append(c.lessons, lesson{subject: subject{topic: pointsTo}, detail: string(class)})
+	} else {
+		c.meetClass(class)
 	}
 	g.seen[position] = to
 	return to
+}
+
+// meetClass leaves the lesson that a pointer leads to a class. Decoding goes on, to meet others in the same pass.
+func (c *Cursor) meetClass(class []byte) {
+	const classesInOnePass = 64
+	if slices.ContainsFunc(c.lessons, func(l lesson) bool { return l.detail == string(class) }) {
+		return
+	}
+	c.lessons = append(c.lessons, lesson{subject: subject{topic: pointsTo}, detail: string(class)})
+	if len(c.lessons) >= classesInOnePass {
+		c.fail(errLesson)
+	}
 }
 
 // at returns a cursor over the same buffer, from a position to its end.
@@ -177,20 +198,24 @@ func (c *Cursor) classTag() []byte {
 }
 
 func (c *Cursor) className() []byte {
-	const longestName = 1 << 16
+	const longestName = 1 << 12
 	name := c.Take(bytes.IndexByte(c.buf[c.pos:min(c.end, c.pos+longestName)], 0))
 	c.U8()
 	return name
 }
 
 // Follow decodes the objects behind the pointers that the cursor has read, and behind theirs.
-// Call it before the cursor leaves its buffer.
+// Call it before the cursor leaves its entry.
 func (t *Tables) Follow(c *Cursor, product *events.Column) {
 	g, tables := &c.graph, t.columns(product)
+	budget := maxOverlap * (c.end - c.start)
 	for i := 0; i < len(g.pending) && c.err == nil; i++ {
 		p := g.pending[i]
-		c.pos, c.end = p.start, p.end
+		c.pos, c.end, g.skipped = p.start, p.end, 0
 		t.decoders[p.table].Decode(c, tables[p.table].Items(), 1)
+		if budget -= p.end - p.start - g.skipped; budget < 0 {
+			c.Failf("its pointers lead to objects that overlap")
+		}
 	}
 	g.pending = g.pending[:0]
 	clear(g.seen)

@@ -9,19 +9,17 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// maxPasses bounds the lessons that one object may need. Real ones need fewer than 20.
-const maxPasses = 200
-
 // Decode reads the one object in a key's record. The key before it took keyLen bytes.
 func Decode(catalog *Catalog, class string, record []byte, keyLen int) (Value, error) {
 	var facts Facts
-	for range maxPasses {
+	for {
 		k := NewCompiler(catalog, &facts)
 		plan := k.Object(class, class)
 		t, tables := k.Finish(plan.Type)
 		root := &decoded{product: events.NewColumn(t)}
 		value := tables.Value(&root.product)
-		c := &Cursor{buf: record, end: len(record), origin: keyLen}
+		c := &Cursor{}
+		c.Reset(record, 0, len(record), keyLen)
 		plan.Decode(c, value, 1)
 		if tables != nil {
 			tables.Follow(c, &root.product)
@@ -33,10 +31,9 @@ func Decode(catalog *Catalog, class string, record []byte, keyLen int) (Value, e
 		}
 		root.product.Release()
 		if !facts.Learn(c) {
-			break
+			return Value{}, fmt.Errorf("%s is too irregular to decode", class)
 		}
 	}
-	return Value{}, fmt.Errorf("%s is too irregular to decode", class)
 }
 
 type decoded struct {
