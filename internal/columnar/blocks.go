@@ -1,0 +1,98 @@
+package columnar
+
+import (
+	"math/bits"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/pool"
+)
+
+// Blocks is a stored array, which is read and checked a block at a time.
+type Blocks struct {
+	// Path names it in errors.
+	Path            string
+	Rows, BlockRows int64
+	// Load returns the rows of one block, in storage from pool.Bytes.
+	Load func(rows events.Range) ([]byte, error)
+}
+
+// Block returns the rows of a block.
+func (b Blocks) Block(index int64) events.Range {
+	start := index * b.BlockRows
+	return events.Range{Start: start, End: start + min(b.BlockRows, b.Rows-start)}
+}
+
+// CheckRange refuses rows that offsets or the schema call for, and that the array does not have.
+func (b Blocks) CheckRange(r events.Range) error {
+	if r.End > b.Rows {
+		return Altered(b.Path, "it has %d rows, but %d are called for", b.Rows, r.End)
+	}
+	return nil
+}
+
+// Stream describes the array of a product with so many entries, by spreading them and its sizes evenly over the blocks.
+func (b Blocks) Stream(entries, size, stored int64) events.Stream {
+	var stream events.Stream
+	for rows := (events.Range{}); rows.End < b.Rows; {
+		rows = b.Block(int64(len(stream)))
+		part := func(total int64) int64 { return Share(total, rows.End, b.Rows) - Share(total, rows.Start, b.Rows) }
+		stream = append(stream, events.Segment{End: Share(entries, rows.End, b.Rows), Bytes: part(size), Stored: part(stored)})
+	}
+	return stream
+}
+
+// Share returns total × part ÷ whole, where part is at most whole.
+func Share(total, part, whole int64) int64 {
+	high, low := bits.Mul64(uint64(total), uint64(part))
+	quotient, _ := bits.Div64(high, low, uint64(whole))
+	return int64(quotient)
+}
+
+// The limits of [BlockBytes].
+const (
+	SmallestBlock = 4 << 10
+	LargestBlock  = 256 << 10
+)
+
+// BlockBytes returns the size for the blocks of an array that may hold so many bytes in memory.
+func BlockBytes(memory int64) int64 {
+	// Pooled buffers come in powers of two, so any other size would hold more memory than it uses.
+	return 1 << (bits.Len64(uint64(min(max(memory, SmallestBlock), LargestBlock))) - 1)
+}
+
+// blockReader keeps a block until its last row has been read.
+type blockReader struct {
+	Blocks
+	width int64
+	held  events.Range
+	data  []byte // the rows held
+}
+
+// read passes the rows of r to use, in order and in pieces that are valid only during the call.
+func (b *blockReader) read(r events.Range, use func(rows []byte)) error {
+	if err := b.CheckRange(r); err != nil {
+		return err
+	}
+	for row := r.Start; row < r.End; {
+		if row < b.held.Start || row >= b.held.End {
+			b.release()
+			block := b.Block(row / b.BlockRows)
+			data, err := b.Load(block)
+			if err != nil {
+				return err
+			}
+			b.held, b.data = block, data
+		}
+		end := min(r.End, b.held.End)
+		use(b.data[(row-b.held.Start)*b.width : (end-b.held.Start)*b.width])
+		if row = end; row == b.held.End {
+			b.release()
+		}
+	}
+	return nil
+}
+
+func (b *blockReader) release() {
+	pool.Bytes.Put(b.data)
+	b.held, b.data = events.Range{}, nil
+}

@@ -1,0 +1,107 @@
+package columnar
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/schema"
+)
+
+const offsetSize = 8
+
+// ArrayWriter is an array that is being written.
+type ArrayWriter interface {
+	// Extend reserves rows and returns the first.
+	Extend(rows int64) int64
+	// WriteAt fills reserved rows. It may be called concurrently, with Extend too.
+	WriteAt(row int64, data []byte) error
+}
+
+// Writer spreads the batches of a tree over its arrays.
+type Writer struct {
+	tree   *schema.Tree
+	nodes  []Node
+	arrays []ArrayWriter
+	// items has the last offset so far of each array of offsets.
+	items []int64
+}
+
+// NewWriter takes the nodes of a tree's [Plan], and a writer for each of its arrays, by Index.
+func NewWriter(tree *schema.Tree, nodes []Node, arrays []ArrayWriter) *Writer {
+	return &Writer{tree, nodes, arrays, make([]int64, len(arrays))}
+}
+
+// placement is the rows that are reserved for the Data of a column, or for its Ends, to which base must be added.
+type placement struct {
+	array ArrayWriter
+	start int64
+	data  []byte
+	ends  []int64
+	base  int64
+}
+
+// Reserve places a batch that a [Ledger] has counted, and returns the function that stores it.
+func (w *Writer) Reserve(b *events.Batch) (store func() error) {
+	var placements []placement
+	for i, p := range b.Products {
+		n := w.nodes[p]
+		if i > 0 {
+			n.Ends = nil // the first product of a group stores the offsets that they share
+		}
+		placements = w.place(placements, &n, &b.Columns[i])
+	}
+	return func() error {
+		if err := w.checkCounter(b); err != nil {
+			return err
+		}
+		for _, p := range placements {
+			if err := p.write(); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (w *Writer) place(placements []placement, n *Node, c *events.Column) []placement {
+	if n.Ends != nil && len(c.Ends) > 0 {
+		a, items := w.arrays[n.Ends.Index], &w.items[n.Ends.Index]
+		placements = append(placements, placement{array: a, start: a.Extend(int64(len(c.Ends))), ends: c.Ends, base: *items})
+		*items += c.Total()
+	}
+	if n.Data != nil && len(c.Data) > 0 {
+		a, rows := w.arrays[n.Data.Index], len(c.Data)/n.Data.Row.Width()
+		placements = append(placements, placement{array: a, start: a.Extend(int64(rows)), data: c.Data})
+	}
+	for i := range n.Children {
+		placements = w.place(placements, &n.Children[i], &c.Children[i])
+	}
+	return placements
+}
+
+// checkCounter refuses lists that would be stored with the lengths of another product, and have others.
+func (w *Writer) checkCounter(b *events.Batch) error {
+	for i := 1; i < len(b.Columns); i++ {
+		if !slices.Equal(b.Columns[i].Ends, b.Columns[0].Ends) {
+			first, other := &w.tree.Products[b.Products[0]], &w.tree.Products[b.Products[i]]
+			return fmt.Errorf("products %q and %q share the counter %q, but their lengths differ in entries %d to %d",
+				first.Name, other.Name, first.Counter, b.Start, b.End)
+		}
+	}
+	return nil
+}
+
+func (p placement) write() error {
+	if p.ends == nil {
+		return p.array.WriteAt(p.start, p.data)
+	}
+	offsets := pool.Bytes.Get(len(p.ends) * offsetSize)
+	defer pool.Bytes.Put(offsets)
+	for i, end := range p.ends {
+		binary.LittleEndian.PutUint64(offsets[i*offsetSize:], uint64(p.base+end))
+	}
+	return p.array.WriteAt(p.start, offsets)
+}
