@@ -81,7 +81,7 @@ func ExampleDataset_ReadSlab() {
 	// In numpy this is grid[1:3, 0:4:2].
 	values := make([]byte, 2*2)
 	check(grid.ReadSlab(hdf5io.Slab{Start: []int64{1, 0}, Count: []int64{2, 2}, Stride: []int64{1, 2}}, values))
-	fmt.Println(values)
+	fmt.Printf("%d\n", values)
 	// Output: [4 6 8 10]
 }
 
