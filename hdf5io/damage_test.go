@@ -1,3 +1,7 @@
+//go:build !race
+
+// These read on one goroutine, so the race detector would only make them slow.
+
 package hdf5io
 
 import (
