@@ -4,13 +4,12 @@ import (
 	"sync"
 
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 )
 
 // arrayWriter is a dataset that is being written, with what the catalog will say of it.
 type arrayWriter struct {
 	dataset *hdf5io.DatasetWriter
-	// items is the last offset so far, in a dataset of offsets.
-	items int64
 
 	mu    sync.Mutex // guards sums and entry.Bytes, which concurrent stores change
 	sums  []byte     // of each block of numbers
@@ -18,10 +17,11 @@ type arrayWriter struct {
 }
 
 func (a *arrayWriter) create(parent *hdf5io.GroupWriter, o *object, chunkBytes int64, filters hdf5io.Filters) (err error) {
+	rowSize := int64(datatypeOf(o.array).Size() * o.array.Row.Count())
 	spec := hdf5io.DatasetSpec{
-		Type: o.array.datatype, Dims: o.array.dims, ChunkRows: max(1, chunkBytes/o.array.rowSize()), Filters: filters,
+		Type: datatypeOf(o.array), Dims: dimsOf(o.array.Row), ChunkRows: max(1, chunkBytes/rowSize), Filters: filters,
 	}
-	a.entry = datasetEntry{Path: o.array.path, BlockRows: 1}
+	a.entry = datasetEntry{Path: o.array.Path, BlockRows: 1}
 	if !spec.Type.IsVarLen() {
 		spec.OnChunk, a.entry.BlockRows = a.noteBlock, spec.ChunkRows
 	}
@@ -29,14 +29,17 @@ func (a *arrayWriter) create(parent *hdf5io.GroupWriter, o *object, chunkBytes i
 	return err
 }
 
-// extend reserves rows and returns the first.
-func (a *arrayWriter) extend(rows int64) int64 {
+// Extend reserves rows and returns the first.
+func (a *arrayWriter) Extend(rows int64) int64 {
 	a.entry.Rows += rows
 	return a.dataset.Extend(rows)
 }
 
+// WriteAt fills reserved rows.
+func (a *arrayWriter) WriteAt(row int64, data []byte) error { return a.dataset.WriteAt(row, data) }
+
 func (a *arrayWriter) noteBlock(index int64, rows []byte) {
-	sum, at := checksum(rows), int(index)*checksumSize
+	sum, at := columnar.Checksum(rows), int(index)*checksumSize
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.sums = append(a.sums, make([]byte, max(0, at+checksumSize-len(a.sums)))...)

@@ -1,14 +1,13 @@
 package layout
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
-	"net/url"
 	"slices"
 
+	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/schema"
 )
 
@@ -61,8 +60,7 @@ func (c catalog) schemas() iter.Seq2[string, **schema.Tree] {
 func (c catalog) encode() ([]byte, error) {
 	c.Trees, c.Objects = append([]treeEntry{}, c.Trees...), slices.Clone(c.Objects)
 	for _, s := range c.schemas() {
-		// JSON holds only Unicode, and names hold any bytes.
-		*s = mapText(*s, func(s string) string { return percentEncode(s, func(r rune) bool { return r == '%' }) })
+		*s = columnar.EncodeSchema(*s)
 	}
 	return json.Marshal(c)
 }
@@ -72,7 +70,7 @@ func decodeCatalog(data []byte) (c catalog, err error) {
 		return c, err
 	}
 	for path, s := range c.schemas() {
-		if *s, err = decodeSchema(*s); err != nil {
+		if *s, err = columnar.DecodeSchema(*s); err != nil {
 			return c, fmt.Errorf("%q: %w", path, err)
 		}
 	}
@@ -91,19 +89,6 @@ func decodeCatalog(data []byte) (c catalog, err error) {
 	return c, nil
 }
 
-// decodeSchema checks a schema that came from JSON, and restores its text.
-func decodeSchema(encoded *schema.Tree) (tree *schema.Tree, err error) {
-	if encoded == nil {
-		return nil, errors.New("no schema")
-	}
-	tree = mapText(encoded, func(s string) string {
-		plain, invalid := url.PathUnescape(s)
-		err = cmp.Or(err, invalid)
-		return plain
-	})
-	return tree, cmp.Or(err, tree.Validate())
-}
-
 // layout returns the catalog's layout, if it is one that this release knows.
 func (c catalog) layout() (layout Layout, err error) {
 	if layout.UnmarshalText([]byte(c.Layout)) != nil {
@@ -117,31 +102,4 @@ func (c catalog) layout() (layout Layout, err error) {
 
 func needsNewer(format string, args ...any) error {
 	return fmt.Errorf("the file has %s, which needs a newer root2h5: %w", fmt.Sprintf(format, args...), errors.ErrUnsupported)
-}
-
-// mapText returns a copy of a tree in which each string has been through f.
-func mapText(tree *schema.Tree, f func(string) string) *schema.Tree {
-	t := *tree
-	t.Path, t.Title, t.Products = slices.Clone(t.Path), f(t.Title), slices.Clone(t.Products)
-	for i := range t.Path {
-		t.Path[i] = f(t.Path[i])
-	}
-	for i := range t.Products {
-		p := &t.Products[i]
-		p.Name, p.Title, p.Class, p.Counter, p.Type = f(p.Name), f(p.Title), f(p.Class), f(p.Counter), mapTypeText(p.Type, f)
-	}
-	return &t
-}
-
-func mapTypeText(original *schema.Type, f func(string) string) *schema.Type {
-	if original == nil {
-		return nil
-	}
-	t := *original
-	t.Class, t.Reason, t.Elem, t.Fields = f(t.Class), f(t.Reason), mapTypeText(t.Elem, f), slices.Clone(t.Fields)
-	for i := range t.Fields {
-		field := &t.Fields[i]
-		field.Name, field.Type = f(field.Name), mapTypeText(field.Type, f)
-	}
-	return &t
 }

@@ -3,10 +3,10 @@ package layout
 import (
 	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"strconv"
 
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 )
 
 // HDF5 has no checksum for the index of chunks or for the heap, so the content has its own.
@@ -17,12 +17,7 @@ const (
 	checksumChunk = 4 << 10
 )
 
-var (
-	le         = binary.LittleEndian
-	castagnoli = crc32.MakeTable(crc32.Castagnoli)
-)
-
-func checksum(data []byte) uint32 { return crc32.Checksum(data, castagnoli) }
+var le = binary.LittleEndian
 
 // checksumsName returns the name of the dataset that has the checksums of one of a tree's products. A serialized
 // product has one for each row, which is too many to hold until its length is known, so it has a dataset to itself.
@@ -41,7 +36,7 @@ func writeBlob(group *hdf5io.GroupWriter, name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := d.SetAttr(checksumAttr, checksum(data)); err != nil {
+	if err := d.SetAttr(checksumAttr, columnar.Checksum(data)); err != nil {
 		return err
 	}
 	return d.Append(data)
@@ -61,7 +56,7 @@ func readBlob(group *hdf5io.Group, path string) ([]byte, error) {
 		return nil, err
 	}
 	data, ok := value.([]byte)
-	if !ok || want != checksum(data) {
+	if !ok || want != columnar.Checksum(data) {
 		return nil, fmt.Errorf("%s: %w", d.Path(), ErrChecksum)
 	}
 	return data, nil

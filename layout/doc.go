@@ -7,11 +7,11 @@
 // This package reads by the catalog, and reports where the objects depart from it.
 package layout
 
-import "errors"
+import "example.org/root2h5/internal/columnar"
 
 var (
 	// ErrChecksum marks values that are not those that were written, whether through damage or an edit.
-	ErrChecksum = errors.New("the values do not match their checksum")
+	ErrChecksum = columnar.ErrChecksum
 	// ErrAltered marks objects that are not those that were written, or content that no writer could have stored.
-	ErrAltered = errors.New("altered since it was written")
+	ErrAltered = columnar.ErrAltered
 )

@@ -9,6 +9,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 )
 
 // File is the [events.StoreReader] of one file. It and its trees are safe for concurrent use.
@@ -35,7 +36,7 @@ func Open(r io.ReaderAt, size int64, options ReadOptions) (*File, error) {
 	}
 	f := &File{options: options, size: size, root: file.Root()}
 	f.sums = sync.OnceValues(func() (*hdf5io.Group, error) {
-		return openAs[*hdf5io.Group](f.root, "/"+ownGroup+"/"+checksumsGroup)
+		return openAs[*hdf5io.Group](f.root, "/"+columnar.OwnName+"/"+checksumsGroup)
 	})
 	if err := f.checkVersion(); err != nil {
 		return nil, err
@@ -64,7 +65,7 @@ func (f *File) checkVersion() error {
 }
 
 func (f *File) readCatalog() error {
-	const path = ownGroup + "/" + catalogName
+	const path = columnar.OwnName + "/" + catalogName
 	data, err := readBlob(f.root, path)
 	if err != nil {
 		return err
@@ -102,5 +103,5 @@ func (f *File) openChecksums(name string) (*hdf5io.Dataset, error) {
 
 // Meta returns what [Writer.SetMeta] stored under a name. If there is nothing, the error matches [fs.ErrNotExist].
 func (f *File) Meta(name string) ([]byte, error) {
-	return readBlob(f.root, ownGroup+"/"+metaGroup+"/"+metaLink(name))
+	return readBlob(f.root, columnar.OwnName+"/"+metaGroup+"/"+metaLink(name))
 }

@@ -12,6 +12,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/schema"
 )
 
@@ -54,8 +55,8 @@ func (w *Writer) addObject(o *events.Object) error {
 
 func digest(sum uint32, c *events.Column) uint32 {
 	ends, _ := binary.Append(nil, binary.LittleEndian, c.Ends) // integers always have a fixed size
-	sum = crc32.Update(sum, castagnoli, ends)
-	sum = crc32.Update(sum, castagnoli, c.Data)
+	sum = crc32.Update(sum, columnar.Castagnoli, ends)
+	sum = crc32.Update(sum, columnar.Castagnoli, c.Data)
 	for i := range c.Children {
 		sum = digest(sum, &c.Children[i])
 	}
@@ -63,7 +64,7 @@ func digest(sum uint32, c *events.Column) uint32 {
 }
 
 func memberLinks(t *schema.Type) []string {
-	return linkNames(t.Fields, func(f schema.Field) string { return f.Name })
+	return columnar.LinkNames(t.Fields, func(f schema.Field) string { return f.Name })
 }
 
 func writeValue(parent *hdf5io.GroupWriter, link string, c *events.Column) (o hdf5io.ObjectWriter, err error) {
@@ -95,11 +96,7 @@ func writeValue(parent *hdf5io.GroupWriter, link string, c *events.Column) (o hd
 }
 
 func numbersOf(t *schema.Type, data []byte) hdf5io.Array {
-	a := hdf5io.Array{Type: datatypes[t.Kind], Data: data}
-	for _, d := range t.Dims {
-		a.Shape = append(a.Shape, int64(d))
-	}
-	return a
+	return hdf5io.Array{Type: datatypes[t.Kind], Shape: dimsOf(t), Data: data}
 }
 
 func writeStruct(parent *hdf5io.GroupWriter, link string, c *events.Column) (hdf5io.ObjectWriter, error) {
@@ -130,7 +127,7 @@ func writeStrings(c *events.Column, write func([]string) (hdf5io.ObjectWriter, e
 		return write(texts)
 	}
 	for i := range texts {
-		texts[i] = percentEncode(texts[i], func(r rune) bool { return r == 0 || r == '%' })
+		texts[i] = columnar.PercentEncode(texts[i], func(r rune) bool { return r == 0 || r == '%' })
 	}
 	o, err := write(texts)
 	if err != nil {
@@ -194,14 +191,14 @@ func readValue(parent *hdf5io.Group, link string, c *events.Column) error {
 	}
 	if want := numbersOf(c.Type, nil); d.Type() != want.Type || !slices.Equal(d.Shape(), want.Shape) ||
 		d.StoredSize() != int64(c.Type.Width()) {
-		return altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), c.Type)
+		return columnar.Altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), c.Type)
 	}
 	return d.ReadAt(0, c.Grow(c.Type.Width()))
 }
 
 func readStrings(d *hdf5io.Dataset, c *events.Column) (err error) {
 	if d.Type() != hdf5io.VarString || d.Rows() > d.StoredSize() || c.Type.Kind != schema.List && d.Rows() != 1 {
-		return altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), c.Type)
+		return columnar.Altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), c.Type)
 	}
 	if c.Type.Kind == schema.List {
 		c.End(int(d.Rows()))
@@ -216,7 +213,7 @@ func readStrings(d *hdf5io.Dataset, c *events.Column) (err error) {
 		text := string(stored.Bytes(i))
 		if encoded == true {
 			if text, err = url.PathUnescape(text); err != nil {
-				return altered(d.Path(), "%v", err)
+				return columnar.Altered(d.Path(), "%v", err)
 			}
 		}
 		c.AppendBytes([]byte(text))

@@ -3,10 +3,10 @@ package layout
 import (
 	"cmp"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 )
 
 // Layout is a way to arrange a tree's products as HDF5 objects.
@@ -61,11 +61,7 @@ type ReadOptions struct {
 	SkipChecksums bool
 }
 
-const (
-	smallestChunk         = 4 << 10
-	largestChunk          = 256 << 10
-	defaultOpenChunkBytes = 64 << 20
-)
+const defaultOpenChunkBytes = 64 << 20
 
 // chunkBytes returns the size of the chunks of a tree with so many datasets.
 func (o Options) chunkBytes(datasets int) int64 {
@@ -76,8 +72,7 @@ func (o Options) chunkBytes(datasets int) int64 {
 	if o.Layout == Products {
 		share -= checksumChunk // a product's row checksums have an open chunk too
 	}
-	// Pooled buffers come in powers of two, so any other size would hold more memory than it uses.
-	return 1 << (bits.Len64(uint64(min(max(share, smallestChunk), largestChunk))) - 1)
+	return columnar.BlockBytes(share)
 }
 
 func (o Options) filters() hdf5io.Filters {

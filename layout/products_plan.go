@@ -3,7 +3,7 @@ package layout
 import (
 	"strings"
 
-	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/schema"
 )
 
@@ -11,11 +11,12 @@ import (
 const serializerName = "msgpack"
 
 // planProducts returns the node and the object of each product in the products layout.
-func planProducts(tree *schema.Tree) ([]node, []object) {
-	nodes, objects := make([]node, len(tree.Products)), make([]object, len(tree.Products))
+func planProducts(tree *schema.Tree) ([]columnar.Node, []object) {
+	nodes, objects := make([]columnar.Node, len(tree.Products)), make([]object, len(tree.Products))
+	names := columnar.ProductNames(tree)
 	for i, p := range tree.Products {
-		rows := &array{datatype: hdf5io.VarBytes, dims: []int64{1}}
-		nodes[i].data, objects[i].array = rows, rows
+		rows := &columnar.Array{Row: schema.Of(schema.Opaque, 1)}
+		nodes[i].Data, objects[i] = rows, object{name: names[i], array: rows}
 		if reasons := opaqueReasons(p.Type); len(reasons) > 0 {
 			objects[i].setText(opaqueAttr, strings.Join(reasons, "\n"))
 		}

@@ -3,6 +3,7 @@ package layout
 import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
 )
@@ -21,15 +22,15 @@ func newRowReader(s storedArray, t *schema.Type) *rowReader {
 
 // windowRows returns how many rows of average size make a chunk's worth of bytes, which is the least worth reading.
 func windowRows(d *hdf5io.Dataset, entry datasetEntry) int64 {
-	window := int64(largestChunk)
+	window := int64(columnar.LargestBlock)
 	if chunk := d.ChunkShape(); chunk != nil {
-		window = min(max(chunk[0]*d.RowSize(), smallestChunk), largestChunk)
+		window = min(max(chunk[0]*d.RowSize(), columnar.SmallestBlock), columnar.LargestBlock)
 	}
 	return max(1, window/(d.RowSize()+min(entry.Bytes/max(entry.Rows, 1), window)))
 }
 
-func (r *rowReader) read(c *events.Column, entries events.Range) error {
-	if err := r.checkRange(entries); err != nil {
+func (r *rowReader) Read(c *events.Column, entries events.Range) error {
+	if err := r.blocks().CheckRange(entries); err != nil {
 		return err
 	}
 	for row := entries.Start; row < entries.End; row++ {
@@ -39,11 +40,11 @@ func (r *rowReader) read(c *events.Column, entries events.Range) error {
 			}
 		}
 		if err := r.codec.Decode(c, r.rows.Bytes(int(row-r.held.Start))); err != nil {
-			return altered(r.dataset.Path(), "entry %d: %v", row, err)
+			return columnar.Altered(r.dataset.Path(), "entry %d: %v", row, err)
 		}
 	}
 	if entries.End == r.held.End {
-		r.release()
+		r.Release()
 	}
 	return nil
 }
@@ -57,7 +58,7 @@ func (r *rowReader) load(start, wanted int64) (err error) {
 	// The rows go to pooled storage of their likely size.
 	r.held = events.Range{}
 	r.rows.Reset()
-	r.rows.Grow(int(min(share(r.entry.Bytes, n, r.entry.Rows), mostWindows*largestChunk)))
+	r.rows.Grow(int(min(columnar.Share(r.entry.Bytes, n, r.entry.Rows), mostWindows*columnar.LargestBlock)))
 	r.rows.GrowEnds(int(n))
 	if r.rows.Data, r.rows.Ends, err = r.dataset.ReadVarLen(start, n, r.rows.Data[:0], r.rows.Ends[:0]); err != nil {
 		return err
@@ -69,7 +70,7 @@ func (r *rowReader) load(start, wanted int64) (err error) {
 	return nil
 }
 
-func (r *rowReader) release() {
+func (r *rowReader) Release() {
 	r.rows.Release()
 	r.held = events.Range{}
 }

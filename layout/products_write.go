@@ -5,6 +5,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
@@ -38,10 +39,10 @@ func newProductsWriter(file *Writer, tree *schema.Tree, arrays []arrayWriter) (p
 	return w, nil
 }
 
-func (w productsWriter) reserve(b *events.Batch) (store func() error) {
+func (w productsWriter) Reserve(b *events.Batch) (store func() error) {
 	var start int64 // the products of a group have the same rows
 	for _, p := range b.Products {
-		start = w[p].array.extend(b.Len())
+		start = w[p].array.Extend(b.Len())
 		w[p].sums.Extend(b.Len())
 	}
 	return func() error {
@@ -89,7 +90,7 @@ func (w *productWriter) writePiece(start int64, data []byte, ends []int64) error
 	defer pool.Bytes.Put(sums)
 	rows := events.Column{Data: data, Ends: ends}
 	for i := range ends {
-		le.PutUint32(sums[i*checksumSize:], checksum(rows.Bytes(i)))
+		le.PutUint32(sums[i*checksumSize:], columnar.Checksum(rows.Bytes(i)))
 	}
 	if err := w.sums.WriteAt(start, sums); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 )
 
 // Check compares the file's groups, links, datatypes, shapes and attributes with those that were written, and reports
@@ -32,7 +33,7 @@ func (f *File) Check() error {
 }
 
 func (f *File) checkMeta() error {
-	group, err := openAs[*hdf5io.Group](f.root, ownGroup+"/"+metaGroup)
+	group, err := openAs[*hdf5io.Group](f.root, columnar.OwnName+"/"+metaGroup)
 	if err != nil {
 		return err
 	}
@@ -46,7 +47,7 @@ func (f *File) checkMeta() error {
 
 // checkDirectories looks for anything that was added beside the given paths.
 func (f *File) checkDirectories(paths []string) error {
-	links := map[string][]string{"": {ownGroup}} // of each directory
+	links := map[string][]string{"": {columnar.OwnName}} // of each directory
 	directories := []string{""}
 	for _, path := range paths {
 		parent := ""
@@ -128,18 +129,18 @@ func (s survey) dataset(parent *hdf5io.Group, o *object) error {
 	if err != nil {
 		return err
 	}
-	shape := append([]int64{s.entries[o.array.index].Rows}, o.array.dims...)
+	shape := append([]int64{s.entries[o.array.Index].Rows}, dimsOf(o.array.Row)...)
 	switch {
 	case first != nil && first.Address() == d.Address():
 		return nil
 	case first != nil:
-		return altered(d.Path(), "it is no longer the same dataset as %s", first.Path())
-	case d.Type() != o.array.datatype:
-		return altered(d.Path(), "its type is %v, and was %v", d.Type(), o.array.datatype)
+		return columnar.Altered(d.Path(), "it is no longer the same dataset as %s", first.Path())
+	case d.Type() != datatypeOf(o.array):
+		return columnar.Altered(d.Path(), "its type is %v, and was %v", d.Type(), datatypeOf(o.array))
 	case d.Rows() != shape[0]:
-		return altered(d.Path(), "it has %d rows, and had %d", d.Rows(), shape[0])
+		return columnar.Altered(d.Path(), "it has %d rows, and had %d", d.Rows(), shape[0])
 	case !slices.Equal(d.Shape(), shape):
-		return altered(d.Path(), "its shape is %v, and was %v", d.Shape(), shape)
+		return columnar.Altered(d.Path(), "its shape is %v, and was %v", d.Shape(), shape)
 	}
 	s.found[o.array] = d
 	if !s.strict {
@@ -152,7 +153,7 @@ func checkNothingAdded(group *hdf5io.Group, links []string) error {
 	slices.Sort(links)
 	for _, name := range group.Names() {
 		if _, known := slices.BinarySearch(links, name); !known {
-			return altered(group.Path(), "%q was added", name)
+			return columnar.Altered(group.Path(), "%q was added", name)
 		}
 	}
 	return nil
@@ -165,7 +166,7 @@ func checkAttrs(o hdf5io.Object, attrs []attribute) error {
 			return explain(o.Path(), "its attribute "+want.name, err)
 		}
 		if got != want.value {
-			return altered(o.Path(), "its attribute %s is %.80q, and was %.80q", want.name, fmt.Sprint(got), fmt.Sprint(want.value))
+			return columnar.Altered(o.Path(), "its attribute %s is %.80q, and was %.80q", want.name, fmt.Sprint(got), fmt.Sprint(want.value))
 		}
 	}
 	return nil
@@ -186,7 +187,7 @@ func openAs[T hdf5io.Object](parent *hdf5io.Group, path string) (object T, err e
 	}
 	object, ok := opened.(T)
 	if !ok {
-		return object, altered(full, "it was replaced by another kind of object")
+		return object, columnar.Altered(full, "it was replaced by another kind of object")
 	}
 	return object, nil
 }
@@ -196,13 +197,9 @@ func openAs[T hdf5io.Object](parent *hdf5io.Group, path string) (object T, err e
 func explain(path, subject string, err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return altered(path, "%s is missing", subject)
+		return columnar.Altered(path, "%s is missing", subject)
 	case errors.Is(err, errors.ErrUnsupported):
-		return altered(path, "%s was rewritten by another program (%v)", subject, err)
+		return columnar.Altered(path, "%s was rewritten by another program (%v)", subject, err)
 	}
 	return err
-}
-
-func altered(path, format string, args ...any) error {
-	return fmt.Errorf("%s: %w: %s", path, ErrAltered, fmt.Sprintf(format, args...))
 }

@@ -2,12 +2,12 @@ package layout
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 	"sync"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/schema"
 )
 
@@ -15,6 +15,8 @@ import (
 type source struct {
 	file  *File
 	entry treeEntry
+	// parts has what is to be read of the products that have been pruned.
+	parts events.Parts
 
 	// Each of these does its work once, when it is first needed.
 	plan     func() (*plan, error)
@@ -24,7 +26,7 @@ type source struct {
 }
 
 // datasets are the open arrays of one product.
-type datasets map[*array]*hdf5io.Dataset
+type datasets map[*columnar.Array]*hdf5io.Dataset
 
 func newSource(f *File, index int, entry treeEntry) *source {
 	t := &source{file: f, entry: entry}
@@ -44,7 +46,7 @@ func newSource(f *File, index int, entry treeEntry) *source {
 
 func (t *source) makePlan() (*plan, error) {
 	p := newPlan(t.entry.Schema, t.file.Layout)
-	if !slices.EqualFunc(p.arrays, t.entry.Datasets, func(a *array, d datasetEntry) bool { return a.path == d.Path }) {
+	if !slices.EqualFunc(p.arrays, t.entry.Datasets, func(a *columnar.Array, d datasetEntry) bool { return a.Path == d.Path }) {
 		return nil, fmt.Errorf("tree %q: the catalog's datasets do not match its schema", t.entry.Group)
 	}
 	p.group.attrs = append(p.group.attrs, attribute{entriesAttr, t.entry.Schema.Entries})
@@ -74,10 +76,9 @@ func (t *source) Streams(product int) []events.Stream {
 	if err != nil {
 		return nil
 	}
-	p, _ := t.plan()
 	var streams []events.Stream
-	for _, a := range p.nodes[product].arrays(nil) {
-		streams = append(streams, t.stream(open[a], t.entry.Datasets[a.index], t.entry.Schema.Products[product].Entries))
+	for _, a := range t.node(product).Arrays(nil) {
+		streams = append(streams, t.stream(open[a], t.entry.Datasets[a.Index], t.entry.Schema.Products[product].Entries))
 	}
 	return streams
 }
@@ -90,19 +91,5 @@ func (t *source) stream(d *hdf5io.Dataset, entry datasetEntry, entries int64) ev
 	if d.Type().IsVarLen() {
 		step = max(step, windowRows(d, entry))
 	}
-	var stream events.Stream
-	for start := int64(0); start < entry.Rows; {
-		end := start + min(step, entry.Rows-start)
-		part := func(total int64) int64 { return share(total, end, entry.Rows) - share(total, start, entry.Rows) }
-		stream = append(stream, events.Segment{End: share(entries, end, entry.Rows), Bytes: part(size), Stored: part(stored)})
-		start = end
-	}
-	return stream
-}
-
-// share returns total × part ÷ whole, where part is at most whole.
-func share(total, part, whole int64) int64 {
-	high, low := bits.Mul64(uint64(total), uint64(part))
-	quotient, _ := bits.Div64(high, low, uint64(whole))
-	return int64(quotient)
+	return columnar.Blocks{Rows: entry.Rows, BlockRows: step}.Stream(entries, size, stored)
 }

@@ -11,6 +11,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/schema"
 )
 
@@ -34,8 +35,6 @@ type directory struct {
 	path  string
 }
 
-var errTreeOpen = errors.New("a tree has not been closed")
-
 // NewWriter starts a file at offset 0 of w, which must allow concurrent writes to disjoint ranges.
 func NewWriter(w io.WriterAt, options Options) *Writer {
 	writer := &Writer{
@@ -49,7 +48,7 @@ func (w *Writer) start() (err error) {
 	if int(w.options.Layout) >= len(layoutNames) {
 		return fmt.Errorf("unknown %v", w.options.Layout)
 	}
-	if w.own, err = w.file.Root().CreateGroup(ownGroup); err != nil {
+	if w.own, err = w.file.Root().CreateGroup(columnar.OwnName); err != nil {
 		return err
 	}
 	if w.sums, err = w.own.CreateGroup(checksumsGroup); err != nil {
@@ -63,20 +62,15 @@ func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
 	if w.err != nil {
 		return nil, w.err
 	}
-	// The sink counts the entries in a schema of its own.
-	counted := *tree
-	counted.Entries, counted.Products = 0, slices.Clone(tree.Products)
-	for i := range counted.Products {
-		counted.Products[i].Entries = 0
-	}
-	if err := counted.Validate(); err != nil {
-		return nil, fmt.Errorf("tree %q: %w", tree.Path, err)
+	ledger, err := columnar.NewLedger(tree)
+	if err != nil {
+		return nil, err
 	}
 	var t *treeWriter
-	if t, w.err = newTreeWriter(w, &counted); w.err != nil {
+	if t, w.err = newTreeWriter(w, ledger); w.err != nil {
 		return nil, w.err
 	}
-	w.err = errTreeOpen
+	w.err = columnar.ErrTreeOpen
 	return t, nil
 }
 
@@ -90,9 +84,9 @@ func (w *Writer) createChecksums(name string) (*hdf5io.DatasetWriter, error) {
 // It returns the absolute path of the new link.
 func (w *Writer) place(path []string, create func(parent *hdf5io.GroupWriter, link string) error) (string, error) {
 	current := directory{group: w.file.Root()}
-	key, reserved := "", []string{ownGroup}
+	key, reserved := "", []string{columnar.OwnName}
 	for _, name := range path[:len(path)-1] {
-		link := escapeName(name, reserved...)
+		link := columnar.EscapeName(name, reserved...)
 		key, reserved = key+"/"+link, nil
 		if _, known := w.directories[key]; !known {
 			var inner directory
@@ -104,13 +98,13 @@ func (w *Writer) place(path []string, create func(parent *hdf5io.GroupWriter, li
 		}
 		current = w.directories[key]
 	}
-	return current.add(escapeName(path[len(path)-1], reserved...), create)
+	return current.add(columnar.EscapeName(path[len(path)-1], reserved...), create)
 }
 
 // add calls create with the first form of a name that is free.
 func (d directory) add(escaped string, create func(parent *hdf5io.GroupWriter, link string) error) (string, error) {
 	for n := 1; ; n++ {
-		link := numbered(escaped, n)
+		link := columnar.Numbered(escaped, n)
 		if err := create(d.group, link); !errors.Is(err, fs.ErrExist) {
 			return d.path + "/" + link, err
 		}
@@ -125,7 +119,7 @@ func (d *directory) create(parent *hdf5io.GroupWriter, link string) (err error) 
 // SetMeta stores a copy of data under a name, in place of any before it, for [File.Meta].
 func (w *Writer) SetMeta(name string, data []byte) { w.meta[metaLink(name)] = bytes.Clone(data) }
 
-func metaLink(name string) string { return numbered(escapeName(name), 1) }
+func metaLink(name string) string { return columnar.Numbered(columnar.EscapeName(name), 1) }
 
 // Close completes the file, unless a tree is open or has failed. It neither syncs nor closes the underlying writer.
 func (w *Writer) Close() error {

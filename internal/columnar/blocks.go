@@ -16,10 +16,19 @@ type Blocks struct {
 	Load func(rows events.Range) ([]byte, error)
 }
 
-// Block returns the rows of a block.
-func (b Blocks) Block(index int64) events.Range {
+func (b Blocks) block(index int64) events.Range {
 	start := index * b.BlockRows
 	return events.Range{Start: start, End: start + min(b.BlockRows, b.Rows-start)}
+}
+
+// All yields the rows of each block.
+func (b Blocks) All(yield func(events.Range) bool) {
+	for i, end := int64(0), int64(0); end < b.Rows; i++ {
+		rows := b.block(i)
+		if end = rows.End; !yield(rows) {
+			return
+		}
+	}
 }
 
 // CheckRange refuses rows that offsets or the schema call for, and that the array does not have.
@@ -33,8 +42,7 @@ func (b Blocks) CheckRange(r events.Range) error {
 // Stream describes the array of a product with so many entries, by spreading them and its sizes evenly over the blocks.
 func (b Blocks) Stream(entries, size, stored int64) events.Stream {
 	var stream events.Stream
-	for rows := (events.Range{}); rows.End < b.Rows; {
-		rows = b.Block(int64(len(stream)))
+	for rows := range b.All {
 		part := func(total int64) int64 { return Share(total, rows.End, b.Rows) - Share(total, rows.Start, b.Rows) }
 		stream = append(stream, events.Segment{End: Share(entries, rows.End, b.Rows), Bytes: part(size), Stored: part(stored)})
 	}
@@ -76,7 +84,7 @@ func (b *blockReader) read(r events.Range, use func(rows []byte)) error {
 	for row := r.Start; row < r.End; {
 		if row < b.held.Start || row >= b.held.End {
 			b.release()
-			block := b.Block(row / b.BlockRows)
+			block := b.block(row / b.BlockRows)
 			data, err := b.Load(block)
 			if err != nil {
 				return err

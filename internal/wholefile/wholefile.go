@@ -1,4 +1,4 @@
-// Package wholefile writes files that appear whole or not at all, and opens them.
+// Package wholefile writes files and directories that appear whole or not at all, and opens them.
 package wholefile
 
 import (
@@ -22,7 +22,7 @@ type File struct {
 // Create starts a file. Unless it is to replace any other, a name that is taken, now or at Commit, gives an error
 // that matches [fs.ErrExist] and says that the option called remedy would help.
 func Create(name string, replace bool, remedy string) (f *File, err error) {
-	f = &File{name: name, replace: replace, exists: existsError{name, remedy}}
+	f = &File{name: name, replace: replace, exists: Exists(name, remedy)}
 	if existing, err := os.Stat(name); err == nil && !existing.Mode().IsRegular() {
 		return nil, errIrregular(name)
 	}
@@ -30,8 +30,7 @@ func Create(name string, replace bool, remedy string) (f *File, err error) {
 		return nil, f.exists
 	}
 	// Unlike os.CreateTemp, this gives the file the permissions that any new file gets.
-	temporary := filepath.Join(filepath.Dir(name), ".root2h5-"+rand.Text()+".part")
-	if f.Temporary, err = os.OpenFile(temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	if f.Temporary, err = os.OpenFile(temporaryName(name), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		return nil, About(name, err)
 	}
 	return f, nil
@@ -57,6 +56,13 @@ func Open(name string) (f *os.File, size int64, err error) {
 func errIrregular(name string) error {
 	return fmt.Errorf("%s: it is a directory, pipe or device, not a file", name)
 }
+
+func temporaryName(name string) string {
+	return filepath.Join(filepath.Dir(name), ".root2h5-"+rand.Text()+".part")
+}
+
+// Exists returns the error for a name that is taken, and that the option called remedy would replace.
+func Exists(name, remedy string) error { return existsError{name, remedy} }
 
 type existsError struct{ name, remedy string }
 
