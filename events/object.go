@@ -16,3 +16,11 @@ const (
 	HistogramClass = "histogram"
 	AxisClass      = "histogram axis"
 )
+
+// Members of a histogram that include the flow bins. Those of a profile have its weights and weighted values.
+const (
+	HistogramWithFlow = "weights_with_flow"
+	HistogramSquares  = "sumw2_with_flow"
+	ProfileWeights    = "sumw_with_flow"
+	ProfileValues     = "sumwy_with_flow"
+)

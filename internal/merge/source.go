@@ -1,0 +1,140 @@
+// Package merge makes the trees and objects of several files into one.
+package merge
+
+import (
+	"fmt"
+	"slices"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/schema"
+)
+
+// Adapt returns a view of a source that has the given products, whose types [schema.Merge] has made from its own.
+// A product that the source lacks is filled: with false, 0, NaN, null or an empty list. An array that shares its
+// counter with one that the source has gets that one's lengths, so that the members of an object stay side by side.
+func Adapt(source events.Source, products []schema.Product) (events.Source, error) {
+	own := source.Schema()
+	tree := *own
+	tree.Products = slices.Clone(products)
+	a := &adapted{source: source, tree: &tree, from: schema.MatchProducts(&tree, own), siblings: map[string]int{}}
+	a.converters = make([]converter, len(products))
+	for i, j := range a.from {
+		p := &tree.Products[i]
+		if p.Entries = own.Entries; j < 0 {
+			continue
+		}
+		p.Entries, a.siblings[p.Counter] = own.Products[j].Entries, i
+		if t := own.Products[j].Type; !t.Equal(p.Type) {
+			if merged, err := schema.Merge(p.Type, t); err != nil || !merged.Equal(p.Type) {
+				return nil, fmt.Errorf("%s: the type %.200v does not fit in %.200v", p.Name, t, p.Type)
+			}
+			a.converters[i] = convertProduct(p.Type, t)
+		}
+	}
+	delete(a.siblings, "")
+	return a, nil
+}
+
+type adapted struct {
+	source events.Source
+	tree   *schema.Tree
+	// from has the source's index of each product, or -1, and converters what it needs, if anything.
+	from       []int
+	converters []converter
+	// siblings has, for each counter, a product that the source has.
+	siblings map[string]int
+}
+
+func (a *adapted) Schema() *schema.Tree { return a.tree }
+
+func (a *adapted) Streams(product int) []events.Stream {
+	if j := a.from[product]; j >= 0 {
+		return a.source.Streams(j)
+	}
+	const widest = 8
+	return []events.Stream{{{End: a.tree.Entries, Bytes: a.tree.Entries * widest, Stored: 0}}}
+}
+
+func (a *adapted) NewReader(products []int) events.Reader {
+	r := &reader{adapted: a, products: products}
+	var inner []int
+	place := func(product int) int {
+		if !slices.Contains(inner, a.from[product]) {
+			inner = append(inner, a.from[product])
+		}
+		return slices.Index(inner, a.from[product])
+	}
+	for _, p := range products {
+		sibling, hasSibling := a.siblings[a.tree.Products[p].Counter]
+		switch {
+		case a.from[p] >= 0:
+			r.places = append(r.places, place(p))
+		case hasSibling:
+			r.places = append(r.places, place(sibling))
+		default:
+			r.places = append(r.places, -1)
+		}
+	}
+	if len(inner) > 0 {
+		r.inner, r.batch = a.source.NewReader(inner), events.NewBatch(a.source.Schema(), inner)
+	}
+	return r
+}
+
+type reader struct {
+	*adapted
+	products []int
+	// places has the column of the inner batch that holds each product or its lengths, or -1.
+	places []int
+	inner  events.Reader
+	batch  *events.Batch
+}
+
+func (r *reader) Read(b *events.Batch) error {
+	if r.inner != nil {
+		r.batch.Reset(b.Range)
+		if err := r.inner.Read(r.batch); err != nil {
+			return err
+		}
+	}
+	for i, p := range r.products {
+		switch column := &b.Columns[i]; {
+		case r.places[i] < 0:
+			fill(column, int(b.Len()))
+		case r.from[p] < 0:
+			lengths := &r.batch.Columns[r.places[i]]
+			copy(column.GrowEnds(len(lengths.Ends)), lengths.Ends)
+			fill(column.Items(), int(lengths.Total()))
+		}
+	}
+	for i, p := range r.products {
+		if r.from[p] < 0 {
+			continue
+		}
+		read := &r.batch.Columns[r.places[i]]
+		if r.converters[p] == nil {
+			b.Columns[i], *read = *read, b.Columns[i]
+		} else if bad := r.converters[p](&b.Columns[i], read, int(b.Len())); bad != nil {
+			return &MisfitError{Product: r.tree.Products[p].Name, Entry: b.Start + int64(bad.row), Reason: bad.reason}
+		}
+	}
+	return nil
+}
+
+func (r *reader) Close() {
+	if r.inner != nil {
+		r.inner.Close()
+		r.batch.Release()
+	}
+}
+
+// MisfitError is a value that the merged type of its product does not hold.
+type MisfitError struct {
+	Product string
+	Entry   int64
+	Reason  string
+}
+
+func (e *MisfitError) Error() string {
+	return fmt.Sprintf("%s: entry %d: %s; --drop leaves the product out", e.Product, e.Entry, e.Reason)
+}
