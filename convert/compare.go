@@ -2,7 +2,6 @@ package convert
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"sync"
 
@@ -21,18 +20,18 @@ type mismatch struct {
 
 // compareValues reports the lowest entry that differs, and in it the first product.
 // The sources have equal schemas.
-func compareValues(ctx context.Context, t *tree, stored events.Source, options batch.Options) error {
+func (c *comparison) compareValues(t *tree, stored events.Source, options batch.Options) error {
 	var (
 		mu    sync.Mutex // guards first
 		first *mismatch
 	)
-	err := batch.Scan(ctx, options, func(batches []*events.Batch) error {
+	err := batch.Scan(c.ctx, options, func(batches []*events.Batch) error {
 		got, want := batches[0], batches[1]
 		for i := range want.Columns {
 			if want.Columns[i].Equal(&got.Columns[i]) {
 				continue
 			}
-			m := locate(&want.Columns[i], &got.Columns[i], want.Range)
+			m := c.locate(&want.Columns[i], &got.Columns[i], want.Range)
 			m.product = want.Products[i]
 			mu.Lock()
 			if first == nil || cmp.Or(cmp.Compare(m.entry, first.entry), cmp.Compare(m.product, first.product)) < 0 {
@@ -53,9 +52,9 @@ func compareValues(ctx context.Context, t *tree, stored events.Source, options b
 }
 
 // locate finds the first row in which two unequal columns differ.
-func locate(want, got *events.Column, entries events.Range) *mismatch {
+func (c *comparison) locate(want, got *events.Column, entries events.Range) *mismatch {
 	for row := range int(entries.Len()) {
-		if text, differs := describe(events.Cell{Column: want, Row: row}, events.Cell{Column: got, Row: row}); differs {
+		if text, differs := c.describe(events.Cell{Column: want, Row: row}, events.Cell{Column: got, Row: row}); differs {
 			return &mismatch{entry: entries.Start + int64(row), text: text}
 		}
 	}
@@ -63,7 +62,7 @@ func locate(want, got *events.Column, entries events.Range) *mismatch {
 }
 
 // describe says where two values differ and how, in words that follow the name of the whole.
-func describe(want, got events.Cell) (text string, differs bool) {
+func (c *comparison) describe(want, got events.Cell) (text string, differs bool) {
 	path, want, got, differs := events.Diff(want, got)
 	if !differs {
 		return "", false
@@ -75,7 +74,7 @@ func describe(want, got events.Cell) (text string, differs bool) {
 	if path != "" {
 		path = " at " + path
 	}
-	return fmt.Sprintf("%s: ROOT has %s, HDF5 has %s", path, a, b), true
+	return fmt.Sprintf("%s: ROOT has %s, %s has %s", path, a, c.out.format, b), true
 }
 
 func show(c events.Cell) string {
@@ -85,12 +84,12 @@ func show(c events.Cell) string {
 	return fmt.Sprintf("%.200s", serialize.AppendJSON(nil, c.Column, c.Row))
 }
 
-func compareObjects(want, got *events.Object) error {
+func (c *comparison) compareObjects(want, got *events.Object) error {
 	path := pathOf(want.Path)
 	if want.Class != got.Class || !want.Value.Type.Equal(got.Value.Type) {
-		return differ("%s: ROOT has a %s of %v, HDF5 has a %s of %v", path, want.Class, want.Value.Type, got.Class, got.Value.Type)
+		return differ("%s: ROOT has a %s of %v, %s has a %s of %v", path, want.Class, want.Value.Type, c.out.format, got.Class, got.Value.Type)
 	}
-	if text, differs := describe(events.Cell{Column: &want.Value}, events.Cell{Column: &got.Value}); differs {
+	if text, differs := c.describe(events.Cell{Column: &want.Value}, events.Cell{Column: &got.Value}); differs {
 		return differ("%s%s", path, text)
 	}
 	return nil

@@ -3,21 +3,25 @@ package convert
 import (
 	"context"
 	"errors"
-	"io"
 
 	"example.org/root2h5/batch"
+	"example.org/root2h5/connector"
+	"example.org/root2h5/events"
 	"example.org/root2h5/internal/wholefile"
-	"example.org/root2h5/layout"
 )
 
-// Convert writes a ROOT file, given by path or URL, as an HDF5 file. The output appears whole or not at all.
+// Convert writes a ROOT file, given by path or URL, as an HDF5 file or an npy directory.
+// The output appears whole or not at all.
 func Convert(ctx context.Context, input, output string, options Options) (*Summary, error) {
+	if err := options.checkStore(); err != nil {
+		return nil, err
+	}
 	in, err := openROOT(ctx, input, options.Recover)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	out, err := createOutput(output, input, options.Force)
+	out, err := createOutput(output, input, options)
 	if err != nil {
 		return nil, err
 	}
@@ -26,11 +30,13 @@ func Convert(ctx context.Context, input, output string, options Options) (*Summa
 	if err != nil {
 		return nil, err
 	}
+	trace := new(connector.Trace)
 	err = untilSettled(ctx, c.trees, options.Resources, func() error {
-		if err := out.Temporary.Truncate(0); err != nil {
-			return aboutFile(output, err)
+		w, err := out.start()
+		if err != nil {
+			return err
 		}
-		return write(ctx, out, in, c, options)
+		return write(ctx, trace, w, in, c, options)
 	})
 	if cause, ok := errors.AsType[wholefile.WriteError](err); ok {
 		err = cause.Unwrap()
@@ -38,17 +44,18 @@ func Convert(ctx context.Context, input, output string, options Options) (*Summa
 	if err != nil {
 		return nil, err
 	}
-	info, err := out.Temporary.Stat()
+	written, err := out.written()
 	if err != nil {
-		return nil, aboutFile(output, err)
+		return nil, err
 	}
-	written := &storage{ReaderAt: out.Temporary, name: output, size: info.Size()}
 	if options.Verify {
 		if err := compareFiles(ctx, c, written, options.Resources); err != nil {
 			return nil, err
 		}
 	}
-	return c.summarize(in, written), out.Commit()
+	summary := c.summarize(in, written)
+	summary.Stages = trace.Stages()
+	return summary, out.Commit()
 }
 
 // prepare chooses the part of a ROOT file that a job is about to read whole.
@@ -70,11 +77,11 @@ func (c *chosen) summarize(in *input, out *storage) *Summary {
 	return s
 }
 
-func write(ctx context.Context, out io.WriterAt, in *input, c *chosen, options Options) error {
-	w := layout.NewWriter(out, options.layout())
+func write(ctx context.Context, trace *connector.Trace, w events.StoreWriter, in *input, c *chosen, options Options) error {
+	w = trace.Writer("write", w)
 	progress := newMeter(options.Resources, c.trees)
 	for _, t := range c.trees {
-		source := t.source()
+		source := trace.Source("read", t.source())
 		sink, err := w.AddTree(source.Schema())
 		if err != nil {
 			return err

@@ -266,7 +266,7 @@ func TestRemoteInput(t *testing.T) {
 			summary, err := convert.Convert(t.Context(), url, output, convert.Options{})
 			require.NoError(t, err)
 			assert.Equal(t, server+"/"+name, summary.Input)
-			assert.Equal(t, filepath.Base(strings.TrimSuffix(name, "root"))+"h5", convert.DefaultOutput(url))
+			assert.Equal(t, filepath.Base(strings.TrimSuffix(name, "root"))+"h5", convert.DefaultOutput(url, convert.HDF5))
 			require.NoError(t, verify(t, testdata+name, output))
 			require.NoError(t, verify(t, url, output))
 		}

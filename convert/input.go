@@ -6,16 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/remote"
 	"example.org/root2h5/internal/wholefile"
-	"example.org/root2h5/layout"
 	"example.org/root2h5/rootio"
 )
 
-// storage is the bytes of a local or remote file.
+// storage is the bytes of a local or remote file, or a local directory.
 type storage struct {
 	io.ReaderAt
 	io.Closer
@@ -23,6 +23,8 @@ type storage struct {
 	name   string
 	size   int64
 	remote *remote.File
+	// directory is the path of a directory, which has no bytes to read.
+	directory string
 }
 
 func openStorage(ctx context.Context, name string) (*storage, error) {
@@ -33,6 +35,9 @@ func openStorage(ctx context.Context, name string) (*storage, error) {
 		}
 		return &storage{ReaderAt: f, Closer: f, name: remote.Redact(name), size: f.Size(), remote: f}, nil
 	}
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return &storage{Closer: nothingToClose, name: name, directory: name}, nil
+	}
 	f, size, err := wholefile.Open(name)
 	if err != nil {
 		return nil, err
@@ -42,7 +47,11 @@ func openStorage(ctx context.Context, name string) (*storage, error) {
 
 func aboutFile(name string, err error) error { return wholefile.About(name, err) }
 
-func (s *storage) isHDF5() bool {
+// isConversion reports whether it can only be an HDF5 file or an npy directory.
+func (s *storage) isConversion() bool {
+	if s.directory != "" {
+		return true
+	}
 	const signature = "\x89HDF\r\n\x1a\n"
 	head := make([]byte, len(signature))
 	_, _ = s.ReadAt(head, 0) // whatever cannot be read is not the signature
@@ -63,13 +72,20 @@ func (s *storage) prefetch(source events.Source) {
 	s.remote.Prefetch(extents)
 }
 
-// input is a ROOT or HDF5 file, seen as its trees and objects.
+// input is a ROOT file or a conversion, seen as its trees and objects.
 type input struct {
 	*storage
-	// One of root and hdf5 is set.
-	root *rootio.File
-	hdf5 *layout.File
-	keys []key
+	// One of root and stored is set.
+	root   *rootio.File
+	stored *conversion
+	keys   []key
+}
+
+func (in *input) Close() error {
+	if in.stored != nil {
+		in.stored.Close()
+	}
+	return in.storage.Close()
 }
 
 // key is one thing in a file. It is a tree, an object, or neither, and then it cannot be converted.
@@ -85,27 +101,30 @@ func pathOf(names []string) string { return strings.Join(names, "/") }
 // openROOT opens a file that has to be a ROOT file.
 func openROOT(ctx context.Context, name string, recover bool) (*input, error) {
 	return open(ctx, name, func(in *input) error {
-		if in.isHDF5() {
+		if in.directory != "" {
+			return fmt.Errorf("%s: it is a directory, not a ROOT file", in.name)
+		}
+		if in.isConversion() {
 			return fmt.Errorf("%s: %w: it is an HDF5 file", in.name, rootio.ErrNotROOT)
 		}
 		return in.readROOT(recover)
 	})
 }
 
-// openHDF5 opens a file that has to be one of ours.
-func openHDF5(ctx context.Context, name string, options layout.ReadOptions) (*input, error) {
+// openOutput opens a file or directory that has to be one of ours.
+func openOutput(ctx context.Context, name string) (*input, error) {
 	return open(ctx, name, func(in *input) error {
-		if !in.isHDF5() {
+		if !in.isConversion() {
 			return fmt.Errorf("%s: not an HDF5 file", in.name)
 		}
-		return in.readHDF5(options)
+		return in.readConversion()
 	})
 }
 
 func openEither(ctx context.Context, name string, recover bool) (*input, error) {
 	return open(ctx, name, func(in *input) error {
-		if in.isHDF5() {
-			return in.readHDF5(layout.ReadOptions{})
+		if in.isConversion() {
+			return in.readConversion()
 		}
 		return in.readROOT(recover)
 	})
@@ -144,16 +163,16 @@ func (in *input) readROOT(recover bool) (err error) {
 	return nil
 }
 
-func (in *input) readHDF5(options layout.ReadOptions) (err error) {
-	if in.hdf5, err = layout.Open(in, in.size, options); err != nil {
-		return aboutFile(in.name, err)
+func (in *input) readConversion() (err error) {
+	if in.stored, err = in.openConversion(false); err != nil {
+		return err
 	}
-	for _, tree := range in.hdf5.Trees() {
+	for _, tree := range in.stored.Trees() {
 		in.keys = append(in.keys, key{
 			path: pathOf(tree.Schema().Path), openTree: func() (events.Source, error) { return tree, nil },
 		})
 	}
-	for _, object := range in.hdf5.Objects() {
+	for _, object := range in.stored.Objects() {
 		in.keys = append(in.keys, key{path: pathOf(object.Path), class: object.Class, readObject: object.Read})
 	}
 	return nil

@@ -2,10 +2,10 @@ package convert
 
 import "context"
 
-// Listing is the contents of a ROOT or HDF5 file.
+// Listing is the contents of a ROOT file or of a conversion.
 type Listing struct {
 	File string `json:"file"`
-	// Format is "ROOT" or "HDF5". Layout is set for the latter.
+	// Format is "ROOT", "HDF5" or "npy". Layout is set for the last two.
 	Format  string         `json:"format"`
 	Layout  string         `json:"layout,omitempty"`
 	Bytes   int64          `json:"bytes"`
@@ -59,8 +59,8 @@ func List(ctx context.Context, name string, s Selection) (*Listing, error) {
 	l := &Listing{
 		File: in.name, Format: "ROOT", Bytes: in.size, Trees: []ListedTree{}, Objects: []ListedObject{}, Skipped: c.skipped,
 	}
-	if in.hdf5 != nil {
-		l.Format, l.Layout = "HDF5", in.hdf5.Layout.String()
+	if in.stored != nil {
+		l.Format, l.Layout = in.stored.format, in.stored.layout.String()
 	}
 	for _, t := range c.trees {
 		if err := t.settle(ctx, Resources{}); err != nil {

@@ -45,12 +45,14 @@ type Resources struct {
 type Options struct {
 	Selection
 	Resources
+	// Store is the kind of output. Layout, Deflate and Chunk are for HDF5.
+	Store  Store
 	Layout layout.Layout
 	// Deflate is the compression level, from 1 to 9. 0 is DefaultDeflate, and NoCompression is none.
 	Deflate int
 	// Chunk is the bytes in a chunk before compression; with 0, it is chosen from Memory.
 	Chunk int64
-	// Force lets the output replace an existing file, though never the input.
+	// Force lets the output replace a file, or an npy directory that holds nothing else, though never the input.
 	Force bool
 	// Verify compares the output with the input before it is given its name.
 	Verify bool

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/layout"
 )
 
 // Names under which an output holds its record, and the streamer infos of its first source.
@@ -33,7 +32,7 @@ type sourceRecord struct {
 	Skipped []SkippedKey   `json:"not_converted,omitempty"`
 }
 
-func writeRecord(w *layout.Writer, in *input, c *chosen, s Selection) error {
+func writeRecord(w events.StoreWriter, in *input, c *chosen, s Selection) error {
 	streamers, keyLen, err := in.root.StreamerInfos()
 	if err != nil {
 		return aboutFile(in.name, err)
@@ -54,7 +53,7 @@ func writeRecord(w *layout.Writer, in *input, c *chosen, s Selection) error {
 	return err
 }
 
-func readRecord(f *layout.File) (r record, err error) {
+func readRecord(f events.StoreReader) (r record, err error) {
 	data, err := f.Meta(recordName)
 	if err == nil {
 		err = json.Unmarshal(data, &r)

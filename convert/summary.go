@@ -3,6 +3,7 @@ package convert
 import (
 	"strings"
 
+	"example.org/root2h5/connector"
 	"example.org/root2h5/schema"
 )
 
@@ -16,6 +17,8 @@ type Summary struct {
 	Skipped []SkippedKey
 	// Recovered says that the input is incomplete.
 	Recovered bool
+	// Stages has the time and bytes of reading and of writing, after a conversion.
+	Stages []connector.Stage
 }
 
 // TreeSummary is the part of a Summary about one tree.

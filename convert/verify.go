@@ -34,12 +34,12 @@ func judge(name string, err error) error {
 // Verify reads a ROOT file and its conversion, and compares every value bit for bit.
 // It repeats the selection that the output records.
 func Verify(ctx context.Context, input, output string, r Resources) (*Summary, error) {
-	out, err := openHDF5(ctx, output, layout.ReadOptions{})
+	out, err := openOutput(ctx, output)
 	if err != nil {
 		return nil, err
 	}
 	defer out.Close()
-	recorded, err := readRecord(out.hdf5)
+	recorded, err := readRecord(out.stored)
 	if err != nil {
 		return nil, aboutFile(out.name, err)
 	}
@@ -63,12 +63,12 @@ func Verify(ctx context.Context, input, output string, r Resources) (*Summary, e
 
 // Check reads all of an output, and checks it against the checksums and structure that it records.
 func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
-	out, err := openHDF5(ctx, output, layout.ReadOptions{})
+	out, err := openOutput(ctx, output)
 	if err != nil {
 		return nil, err
 	}
 	defer out.Close()
-	if err := out.hdf5.Check(); err != nil {
+	if err := out.stored.Check(); err != nil {
 		return nil, judge(out.name, err)
 	}
 	c, err := Selection{}.choose(out)
@@ -89,16 +89,17 @@ func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
 // compareFiles trusts nothing that fails its checksum. But a checksum cannot say which value has changed,
 // so when one fails, the values are compared without.
 func compareFiles(ctx context.Context, c *chosen, out *storage, r Resources) error {
-	compare := func(options layout.ReadOptions) error {
-		f, err := layout.Open(out, out.size, options)
+	compare := func(skipChecksums bool) error {
+		f, err := out.openConversion(skipChecksums)
 		if err != nil {
-			return aboutFile(out.name, err)
+			return err
 		}
+		defer f.Close()
 		return judge(out.name, untilSettled(ctx, c.trees, r, (&comparison{c, f, ctx, r}).run))
 	}
-	err := compare(layout.ReadOptions{})
+	err := compare(false)
 	if errors.Is(err, layout.ErrChecksum) {
-		if precise := compare(layout.ReadOptions{SkipChecksums: true}); precise != nil {
+		if precise := compare(true); precise != nil {
 			return precise
 		}
 	}
@@ -107,7 +108,7 @@ func compareFiles(ctx context.Context, c *chosen, out *storage, r Resources) err
 
 type comparison struct {
 	in  *chosen
-	out *layout.File
+	out *conversion
 	ctx context.Context
 	r   Resources
 }
@@ -115,9 +116,9 @@ type comparison struct {
 func (c *comparison) run() error {
 	trees, objects := c.out.Trees(), c.out.Objects()
 	err := errors.Join(
-		sameNames("the tree ", names(c.in.trees, (*tree).path),
+		c.sameNames("the tree ", names(c.in.trees, (*tree).path),
 			names(trees, func(t events.Source) string { return pathOf(t.Schema().Path) })),
-		sameNames("the object ", names(c.in.objects, func(o *events.Object) string { return pathOf(o.Path) }),
+		c.sameNames("the object ", names(c.in.objects, func(o *events.Object) string { return pathOf(o.Path) }),
 			names(objects, func(o events.StoredObject) string { return pathOf(o.Path) })))
 	if err != nil {
 		return err
@@ -132,7 +133,7 @@ func (c *comparison) run() error {
 	}
 	progress := newMeter(c.r, c.in.trees)
 	for i, t := range c.in.trees {
-		if err := compareValues(c.ctx, t, trees[i], progress.pipeline(t)); err != nil {
+		if err := c.compareValues(t, trees[i], progress.pipeline(t)); err != nil {
 			return err
 		}
 	}
@@ -141,7 +142,7 @@ func (c *comparison) run() error {
 		if err != nil {
 			return err
 		}
-		if err := compareObjects(want, got); err != nil {
+		if err := c.compareObjects(want, got); err != nil {
 			return err
 		}
 	}
@@ -157,43 +158,43 @@ func names[T any](items []T, name func(T) string) []string {
 }
 
 // sameNames reports the first name that only one side has.
-func sameNames(prefix string, inROOT, inHDF5 []string) error {
-	if slices.Equal(inROOT, inHDF5) {
+func (c *comparison) sameNames(prefix string, inROOT, inOutput []string) error {
+	if slices.Equal(inROOT, inOutput) {
 		return nil
 	}
 	surplus := map[string]int{}
 	for _, name := range inROOT {
 		surplus[name]++
 	}
-	for _, name := range inHDF5 {
+	for _, name := range inOutput {
 		surplus[name]--
 	}
-	for _, name := range slices.Concat(inROOT, inHDF5) {
+	for _, name := range slices.Concat(inROOT, inOutput) {
 		if surplus[name] > 0 {
-			return differ("%s%s is missing from the HDF5 file", prefix, name)
+			return differ("%s%s is missing from %s", prefix, name, c.out.noun)
 		} else if surplus[name] < 0 {
-			return differ("%s%s is in the HDF5 file, and not in the ROOT file", prefix, name)
+			return differ("%s%s is in %s, and not in the ROOT file", prefix, name, c.out.noun)
 		}
 	}
 	i := 0
-	for inROOT[i] == inHDF5[i] {
+	for inROOT[i] == inOutput[i] {
 		i++
 	}
-	return differ("%s%s stands where the HDF5 file has %s", prefix, inROOT[i], inHDF5[i])
+	return differ("%s%s stands where %s has %s", prefix, inROOT[i], c.out.noun, inOutput[i])
 }
 
 func (c *comparison) compareSchemas(t *tree, got *schema.Tree) error {
 	want := t.source().Schema()
 	productName := func(p schema.Product) string { return p.Name }
-	if err := sameNames("the product "+t.path()+"/", names(want.Products, productName), names(got.Products, productName)); err != nil {
+	if err := c.sameNames("the product "+t.path()+"/", names(want.Products, productName), names(got.Products, productName)); err != nil {
 		return err
 	}
 	if want.Entries != got.Entries {
-		return differ("%s: ROOT has %d entries, HDF5 has %d", t.path(), want.Entries, got.Entries)
+		return differ("%s: ROOT has %d entries, %s has %d", t.path(), want.Entries, c.out.format, got.Entries)
 	}
 	// The conversion may have learnt from the data what the ROOT side has yet to. The second Settle is thorough.
 	for settled := 0; ; settled++ {
-		err := compareProducts(t.path(), t.source().Schema().Products, got.Products)
+		err := c.compareProducts(t.path(), t.source().Schema().Products, got.Products)
 		if err == nil || settled == 2 {
 			return err
 		}
@@ -203,13 +204,13 @@ func (c *comparison) compareSchemas(t *tree, got *schema.Tree) error {
 	}
 }
 
-func compareProducts(tree string, want, got []schema.Product) error {
+func (c *comparison) compareProducts(tree string, want, got []schema.Product) error {
 	for i, p := range want {
 		if !p.Type.Equal(got[i].Type) {
-			return differ("%s/%s: ROOT has the type %v, HDF5 has %v", tree, p.Name, p.Type, got[i].Type)
+			return differ("%s/%s: ROOT has the type %v, %s has %v", tree, p.Name, p.Type, c.out.format, got[i].Type)
 		}
 		if p.Entries != got[i].Entries {
-			return differ("%s/%s: ROOT has %d entries, HDF5 has %d", tree, p.Name, p.Entries, got[i].Entries)
+			return differ("%s/%s: ROOT has %d entries, %s has %d", tree, p.Name, p.Entries, c.out.format, got[i].Entries)
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 func convertCommand() *cobra.Command {
 	var options convert.Options
 	var output string
+	var stats bool
 	command := &cobra.Command{
 		Use:   "convert IN.root [-o OUT.h5]",
 		Short: "Convert every tree, RNTuple and histogram of a ROOT file to HDF5",
@@ -27,13 +28,16 @@ The output appears whole or not at all.
 		RunE: func(command *cobra.Command, args []string) error {
 			limitProcess(options.Resources)
 			start, bar := time.Now(), newProgress(command.ErrOrStderr(), &options.Resources)
-			summary, err := convert.Convert(command.Context(), args[0], cmp.Or(output, convert.DefaultOutput(args[0])), options)
+			summary, err := convert.Convert(command.Context(), args[0], cmp.Or(output, convert.DefaultOutput(args[0], options.Store)), options)
 			if bar.close(); err != nil {
 				return err
 			}
 			verified := ""
 			if options.Verify {
 				verified = ", verified"
+			}
+			if !stats {
+				summary.Stages = nil
 			}
 			return printSummary(command.OutOrStdout(), summary, fmt.Sprintf("%s (%s) -> %s (%s) in %.2f s%s",
 				summary.Input, size(summary.InputBytes), summary.Output, size(summary.OutputBytes),
@@ -42,15 +46,17 @@ The output appears whole or not at all.
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVarP(&output, "output", "o", "", "the `FILE` to write (default: IN.h5 in the current directory)")
+	flags.StringVarP(&output, "output", "o", "", "the `FILE` to write (default: IN.h5 or IN.npy in the current directory)")
 	flags.BoolVar(&options.Force, "force", false, "replace the output if it exists")
 	flags.BoolVar(&options.Verify, "verify", false, "compare every value with the input before keeping the output")
 	addSelectionFlags(flags, &options.Selection)
+	flags.TextVar(&options.Store, "store", options.Store, "`STORE` is hdf5 (one file) or npy (a directory of files that numpy can memory-map)")
 	flags.TextVar(&options.Layout, "layout", options.Layout,
 		"`LAYOUT` is columns (a typed dataset for each member) or products (a MessagePack row for each event)")
 	flags.Var(compressFlag(&options.Deflate), "compress", "deflate[:LEVEL] or none")
 	flags.Var(sizeFlag(&options.Chunk, 1, 1<<30), "chunk", "size of a chunk before compression (default: up to 256 KiB, as --memory allows)")
 	addResourceFlags(flags, &options.Resources)
+	flags.BoolVar(&stats, "stats", false, "print the time and bytes of each stage")
 	return command
 }
 

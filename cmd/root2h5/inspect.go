@@ -16,8 +16,8 @@ func listCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "ls FILE",
-		Short:   "List the trees, products, types and sizes in a ROOT or HDF5 file",
-		Long:    "List the trees, products, types and sizes in a ROOT or HDF5 file.\n" + selectionHelp,
+		Short:   "List the trees, products, types and sizes in a ROOT file or a conversion",
+		Long:    "List the trees, products, types and sizes in a ROOT file or a conversion.\n" + selectionHelp,
 		Example: "  root2h5 ls run7.root --keep 'Muon_*'",
 		Args:    arguments(1, 1, "one file"),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -72,8 +72,8 @@ func dumpCommand() *cobra.Command {
 	var selection convert.Selection
 	command := &cobra.Command{
 		Use:     "dump FILE",
-		Short:   "Print events of a ROOT or HDF5 file as JSON lines",
-		Long:    "Print events of a ROOT or HDF5 file as JSON lines: those of the event tree,\nor whatever --tree names.\n" + selectionHelp,
+		Short:   "Print events of a ROOT file or a conversion as JSON lines",
+		Long:    "Print events of a ROOT file or a conversion as JSON lines: those of the event tree,\nor whatever --tree names.\n" + selectionHelp,
 		Example: "  root2h5 dump run7.h5 --keep 'event,Muon_pt' --entries :3",
 		Args:    arguments(1, 1, "one file"),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -5,11 +5,13 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"text/tabwriter"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"example.org/root2h5/connector"
 	"example.org/root2h5/convert"
 )
 
@@ -60,5 +62,21 @@ func printSummary(w io.Writer, s *convert.Summary, headline string) error {
 			return err
 		}
 	}
-	return nil
+	return printStages(w, s.Stages)
+}
+
+func printStages(w io.Writer, stages []connector.Stage) error {
+	if len(stages) == 0 {
+		return nil
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "stage\ttime on all threads\tbatches\tbytes\trate")
+	for _, s := range stages {
+		fmt.Fprintf(table, "%s\t%.3f s", s.Name, s.Time.Seconds())
+		if s.Batches > 0 && s.Time > 0 {
+			fmt.Fprintf(table, "\t%s\t%s\t%s/s", humanize.Comma(s.Batches), size(s.Bytes), size(int64(float64(s.Bytes)/s.Time.Seconds())))
+		}
+		fmt.Fprintln(table)
+	}
+	return table.Flush()
 }

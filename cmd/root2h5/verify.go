@@ -15,6 +15,7 @@ func verifyCommand() *cobra.Command {
 		Short: "Compare every value of a conversion with its input",
 		Long: `Read both files and compare every value bit for bit, repeating the selection
 that OUT.h5 records. With OUT.h5 alone, check it against its own checksums.
+OUT.h5 may also be a directory from --store npy.
 
 The exit status is 0 if they are the same, 1 if they differ, and 2 for trouble.`,
 		Example: "  root2h5 verify run7.root run7.h5",

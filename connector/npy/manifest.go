@@ -1,0 +1,111 @@
+package npy
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/schema"
+)
+
+const (
+	// formatVersion rises when a directory could be misread by the releases before it.
+	formatVersion = 1
+
+	manifestPath  = columnar.OwnName + "/manifest.json"
+	metaDirectory = columnar.OwnName + "/meta"
+	// largestDescription limits the manifest, and each piece of metadata.
+	largestDescription = 1 << 30
+	checksumSize       = 4
+)
+
+// envelope is the manifest's file.
+type envelope struct {
+	Version int `json:"root2h5_format"`
+	// Checksum covers the text of Store.
+	Checksum uint32          `json:"crc32c"`
+	Store    json.RawMessage `json:"store"`
+}
+
+// manifest is what a directory says about itself. Its text is percent-encoded, but for the schemas once decoded.
+type manifest struct {
+	Items []item      `json:"items"`
+	Meta  []metaEntry `json:"meta"`
+}
+
+// item is a tree, or an object that is described as a tree of one entry and one product.
+type item struct {
+	Path     string       `json:"path"`
+	IsObject bool         `json:"object,omitempty"`
+	Schema   *schema.Tree `json:"schema"`
+	// Arrays has one entry for each of the plan's files.
+	Arrays []arrayEntry `json:"arrays"`
+}
+
+type arrayEntry struct {
+	Path string `json:"path"`
+	Rows int64  `json:"rows"`
+	// BlockRows is the rows that one of the Checksums covers. These are little-endian.
+	BlockRows int64  `json:"block_rows"`
+	Checksums []byte `json:"crc32c"`
+}
+
+type metaEntry struct {
+	Name     string `json:"name"`
+	Path     string `json:"path"`
+	Checksum uint32 `json:"crc32c"`
+}
+
+func (m manifest) encode() ([]byte, error) {
+	store, err := json.Marshal(m)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(envelope{formatVersion, columnar.Checksum(store), store})
+}
+
+func decodeManifest(data []byte) (m manifest, err error) {
+	var e envelope
+	switch err := json.Unmarshal(data, &e); {
+	case err != nil:
+		return m, err
+	case e.Version > formatVersion:
+		return m, fmt.Errorf("it has format version %d, which needs a newer root2h5: %w", e.Version, errors.ErrUnsupported)
+	case e.Version < 1:
+		return m, errors.New("it has no format version")
+	case e.Checksum != columnar.Checksum(e.Store):
+		return m, ErrChecksum
+	}
+	if err := json.Unmarshal(e.Store, &m); err != nil {
+		return m, err
+	}
+	for i := range m.Items {
+		it := &m.Items[i]
+		if it.Schema, err = columnar.DecodeSchema(it.Schema); err != nil {
+			return m, fmt.Errorf("%q: %w", it.Path, err)
+		}
+		if it.IsObject && (len(it.Schema.Products) != 1 || it.Schema.Products[0].Entries != 1) {
+			return m, fmt.Errorf("%q: an object has one value", it.Path)
+		}
+	}
+	return m, nil
+}
+
+// blockRows returns how many of a file's rows make a block of so many bytes.
+func (f *file) blockRows(bytes int64) int64 { return max(1, bytes/f.width()) }
+
+// fits reports whether an entry describes a file, with a checksum for each block.
+func (f *file) fits(e arrayEntry) bool {
+	if e.Path != f.Path || e.Rows < 0 || e.BlockRows < 1 || e.BlockRows > f.blockRows(columnar.LargestBlock) {
+		return false
+	}
+	blocks := e.Rows/e.BlockRows + min(1, e.Rows%e.BlockRows)
+	return int64(len(e.Checksums)/checksumSize) == blocks && (!f.single || e.Rows == 1)
+}
+
+// metaPaths returns a function that gives the path of each piece of metadata in turn.
+func metaPaths() func(name string) string {
+	d := newDirectory(metaDirectory)
+	return func(name string) string { return d.claim(columnar.Numbered(columnar.EscapeName(name), 1), "") }
+}

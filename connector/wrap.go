@@ -1,0 +1,51 @@
+package connector
+
+import (
+	"context"
+
+	"example.org/root2h5/events"
+)
+
+// withSettler returns outer, as an [events.Settler] if inner is one. It calls settled after each Settle.
+func withSettler(outer, inner events.Source, settled func()) events.Source {
+	if settler, ok := inner.(events.Settler); ok {
+		return &settlingSource{outer, settler, settled}
+	}
+	return outer
+}
+
+type settlingSource struct {
+	events.Source
+	inner   events.Settler
+	settled func()
+}
+
+func (s *settlingSource) Settle(ctx context.Context, products []int, entries events.Range, threads int) error {
+	defer s.settled()
+	return s.inner.Settle(ctx, products, entries, threads)
+}
+
+// wrapReader returns a store whose trees have each been through wrap, once.
+func wrapReader(store events.StoreReader, wrap func(events.Source) events.Source) events.StoreReader {
+	wrapped := wrappedReader{StoreReader: store}
+	for _, tree := range store.Trees() {
+		wrapped.trees = append(wrapped.trees, wrap(tree))
+	}
+	return wrapped
+}
+
+type wrappedReader struct {
+	events.StoreReader
+	trees []events.Source
+}
+
+func (r wrappedReader) Trees() []events.Source { return append([]events.Source(nil), r.trees...) }
+
+// size returns the bytes in some columns.
+func size(columns []events.Column) (bytes int64) {
+	for i := range columns {
+		c := &columns[i]
+		bytes += int64(len(c.Data)+8*len(c.Ends)) + size(c.Children)
+	}
+	return bytes
+}
