@@ -37,8 +37,8 @@ type Comm interface {
 	Context() context.Context
 	// Abort fails the job and returns at once. It does nothing if cause is nil or Context has ended.
 	Abort(cause error)
-	// Close waits until every rank has called it or the job fails, cleans up, and returns the failure if there is one.
-	// Every rank calls it before it exits, also after a failure.
+	// Close waits until every rank has called it, cleans up, and returns the job's failure if there is one.
+	// Every rank calls it before it exits, also after a failure, when it waits only briefly: see the package's doc.
 	Close(ctx context.Context) error
 	// Stats returns this rank's traffic so far.
 	Stats() Stats

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // verdict collects failed assertions as an error, which can leave a rank in any process.
@@ -21,6 +23,8 @@ func (v *verdict) Errorf(format string, args ...any) {
 	v.err = errors.Join(v.err, fmt.Errorf(format, args...))
 }
 
+func (*verdict) FailNow() { runtime.Goexit() }
+
 // conform is the test that every transport passes.
 func conform(c Comm) error {
 	checks := []func(context.Context, *verdict, Comm){
@@ -28,7 +32,9 @@ func conform(c Comm) error {
 	}
 	for _, check := range checks {
 		var t verdict
-		if check(c.Context(), &t, c); t.err != nil {
+		var running sync.WaitGroup
+		running.Go(func() { check(c.Context(), &t, c) })
+		if running.Wait(); t.err != nil {
 			return t.err
 		}
 	}
@@ -47,7 +53,7 @@ func around(c Comm) (previous, next int) {
 
 func assertReceives(ctx context.Context, t *verdict, c Comm, from int, want []byte) {
 	got, err := c.Receive(ctx, from)
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	assert.Truef(t, bytes.Equal(want, got), "sent %d bytes, and %d others came", len(want), len(got))
 }
 
@@ -55,7 +61,7 @@ func checkStats(ctx context.Context, t *verdict, c Comm) {
 	previous, next := around(c)
 	assert.Zero(t, c.Stats())
 	for range 2 {
-		assert.NoError(t, c.Send(ctx, next, noise(0, c.Rank())))
+		require.NoError(t, c.Send(ctx, next, noise(0, c.Rank())))
 		assertReceives(ctx, t, c, previous, noise(0, previous))
 	}
 	assert.Equal(t, Stats{Rounds: 2, MessagesSent: 2, BytesSent: 2 * int64(c.Rank()), BytesReceived: 2 * int64(previous)}, c.Stats())
@@ -67,12 +73,12 @@ func checkRing(ctx context.Context, t *verdict, c Comm) {
 	lengths := []int{70_000, 0, 1, 0, 300, 5, 6, 7, 8, 9, 10, 11}
 	for _, length := range lengths {
 		data := noise(c.Rank(), length)
-		assert.NoError(t, c.Send(ctx, next, data))
+		require.NoError(t, c.Send(ctx, next, data))
 		clear(data)
 	}
-	assert.NoError(t, c.Send(ctx, c.Rank(), []byte("to itself")))
+	require.NoError(t, c.Send(ctx, c.Rank(), []byte("to itself")))
 	_, _, err := c.Scan(ctx, nil)
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	for _, length := range lengths {
 		assertReceives(ctx, t, c, previous, noise(previous, length))
 	}
@@ -81,11 +87,11 @@ func checkRing(ctx context.Context, t *verdict, c Comm) {
 
 func checkLongMessage(ctx context.Context, t *verdict, c Comm) {
 	length := int64(filePiece + 1)
-	if os.Getenv("ROOT2H5_TEST_HUGE") != "" { // needs about 10 GiB of memory
+	if os.Getenv("ROOT2H5_TEST_HUGE") != "" { // takes several GiB of memory
 		length += 1 << 31
 	}
 	if c.Rank() == c.Size()-1 {
-		assert.NoError(t, c.Send(ctx, 0, noise(1, int(length))))
+		require.NoError(t, c.Send(ctx, 0, noise(1, int(length))))
 	}
 	if c.Rank() == 0 {
 		assertReceives(ctx, t, c, c.Size()-1, noise(1, int(length)))
@@ -95,7 +101,7 @@ func checkLongMessage(ctx context.Context, t *verdict, c Comm) {
 func checkBroadcast(ctx context.Context, t *verdict, c Comm) {
 	for _, length := range []int{5000, 0} {
 		got, err := c.Broadcast(ctx, noise(c.Rank(), length+c.Rank()))
-		assert.NoError(t, err)
+		require.NoError(t, err)
 		assert.Equal(t, string(noise(0, length)), string(got))
 		clear(got)
 	}
@@ -107,14 +113,14 @@ func checkGather(ctx context.Context, t *verdict, c Comm) {
 		want[rank] = bytes.Repeat([]byte{byte(rank)}, rank%5)
 	}
 	got, err := c.Gather(ctx, want[c.Rank()])
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	if c.Rank() == 0 {
 		assert.Equal(t, want, got)
 	} else {
 		assert.Nil(t, got)
 	}
 	got, err = AllGather(ctx, c, want[c.Rank()])
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	assert.True(t, slices.EqualFunc(want, got, bytes.Equal))
 }
 
@@ -122,7 +128,7 @@ func checkScan(ctx context.Context, t *verdict, c Comm) {
 	r, n := int64(c.Rank()), int64(c.Size())
 	counts := []int64{1, r, -r << 40, 0}
 	before, total, err := c.Scan(ctx, counts)
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	assert.Equal(t, []int64{r, r * (r - 1) / 2, -r * (r - 1) << 39, 0}, before)
 	assert.Equal(t, []int64{n, n * (n - 1) / 2, -n * (n - 1) << 39, 0}, total)
 	assert.Equal(t, []int64{1, r, -r << 40, 0}, counts)
@@ -136,7 +142,7 @@ func checkConcurrentCalls(ctx context.Context, t *verdict, c Comm) {
 	calls.Go(func() { _ = c.Send(ctx, previous, noise(c.Rank(), 9)) }) // an error would fail the job
 	checkScan(ctx, t, c)
 	calls.Wait()
-	assert.NoError(t, receiver.err)
+	require.NoError(t, receiver.err)
 }
 
 var errBoom = errors.New("boom")

@@ -41,4 +41,8 @@
 // Neighbours in the tree exchange heartbeats, however busy they are, so a killed process is noticed within
 // [Options].Timeout, a minute by default. Open MPI's mpirun does not wait for that: it sends the others SIGTERM, and
 // SIGKILL at most a second later. So give Join a context that SIGTERM cancels.
+//
+// Once a process has exited with an error, its launcher may kill the rest. So remove partial output before Close.
+// After a failure, Close waits for the other processes to call it for a sixth of the Timeout,
+// or for 0.4 s once the context given to Join has ended.
 package mpi

@@ -18,8 +18,15 @@ static int start(int *threads, int *rank, int *size) {
 	return code;
 }
 
-static int start_send(void *data, int length, int to, MPI_Request *request) {
-	return MPI_Issend(data, length, MPI_BYTE, to, 0, MPI_COMM_WORLD, request);
+typedef struct {
+	MPI_Request handle;
+	int code, done;
+} operation;
+
+static operation start_send(void *data, int length, int to) {
+	operation op = {0};
+	op.code = MPI_Issend(data, length, MPI_BYTE, to, 0, MPI_COMM_WORLD, &op.handle);
+	return op;
 }
 
 static int probe(int *found, int *from, int *length) {
@@ -30,13 +37,22 @@ static int probe(int *found, int *from, int *length) {
 	return MPI_Get_count(&status, MPI_BYTE, length);
 }
 
-static int start_receive(void *data, int length, int from, MPI_Request *request) {
-	return MPI_Irecv(data, length, MPI_BYTE, from, 0, MPI_COMM_WORLD, request);
+static operation start_receive(void *data, int length, int from) {
+	operation op = {0};
+	op.code = MPI_Irecv(data, length, MPI_BYTE, from, 0, MPI_COMM_WORLD, &op.handle);
+	return op;
 }
 
-static int start_barrier(MPI_Request *request) { return MPI_Ibarrier(MPI_COMM_WORLD, request); }
+static operation start_barrier(void) {
+	operation op = {0};
+	op.code = MPI_Ibarrier(MPI_COMM_WORLD, &op.handle);
+	return op;
+}
 
-static int test(MPI_Request *request, int *done) { return MPI_Test(request, done, MPI_STATUS_IGNORE); }
+static operation test(operation op) {
+	op.code = MPI_Test(&op.handle, &op.done, MPI_STATUS_IGNORE);
+	return op;
+}
 */
 import "C"
 
@@ -73,7 +89,7 @@ func stopMPI() { C.MPI_Finalize() }
 
 // A request is an operation under way. Its buffer is C's, because MPI uses it between calls.
 type request struct {
-	handle C.MPI_Request
+	op     C.operation
 	buffer []byte
 }
 
@@ -87,10 +103,8 @@ func (r *request) free() { C.free(r.pointer()) }
 
 // startSend sends the buffer. It is done only when the other side has begun to receive.
 func (r *request) startSend(to int) error {
-	var handle C.MPI_Request
-	code := C.start_send(r.pointer(), C.int(len(r.buffer)), C.int(to), &handle)
-	r.handle = handle
-	return mpiError(code)
+	r.op = C.start_send(r.pointer(), C.int(len(r.buffer)), C.int(to))
+	return mpiError(r.op.code)
 }
 
 // startReceive begins to receive a message from any rank. It returns nil if there is none.
@@ -100,22 +114,17 @@ func startReceive() (*request, error) {
 		return nil, err
 	}
 	r := newRequest(int(length))
-	var handle C.MPI_Request
-	code := C.start_receive(r.pointer(), length, from, &handle)
-	r.handle = handle
-	return r, mpiError(code)
+	r.op = C.start_receive(r.pointer(), length, from)
+	return r, mpiError(r.op.code)
 }
 
 func startBarrier() (*request, error) {
-	var handle C.MPI_Request
-	code := C.start_barrier(&handle)
-	return &request{handle: handle}, mpiError(code)
+	op := C.start_barrier()
+	return &request{op: op}, mpiError(op.code)
 }
 
 // done must not be called again once it has returned true or an error.
 func (r *request) done() (bool, error) {
-	var done C.int
-	handle := r.handle
-	err := mpiError(C.test(&handle, &done))
-	return done != 0, err
+	r.op = C.test(r.op)
+	return r.op.done != 0, mpiError(r.op.code)
 }

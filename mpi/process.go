@@ -63,20 +63,21 @@ func (p *process) join(connect func(p *process, output string) (network, error),
 	p.Abort(net.start())
 	p.stats = Stats{}
 
-	exited := make(chan struct{})
-	p.awaitExit = func() {
+	closing, exited := make(chan struct{}), make(chan struct{})
+	p.awaitExit = sync.OnceFunc(func() {
+		close(closing)
 		select {
 		case <-exited:
 		case <-time.After(p.Timeout): // the file system or MPI hangs
 		}
-	}
+	})
 	go func() {
 		defer close(exited)
 		var watchers sync.WaitGroup
 		watchers.Go(func() { p.everyBeat(p.beat) })
 		watchers.Go(func() { p.everyBeat(p.listen) }) // apart, so that a hung beat does not stop it
 		watchers.Wait()
-		p.exit(net)
+		p.exit(net, closing)
 	}()
 	if p.ctx.Err() != nil {
 		return nil, p.Close(p.ctx)
@@ -129,8 +130,9 @@ func (p *process) deliver(m message) {
 	}
 }
 
-// exit follows the end of the context.
-func (p *process) exit(net network) {
+// exit follows the end of the context. It holds the other ranks back until this one calls Close,
+// because a launcher may kill every rank as soon as the first exits with an error.
+func (p *process) exit(net network, closing <-chan struct{}) {
 	failure, failed := errors.AsType[*RankError](context.Cause(p.ctx))
 	wait := p.Timeout
 	if failed {
@@ -141,6 +143,10 @@ func (p *process) exit(net network) {
 	if failed {
 		defer context.AfterFunc(p.caller, func() { time.AfterFunc(hurriedExit, cancel) })()
 		p.announce(failure, p.neighbours())
+	}
+	select {
+	case <-closing:
+	case <-patience.Done():
 	}
 	net.leave(patience, failure)
 }

@@ -114,18 +114,12 @@ func testUnderMpirun(t *testing.T, binary, transport string) {
 			j.assertNoLitter()
 		}
 	}
-	// When one rank has exited, mpirun may kill the others before they report.
-	fails := func(n int, cause string) func(job, error) {
+	fails := func(survivors int, cause string) func(job, error) {
 		return func(j job, err error) {
 			require.Error(j, err)
-			reports := 0
-			for rank := range n {
-				if outcome := j.outcome(rank); outcome != "" {
-					assert.Contains(j, outcome, cause)
-					reports++
-				}
+			for rank := range survivors {
+				assert.Contains(j, j.outcome(rank), cause)
 			}
-			assert.Positive(j, reports)
 			j.assertNoLitter()
 		}
 	}
@@ -137,11 +131,12 @@ func testUnderMpirun(t *testing.T, binary, transport string) {
 			for rank := range n {
 				assert.NotContains(j, j.outcome(rank), transport)
 			}
+			j.assertNoLitter()
 		})
 		tests.Wait()
 	}
 	run("pause", 3, succeeds(3))
-	run("hang", 3, fails(3, "rank 2: no sign of life within 2s"))
+	run("hang", 3, fails(2, "rank 2: no sign of life within 2s"))
 	run("apart", 2, func(j job, err error) {
 		require.Error(j, err)
 		assert.Contains(j, j.outcome(0)+j.outcome(1), optOutAdvice)

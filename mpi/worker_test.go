@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // TestMain makes the test binary a rank when its arguments are "rank SCENARIO DIR".
@@ -42,22 +43,32 @@ func beRank(scenario, dir string) (status int) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	l, _ := detectLaunch(os.Getenv)
-	output, opts := filepath.Join(dir, "shared", "out.h5"), Options{Timeout: testTimeout}
-	if scenario == "apart" {
+	output, opts := filepath.Join(dir, "shared", "out.h5"), Options{}
+	switch scenario {
+	case "apart":
 		output, opts.StartTimeout = output+strconv.Itoa(l.rank), testTimeout
+	case "pause", "kill", "hang":
+		opts.Timeout = testTimeout
 	}
-	outcome := ""
+	report := func(outcome any) {
+		if err := os.WriteFile(filepath.Join(dir, strconv.Itoa(l.rank)), fmt.Append(nil, outcome), 0o600); err != nil {
+			panic(err)
+		}
+	}
 	c, err := Join(ctx, output, opts)
-	if err == nil {
-		c.Abort(scenarios[scenario](c))
-		err = c.Close(ctx)
-		outcome = fmt.Sprintf("rank %d of %d over %T", c.Rank(), c.Size(), c.(*process).transport)
-	}
 	if err != nil {
-		outcome, status = err.Error(), 1
+		report(err)
+		return 1
 	}
-	if err := os.WriteFile(filepath.Join(dir, strconv.Itoa(l.rank)), []byte(outcome), 0o600); err != nil {
-		panic(err)
+	if c.Abort(scenarios[scenario](c)); c.Context().Err() != nil {
+		if scenario == "error" && c.Rank() == 0 {
+			time.Sleep(1500 * time.Millisecond) // cleaning up outlasts the grace that mpirun gives
+		}
+		report(context.Cause(c.Context()))
 	}
-	return status
+	if c.Close(ctx) != nil {
+		return 1
+	}
+	report(fmt.Sprintf("rank %d of %d over %T", c.Rank(), c.Size(), c.(*process).transport))
+	return 0
 }
