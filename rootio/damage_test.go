@@ -51,6 +51,28 @@ func TestRecoveryKeepsEveryCompleteEntry(t *testing.T) {
 	assert.Equal(t, []int64{50, 40, 30}, slices.Compact(counts))
 }
 
+func TestRecoveryFindsBasketsAnywhere(t *testing.T) {
+	f := openFixture(t, "autosaved.root")
+	require.Len(t, f.Keys, 2)
+	for path, entries := range map[string]int{"run/run/Often": 110, "Early": 100} {
+		tree := loadTree(t, f, path)
+		require.EqualValues(t, entries, tree.Tree.Entries, path)
+		for i := range entries {
+			require.EqualValues(t, i, tree.Columns[0].Int(i), path)
+		}
+	}
+}
+
+func TestShortBranchDoesNotHoldRecoveryBack(t *testing.T) {
+	data := readFixture(t, "corners.root")
+	f, err := openBytes(data[:len(data)-1], rootio.Options{Recover: true})
+	require.NoError(t, err)
+	tree := loadTree(t, f, "Events").Tree
+	assert.EqualValues(t, 3, tree.Entries)
+	assert.EqualValues(t, 3, tree.Products[0].Entries)
+	assert.EqualValues(t, 1, tree.Products[2].Entries)
+}
+
 func TestCutOffDownloadKeepsDirectories(t *testing.T) {
 	data := readFixture(t, "directories.root")
 	f, err := openBytes(data[:len(data)-1], rootio.Options{Recover: true})
@@ -100,7 +122,7 @@ func TestChecksumsOfBasketsAreChecked(t *testing.T) {
 
 // FuzzFile reads all of a file. Uncompressed seeds let the fuzzer reach trees, streamers and objects.
 func FuzzFile(f *testing.F) {
-	for _, name := range []string{"embedded.root", "leaves_none.root", "unclosed.root", "opaque.root"} {
+	for _, name := range []string{"corners.root", "embedded.root", "leaves_none.root", "autosaved.root", "unclosed.root", "opaque.root"} {
 		f.Add(readFixture(f, name))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) { readEverything(t, data) })

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/rootio"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
 )
@@ -40,6 +41,32 @@ func TestTypesThatOnlyTheDataReveals(t *testing.T) {
 	assert.Equal(t, `[0,1,2,1,11,12,2,12,22]`, jsonOf(column(t, tree, "matrix", "fElements"), 3))
 	assert.Equal(t, `"named"`, jsonOf(column(t, tree, "list", "fName"), 1))
 	assert.Equal(t, `["option0","option1"]`, jsonOf(column(t, tree, "list", "fOptions"), 1))
+}
+
+func TestMembersThatResembleOthers(t *testing.T) {
+	tree := loadTree(t, openFixture(t, "corners.root"), "Events")
+	for _, product := range []string{"unsplit", "split."} {
+		assert.JSONEq(t, `[{"a":{"inner":{"a":0}},"inner":{"a":10}},{"a":{"inner":{"a":1}},"inner":{"a":11}}]`,
+			jsonOf(column(t, tree, product, "outers"), 1), product)
+		assert.Equal(t, "2.5", jsonOf(column(t, tree, product, "whole"), 1), product)
+		assert.Equal(t, "[-2]", jsonOf(column(t, tree, product, "tiny"), 1), product)
+	}
+}
+
+func TestWhatIsNotReadIsNamed(t *testing.T) {
+	f := openFixture(t, "corners.root")
+	tree, err := f.Tree(keyOf(t, f, "Events"))
+	require.NoError(t, err)
+	var unreadable []string
+	for _, key := range slices.Concat(f.Keys, rootio.Attachments(tree)) {
+		if key.Unreadable != "" {
+			unreadable = append(unreadable, key.String())
+			assert.False(t, f.IsTree(key) || f.IsObject(key), key)
+		}
+	}
+	assert.ElementsMatch(t, []string{
+		"twin;1", "unsaved", "Events/fUserInfo/generator", "Events/fAliases/twice", "Events/fFriends/twin",
+	}, unreadable)
 }
 
 func TestLongChainOfPointers(t *testing.T) {

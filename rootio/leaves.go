@@ -51,7 +51,8 @@ func (l *leaf) item() rootwire.Plan {
 	if l.isText() {
 		return rootwire.Text
 	}
-	return rootwire.Number(l.typeName(), l.title, l.dims()...)
+	// Any range comes after the axes: x[2][3]/d[0,1,12].
+	return rootwire.Number(l.typeName(), l.title[max(0, strings.LastIndexByte(l.title, '[')):], l.dims()...)
 }
 
 // declaration returns the leaf's type as C++ has it.

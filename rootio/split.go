@@ -156,7 +156,12 @@ func (s *splitter) claim(class *rootwire.Streamer, i int, path string) *branch {
 			return br == s.unclaimed[0] && br.class == class.Name && br.member == i
 		}
 		name := withoutDims(br.name)
-		return (name == path || strings.HasSuffix(name, dotted)) && (br.member == i || br.class == class.Name)
+		if name != path && !strings.HasSuffix(name, dotted) {
+			return false
+		}
+		// The class may go by another name; but the branch may also be that of a namesake deeper inside the member.
+		own := s.elementOf(br)
+		return br.class == class.Name || br.member == i && (own == nil || own.TypeName == e.TypeName)
 	})
 	if at < 0 {
 		return nil

@@ -192,14 +192,17 @@ func (cat *Catalog) ItemType(class string) (item string, isContainer bool) {
 // container also knows the classes that have a collection proxy. Their description is one element, "This",
 // whose title starts with the type of the items in angle brackets.
 func (cat *Catalog) container(class string) (containerKind, string) {
+	described := cat.classes[classKey(class)]
+	if len(described) == 0 || len(described[0].Elements) != 1 {
+		return container(class)
+	}
+	this := &described[0].Elements[0]
+	if this.Name == "fData" {
+		return notContainer, "" // before ROOT 6.24, an RVec was a class around a vector
+	}
 	if kind, item := container(class); kind != notContainer {
 		return kind, item
 	}
-	described := cat.classes[classKey(class)]
-	if len(described) == 0 || len(described[0].Elements) != 1 {
-		return notContainer, ""
-	}
-	this := &described[0].Elements[0]
 	end := strings.LastIndexByte(this.Title, '>')
 	if this.Name != "This" || !strings.HasPrefix(this.Title, "<") || end < 0 {
 		return notContainer, ""

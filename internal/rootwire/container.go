@@ -107,13 +107,19 @@ func (k *Compiler) containerMember(e *Element, at site) Plan {
 	if isString(name) {
 		return k.framed(name, at, func() Plan { return repeated(Text, e.Dims) })
 	}
+	kind, item := k.catalog.container(name)
+	itemCode := e.itemCode
+	if _, failed := k.facts.first(undecodable, at); failed && isNumberCode(itemCode) && k.isUnknown(item) {
+		// ROOT may give an enum's own size, and write it as an int all the same.
+		itemCode, at = codeInt, at+";int"
+	}
 	if reason, is := k.unusable(name, at); is {
 		return sharedOpaque(reason)
 	}
-	if kind, _ := k.catalog.container(name); kind == notContainer {
+	if kind == notContainer {
 		return sharedOpaque(notDescribed(name))
 	}
-	l := k.container(name, e.itemCode, at)
+	l := k.container(name, itemCode, at)
 	whole := repeated(l.plan(), e.Dims)
 	d := &containerMember{list: l, whole: whole.Decoder, dims: e.Dims, at: at}
 	_, d.isPointer = pointee(e.TypeName)

@@ -39,10 +39,11 @@ func newPackedFloat(t *schema.Type, title string) *packedFloat {
 	return d
 }
 
-// parseRange finds the first brackets that hold a comma; those before it are array dimensions.
+// parseRange looks for a range in the first brackets of a comment or, as those may name a counter, in the second.
 func parseRange(title string) (low, high float64, bits int) {
 	bits = 32
-	for _, bracket := range strings.Split(title, "[")[1:] {
+	brackets := strings.Split(title, "[")
+	for _, bracket := range brackets[1:min(3, len(brackets))] {
 		inside, _, closed := strings.Cut(bracket, "]")
 		parts := strings.Split(strings.ToLower(strings.ReplaceAll(inside, " ", "")), ",")
 		if !closed || len(parts) < 2 {
