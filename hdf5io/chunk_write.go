@@ -84,8 +84,12 @@ func (d *DatasetWriter) writeChunk(index int64, data []byte, rows int64) error {
 	return nil
 }
 
+func (d *DatasetWriter) sortChunks() {
+	slices.SortFunc(d.chunks, func(a, b chunk) int { return cmp.Compare(a.index, b.index) })
+}
+
 // writeIndex returns the address of the index of the chunks.
 func (d *DatasetWriter) writeIndex(out *metadataWriter, k int) int64 {
-	slices.SortFunc(d.chunks, func(a, b chunk) int { return cmp.Compare(a.index, b.index) })
+	d.sortChunks()
 	return treeWriter{out: out, rank: d.rank(), k: k, chunks: int64(len(d.chunks)), chunkRows: d.storedChunkRows()}.write(d.chunks)
 }

@@ -38,6 +38,7 @@ type DatasetWriter struct {
 	rowSize  int64
 	writing  atomic.Int32 // the writes under way
 	finish   sync.Once
+	old      *Dataset // what Reopen found, until it is continued; the file's mutex guards it
 
 	mu       sync.Mutex // guards the fields below, and is never held while filtering or writing
 	rows     int64
@@ -91,6 +92,11 @@ func (d *DatasetWriter) WriteAt(start int64, data []byte) error {
 	if err := d.checkFixedRows(data); err != nil {
 		return within(d.path, err)
 	}
+	return d.WriteRawAt(start, data)
+}
+
+// WriteRawAt is WriteAt for rows as a chunk holds them, where a variable-length element is a reference from a [Part].
+func (d *DatasetWriter) WriteRawAt(start int64, data []byte) error {
 	if err := d.begin(start, len(data)); err != nil {
 		return within(d.path, err)
 	}
@@ -199,12 +205,13 @@ func (d *DatasetWriter) storedChunkRows() int64 {
 	return min(d.rows, d.spec.ChunkRows)
 }
 
-func (d *DatasetWriter) messages(index int64) messages {
+// description returns the messages that say what the dataset is, given the address of its index.
+func (d *DatasetWriter) description(index int64) messages {
 	chunk := slices.Concat([]int64{d.storedChunkRows()}, d.spec.Dims, []int64{int64(d.spec.Type.size)})
 	shape := slices.Concat([]int64{d.rows}, d.spec.Dims)
 	m := datasetMessages(d.spec.Type, shape, layout{class: layoutChunked, place: extent{address: index}, chunk: chunk})
 	if len(d.pipeline) > 0 {
 		m.add(msgPipeline, d.pipeline.encode())
 	}
-	return d.complete(m)
+	return m
 }

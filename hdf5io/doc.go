@@ -8,6 +8,9 @@
 // any order. Whichever call completes a chunk compresses it, so concurrent calls compress in parallel.
 // Until then the chunk's rows stay in memory. A full chunk is never read or rewritten.
 //
+// [Reopen] continues a file in place, so that a crash leaves its old content or its new. Several processes can
+// write one file: each makes a [Part], and the one that has the Writer adopts their chunks.
+//
 // The files need HDF5 1.8 or later and no plugin, and libhdf5 can edit them and append to them.
 //
 // # Reading

@@ -10,13 +10,13 @@ import (
 // slash or NUL, and neither empty nor ".". A name that is taken gives an error that matches [fs.ErrExist].
 type GroupWriter struct {
 	node
-	children named[*node]
+	children named[ObjectWriter] // nil where one was removed
 }
 
 // CreateGroup adds an empty group.
 func (g *GroupWriter) CreateGroup(name string) (*GroupWriter, error) {
 	child := &GroupWriter{node: g.newNode(name)}
-	err := g.add(name, &child.node, func() error {
+	err := g.add(name, child, func() error {
 		g.file.groups = append(g.file.groups, child)
 		return nil
 	})
@@ -29,7 +29,7 @@ func (g *GroupWriter) CreateGroup(name string) (*GroupWriter, error) {
 // CreateDataset adds a chunked dataset with no rows, whose first axis is unlimited.
 func (g *GroupWriter) CreateDataset(name string, spec DatasetSpec) (*DatasetWriter, error) {
 	child := &DatasetWriter{node: g.newNode(name)}
-	err := g.add(name, &child.node, func() error {
+	err := g.add(name, child, func() error {
 		if err := child.configure(spec); err != nil {
 			return within(child.path, err)
 		}
@@ -46,7 +46,7 @@ func (g *GroupWriter) CreateDataset(name string, spec DatasetSpec) (*DatasetWrit
 // of any size.
 func (g *GroupWriter) WriteDataset(name string, value any) (ObjectWriter, error) {
 	child := &fixedWriter{node: g.newNode(name)}
-	err := g.add(name, &child.node, func() error {
+	err := g.add(name, child, func() error {
 		if err := child.store(value); err != nil {
 			return within(child.path, err)
 		}
@@ -61,9 +61,12 @@ func (g *GroupWriter) WriteDataset(name string, value any) (ObjectWriter, error)
 
 // Link gives an object of the same file one more name: a hard link.
 func (g *GroupWriter) Link(name string, object ObjectWriter) error {
-	return g.add(name, object.base(), func() error {
+	return g.add(name, object, func() error {
 		if object.base().file != g.file {
 			return within(childPath(g.path, name), errors.New("a hard link cannot lead to another file"))
+		}
+		if object.base().links == 0 {
+			return within(childPath(g.path, name), errors.New("a hard link cannot lead to an object that was removed"))
 		}
 		return nil
 	})
@@ -74,19 +77,19 @@ func (g *GroupWriter) newNode(name string) node {
 }
 
 // add links to a child, provided that the name is free and prepare succeeds.
-func (g *GroupWriter) add(name string, child *node, prepare func() error) error {
+func (g *GroupWriter) add(name string, child ObjectWriter, prepare func() error) error {
 	return g.file.edit(func() error {
 		if err := checkLinkName(name); err != nil {
 			return within(g.path, err)
 		}
-		if _, taken := g.children.get(name); taken {
+		if other, _ := g.children.get(name); other != nil {
 			return within(g.path, &kindError{fmt.Sprintf("%q already exists", name), fs.ErrExist})
 		}
 		if err := prepare(); err != nil {
 			return err
 		}
 		g.children.set(name, child)
-		child.links++
+		child.base().links++
 		return nil
 	})
 }
@@ -96,9 +99,11 @@ func (g *GroupWriter) messages() messages {
 	m.add(msgLinkInfo, compactInfo)
 	m.add(msgGroupInfo, groupInfo)
 	var encoded []byte
-	for i, name := range g.children.names {
-		encoded = appendHardLink(encoded[:0], name, g.children.values[i].address)
-		m.add(msgLink, encoded)
+	for i, child := range g.children.values {
+		if child != nil {
+			encoded = appendHardLink(encoded[:0], g.children.names[i], child.base().address)
+			m.add(msgLink, encoded)
+		}
 	}
 	return g.complete(m)
 }

@@ -46,7 +46,8 @@ type collectionBuilder struct {
 }
 
 func newCollection(out *output, size int) collectionBuilder {
-	return collectionBuilder{address: out.claim(size), size: size, encoded: appendCollectionPrefix(pool.Bytes.Get(size)[:0], size)}
+	encoded := appendCollectionPrefix(pool.Bytes.Get(size)[:0], size)
+	return collectionBuilder{address: out.claim(int64(size)), size: size, encoded: encoded}
 }
 
 func (c *collectionBuilder) room() int { return c.size - len(c.encoded) }

@@ -12,9 +12,7 @@ type output struct {
 	failure atomic.Pointer[error]
 }
 
-func (o *output) claim(size int) (address int64) {
-	return o.end.Add(int64(size)) - int64(size)
-}
+func (o *output) claim(size int64) (address int64) { return o.end.Add(size) - size }
 
 func (o *output) err() error {
 	if err := o.failure.Load(); err != nil {
@@ -45,7 +43,7 @@ func (o *output) writeAt(b []byte, address int64) error {
 
 // write puts b in fresh space.
 func (o *output) write(b []byte) (address int64, err error) {
-	address = o.claim(len(b))
+	address = o.claim(int64(len(b)))
 	return address, o.writeAt(b, address)
 }
 

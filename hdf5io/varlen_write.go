@@ -135,7 +135,7 @@ func (h *heapWriter) storeTogether(refs []byte, v varLenRows, first, end, size i
 
 // storeLarge writes a collection of one object without copying it.
 func (h *heapWriter) storeLarge(ref, data []byte, size int) error {
-	address := h.out.claim(size)
+	address := h.out.claim(int64(size))
 	heapRef{size: len(data), collection: address, index: 1}.put(ref)
 	prefix := appendHeapObjectPrefix(appendCollectionPrefix(nil, size), 1, len(data))
 	padding := make([]byte, size-len(prefix)-len(data))

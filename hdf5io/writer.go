@@ -8,12 +8,13 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Writer writes a new HDF5 file. It and its objects are safe for concurrent use, up to Close.
+// Writer writes a new HDF5 file, or continues one. It and its objects are safe for concurrent use, up to Close.
 // After a write to the file has failed, every later call returns that error.
 type Writer struct {
 	out  output
 	heap heapWriter
 	root *GroupWriter
+	sync func() error // of a reopened file; otherwise it does nothing
 
 	mu       sync.Mutex // guards the fields below, and the links and attributes of every object
 	groups   []*GroupWriter
@@ -24,11 +25,17 @@ type Writer struct {
 
 // NewWriter starts a file at offset 0 of w, which must allow concurrent writes to disjoint ranges.
 func NewWriter(w io.WriterAt) *Writer {
-	file := &Writer{out: output{w: w}}
-	file.out.claim(superblockSize)
-	file.heap.out = &file.out
+	file := newWriter(w, superblockSize)
 	file.root = &GroupWriter{node: node{file: file, path: "/", links: 1}}
 	file.groups = append(file.groups, file.root)
+	return file
+}
+
+// newWriter returns a writer with no objects, whose fresh space begins at start.
+func newWriter(w io.WriterAt, start int64) *Writer {
+	file := &Writer{out: output{w: w}, sync: func() error { return nil }}
+	file.out.claim(start)
+	file.heap.out = &file.out
 	return file
 }
 
@@ -36,11 +43,13 @@ func NewWriter(w io.WriterAt) *Writer {
 func (w *Writer) Root() *GroupWriter { return w.root }
 
 // Close finishes every dataset and writes the metadata. The superblock goes last, so the output
-// is not an HDF5 file until all else is written. Close neither syncs nor closes the underlying writer.
+// is not an HDF5 file until all else is written. Close does not close the underlying writer,
+// and syncs it only after [Reopen].
 func (w *Writer) Close() error {
 	if err := w.edit(func() error { w.closed = true; return nil }); err != nil {
 		return err
 	}
+	w.groups, w.datasets, w.fixed = linked(w.groups), linked(w.datasets), linked(w.fixed)
 	var finishing errgroup.Group
 	finishing.SetLimit(runtime.GOMAXPROCS(0))
 	for _, d := range w.datasets {
@@ -52,7 +61,21 @@ func (w *Writer) Close() error {
 	if err := w.heap.flush(); err != nil {
 		return err
 	}
-	return w.out.writeAt(w.writeMetadata().encode(), 0)
+	return w.commit(w.writeMetadata())
+}
+
+// commit writes the superblock, which must not reach the disk before all that it leads to.
+func (w *Writer) commit(s superblock) error {
+	if err := w.out.err(); err != nil {
+		return err
+	}
+	if err := w.sync(); err != nil {
+		return err
+	}
+	if err := w.out.writeAt(s.encode(), 0); err != nil {
+		return err
+	}
+	return w.sync()
 }
 
 // edit changes the objects of the file, if that is still possible.
@@ -78,7 +101,7 @@ func (w *Writer) writeMetadata() superblock {
 		s.extension = out.addHeader(settings)
 	}
 	for _, d := range w.datasets {
-		d.address = out.addHeader(d.messages(d.writeIndex(out, k)))
+		d.address = out.addHeader(d.complete(d.description(d.writeIndex(out, k))))
 	}
 	for _, d := range w.fixed {
 		d.address = out.addHeader(d.messages())

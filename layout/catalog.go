@@ -18,6 +18,7 @@ const formatVersion = 1
 type catalog struct {
 	Layout     string        `json:"layout"`
 	Serializer string        `json:"serializer,omitempty"`
+	Deflate    int           `json:"deflate,omitempty"`
 	Trees      []treeEntry   `json:"trees"`
 	Objects    []objectEntry `json:"objects,omitempty"`
 }
@@ -26,6 +27,8 @@ type treeEntry struct {
 	// Group is the absolute path of the tree's group.
 	Group  string       `json:"group"`
 	Schema *schema.Tree `json:"schema"`
+	// ChunkBytes is the size that its chunks were meant to have, which a short dataset does not show.
+	ChunkBytes int64 `json:"chunk_bytes"`
 	// Datasets has one entry for each of the plan's arrays.
 	Datasets []datasetEntry `json:"datasets"`
 }
@@ -39,6 +42,8 @@ type datasetEntry struct {
 	FirstChecksum int64 `json:"first_checksum"`
 	// Bytes is the size of all the variable-length rows.
 	Bytes int64 `json:"bytes,omitempty"`
+	// Items is the last value, in a dataset of offsets.
+	Items int64 `json:"items,omitempty"`
 }
 
 // schemas returns where the catalog holds each of its schemas, by the path of what it describes.
@@ -76,7 +81,7 @@ func decodeCatalog(data []byte) (c catalog, err error) {
 	}
 	for _, tree := range c.Trees {
 		for _, d := range tree.Datasets {
-			if d.Rows < 0 || d.BlockRows < 1 || d.FirstChecksum < 0 || d.Bytes < 0 {
+			if d.Rows < 0 || d.BlockRows < 1 || d.FirstChecksum < 0 || d.Bytes < 0 || d.Items < 0 {
 				return c, fmt.Errorf("%q: dataset %q has an impossible count", tree.Group, d.Path)
 			}
 		}

@@ -28,8 +28,11 @@ func checksumsName(layout Layout, tree, product int) string {
 	return strconv.Itoa(tree)
 }
 
-// writeBlob stores bytes as a compressed dataset that carries their checksum.
+// writeBlob stores bytes as a compressed dataset that carries their checksum, in place of any before it.
 func writeBlob(group *hdf5io.GroupWriter, name string, data []byte) error {
+	if err := vacate(group, name); err != nil {
+		return err
+	}
 	d, err := group.CreateDataset(name, hdf5io.DatasetSpec{
 		Type: hdf5io.Uint8, ChunkRows: 1 << 20, Filters: hdf5io.Filters{Deflate: 5},
 	})

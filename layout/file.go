@@ -18,6 +18,7 @@ type File struct {
 
 	options ReadOptions
 	size    int64
+	deflate int
 	root    *hdf5io.Group
 	trees   []*source
 	objects []objectEntry
@@ -80,7 +81,7 @@ func (f *File) readCatalog() error {
 	for i, entry := range c.Trees {
 		f.trees = append(f.trees, newSource(f, i, entry))
 	}
-	f.objects = c.Objects
+	f.objects, f.deflate = c.Objects, c.Deflate
 	return nil
 }
 

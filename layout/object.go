@@ -42,14 +42,14 @@ func (w *Writer) addObject(o *events.Object) error {
 		return fmt.Errorf("object %q: %w", o.Path, err)
 	}
 	var target hdf5io.ObjectWriter
-	link, err := w.place(o.Path, func(parent *hdf5io.GroupWriter, link string) (err error) {
+	entry, err := w.placeObject(o.Path, func(parent *hdf5io.GroupWriter, link string) (err error) {
 		target, err = writeValue(parent, link, &o.Value)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	w.objects = append(w.objects, objectEntry{Link: link, Schema: described, Checksum: digest(0, &o.Value)})
+	entry.Schema, entry.Checksum = described, digest(0, &o.Value)
 	return setAttrs(target, []attribute{{classAttr, attrText(o.Class)}, {titleAttr, attrText(o.Title)}})
 }
 

@@ -2,9 +2,9 @@ package layout
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/schema"
@@ -21,28 +21,26 @@ const (
 type productsWriter []productWriter
 
 type productWriter struct {
-	name  string
-	codec *serialize.MsgPack
-	array *arrayWriter
-	sums  *hdf5io.DatasetWriter
+	name       string
+	codec      *serialize.MsgPack
+	rows, sums RowWriter
+	bytes      *int64 // of all the rows; concurrent stores add to it
 }
 
-func newProductsWriter(file *Writer, tree *schema.Tree, arrays []arrayWriter) (productsWriter, error) {
+// newProductsWriter takes a writer for the rows of each product and then one for the checksums of each.
+// It counts the bytes of each product's rows in bytes.
+func newProductsWriter(tree *schema.Tree, writers []RowWriter, bytes []int64) productsWriter {
 	w := make(productsWriter, len(tree.Products))
 	for i, p := range tree.Products {
-		sums, err := file.createChecksums(checksumsName(Products, len(file.trees), i))
-		if err != nil {
-			return nil, err
-		}
-		w[i] = productWriter{p.Name, serialize.NewMsgPack(p.Type), &arrays[i], sums}
+		w[i] = productWriter{p.Name, serialize.NewMsgPack(p.Type), writers[i], writers[len(w)+i], &bytes[i]}
 	}
-	return w, nil
+	return w
 }
 
 func (w productsWriter) Reserve(b *events.Batch) (store func() error) {
 	var start int64 // the products of a group have the same rows
 	for _, p := range b.Products {
-		start = w[p].array.Extend(b.Len())
+		start = w[p].rows.Extend(b.Len())
 		w[p].sums.Extend(b.Len())
 	}
 	return func() error {
@@ -53,15 +51,6 @@ func (w productsWriter) Reserve(b *events.Batch) (store func() error) {
 		}
 		return nil
 	}
-}
-
-func (w productsWriter) finish() error {
-	for i := range w {
-		if err := w[i].sums.Finish(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // store writes the rows of a column from row start of the dataset on.
@@ -95,6 +84,6 @@ func (w *productWriter) writePiece(start int64, data []byte, ends []int64) error
 	if err := w.sums.WriteAt(start, sums); err != nil {
 		return err
 	}
-	w.array.noteBytes(len(data))
-	return w.array.dataset.WriteVarLenAt(start, data, ends)
+	atomic.AddInt64(w.bytes, int64(len(data)))
+	return w.rows.WriteVarLenAt(start, data, ends)
 }

@@ -2,63 +2,104 @@ package layout
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
-	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/schema"
 )
 
-// treeWriter is the [events.Sink] of one tree.
-type treeWriter struct {
-	file   *Writer
-	ledger *columnar.Ledger
-	home   directory
-	arrays []arrayWriter
-	layout layoutWriter
+// OpenTree is the datasets of a tree that is being written, for a caller who brings their rows or chunks itself.
+// Different datasets may be filled concurrently.
+type OpenTree struct {
+	// Options are those that the tree has, which in a reopened file may not be those that were asked for.
+	Options Options
+
+	file  *Writer
+	index int // in the catalog
+	home  directory
+	// before is the tree's entry in the catalog, without the rows that it is now getting.
+	before treeEntry
+	plan   *plan
+	// datasets has the plan's arrays, and after them any with the checksums of their rows.
+	datasets []datasetWriter
+	closed   bool
 }
 
-// layoutWriter stores batches in the way of a layout.
-type layoutWriter interface {
-	// Reserve places a batch, and returns the function that stores it.
-	Reserve(b *events.Batch) (store func() error)
-	// finish completes the checksums, once the arrays are finished.
-	finish() error
+// OpenTree starts or continues a tree as [Writer.AddTree] does, which is an OpenTree fed by an [Encoder].
+func (w *Writer) OpenTree(tree *schema.Tree) (*OpenTree, error) {
+	if w.err != nil {
+		return nil, w.err
+	}
+	ledger, err := columnar.NewLedger(tree)
+	if err != nil {
+		return nil, err
+	}
+	t := &OpenTree{Options: w.options, file: w}
+	var exists bool
+	if t.index, exists = w.old.trees.take(tree.Path); exists {
+		w.err = t.resume(ledger.Tree)
+	} else {
+		w.err = t.create(ledger.Tree)
+	}
+	if w.err != nil {
+		return nil, w.err
+	}
+	w.err = columnar.ErrTreeOpen
+	return t, nil
 }
 
-func newTreeWriter(file *Writer, ledger *columnar.Ledger) (t *treeWriter, err error) {
-	tree := ledger.Tree
-	p := newPlan(tree, file.options.Layout)
-	t = &treeWriter{file: file, ledger: ledger, arrays: make([]arrayWriter, len(p.arrays))}
-	if t.home.path, err = file.place(tree.Path, t.home.create); err != nil {
-		return nil, err
+func (t *OpenTree) create(tree *schema.Tree) (err error) {
+	t.index, t.plan = len(t.file.trees), newPlan(tree, t.Options.Layout)
+	t.Options.ChunkBytes = t.Options.chunkBytes(len(t.plan.arrays))
+	if t.home.path, err = t.file.place(tree.Path, t.home.create); err != nil {
+		return err
 	}
-	if err := t.fill(t.home.group, &p.group); err != nil {
-		return nil, err
+	t.before = treeEntry{
+		Group: t.home.path, Schema: tree, ChunkBytes: t.Options.ChunkBytes, Datasets: make([]datasetEntry, len(t.plan.arrays)),
 	}
-	if file.options.Layout == Products {
-		t.layout, err = newProductsWriter(file, tree, t.arrays)
-		return t, err
+	t.file.trees = append(t.file.trees, t.before)
+	t.prepareDatasets()
+	if err := t.fill(t.home.group, &t.plan.group); err != nil {
+		return err
 	}
-	sums, err := file.createChecksums(checksumsName(Columns, len(file.trees), 0))
-	t.layout = newColumnsWriter(tree, p, t.arrays, sums)
-	return t, err
+	return t.eachRowChecksums(func(d *datasetWriter, name string) error { return d.create(t.file.sums, name) })
+}
+
+func (t *OpenTree) prepareDatasets() {
+	specs := t.Options.datasetSpecs(t.plan)
+	t.datasets = make([]datasetWriter, len(specs))
+	for i, spec := range specs {
+		t.datasets[i].prepare(spec, t.Options.Layout == Columns)
+	}
+}
+
+// eachRowChecksums visits the datasets that follow the plan's arrays.
+func (t *OpenTree) eachRowChecksums(visit func(d *datasetWriter, name string) error) error {
+	sums := t.datasets[len(t.plan.arrays):]
+	for product := range sums {
+		if err := visit(&sums[product], checksumsName(Products, t.index, product)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // fill gives a group the attributes and children of o.
-func (t *treeWriter) fill(group *hdf5io.GroupWriter, o *object) error {
+func (t *OpenTree) fill(group *hdf5io.GroupWriter, o *object) error {
 	for i := range o.children {
-		if err := t.create(group, &o.children[i]); err != nil {
+		if err := t.createChild(group, &o.children[i]); err != nil {
 			return err
 		}
 	}
 	return setAttrs(group, o.attrs)
 }
 
-func (t *treeWriter) create(parent *hdf5io.GroupWriter, o *object) error {
+func (t *OpenTree) createChild(parent *hdf5io.GroupWriter, o *object) error {
 	if o.array == nil {
 		group, err := parent.CreateGroup(o.name)
 		if err != nil {
@@ -66,14 +107,14 @@ func (t *treeWriter) create(parent *hdf5io.GroupWriter, o *object) error {
 		}
 		return t.fill(group, o)
 	}
-	a := &t.arrays[o.array.Index]
-	if a.dataset != nil {
-		return parent.Link(o.name, a.dataset)
+	d := &t.datasets[o.array.Index]
+	if d.DatasetWriter != nil {
+		return parent.Link(o.name, d.DatasetWriter)
 	}
-	if err := a.create(parent, o, t.file.options.chunkBytes(len(t.arrays)), t.file.options.filters()); err != nil {
+	if err := d.create(parent, o.name); err != nil {
 		return err
 	}
-	return setAttrs(a.dataset, o.attrs)
+	return setAttrs(d.DatasetWriter, o.attrs)
 }
 
 func setAttrs(target hdf5io.ObjectWriter, attrs []attribute) error {
@@ -85,49 +126,88 @@ func setAttrs(target hdf5io.ObjectWriter, attrs []attribute) error {
 	return nil
 }
 
-// Append reserves the rows of a batch, which holds one of the tree's groups.
-// The function that it returns serializes, compresses and writes them, and does not change the batch.
-func (t *treeWriter) Append(b *events.Batch) (store func() error, err error) {
-	if err := t.ledger.Count(b); err != nil {
-		return nil, fmt.Errorf("%s: %w", t.home.path, err)
+// Dataset returns the writer of a dataset, numbered as for [NewEncoder]. The tree finishes it.
+func (t *OpenTree) Dataset(i int) *hdf5io.DatasetWriter { return t.datasets[i].DatasetWriter }
+
+// Adopt is [hdf5io.DatasetWriter.Adopt] for a dataset, with the CRC-32C of the rows of each chunk.
+func (t *OpenTree) Adopt(dataset int, rows int64, chunks []hdf5io.Chunk, checksums []uint32) error {
+	if len(checksums) != len(chunks) {
+		return fmt.Errorf("%d checksums for %d chunks", len(checksums), len(chunks))
 	}
-	return t.layout.Reserve(b), nil
+	return t.datasets[dataset].adopt(rows, chunks, checksums)
 }
 
-// Close writes the partial chunks, once every store has returned.
-func (t *treeWriter) Close(entries int64) error {
-	first, err := t.ledger.Close(entries)
-	if err != nil {
-		err = fmt.Errorf("%s: %w", t.home.path, err)
-	} else {
-		err = t.finish()
+// Claim is [hdf5io.Writer.Claim] for the tree's file.
+func (t *OpenTree) Claim(size int64) (address int64) { return t.file.file.Claim(size) }
+
+// Tally returns what the tree had when it was opened.
+func (t *OpenTree) Tally() Tally {
+	tally := Tally{Entries: t.before.Schema.Entries, Items: make([]int64, len(t.datasets))}
+	for _, p := range t.before.Schema.Products {
+		tally.Products = append(tally.Products, p.Entries)
 	}
-	if first {
-		t.file.err = err
+	for i, d := range t.before.Datasets {
+		tally.Items[i] = d.Items + d.Bytes
 	}
-	return err
+	return tally
 }
 
-func (t *treeWriter) finish() error {
-	if err := t.finishArrays(); err != nil {
-		return err
+// Close writes the partial chunks, once every write has returned, and adds to the tree's counts.
+func (t *OpenTree) Close(added Tally) error {
+	if t.closed {
+		return errors.New("the tree is closed")
 	}
-	if err := t.layout.finish(); err != nil {
-		return err
-	}
-	entry := treeEntry{Group: t.home.path, Schema: t.ledger.Tree, Datasets: make([]datasetEntry, len(t.arrays))}
-	for i := range t.arrays {
-		entry.Datasets[i] = t.arrays[i].entry
-	}
-	t.file.trees = append(t.file.trees, entry)
-	return t.home.group.SetAttr(entriesAttr, t.ledger.Tree.Entries)
+	total := t.Tally()
+	total.Add(added)
+	t.closed, t.file.err = true, t.finish(total)
+	return t.file.err
 }
 
-func (t *treeWriter) finishArrays() error {
+func (t *OpenTree) finish(total Tally) error {
 	var finishing errgroup.Group
-	finishing.SetLimit(cmp.Or(t.file.options.Threads, runtime.GOMAXPROCS(0)))
-	for i := range t.arrays {
-		finishing.Go(t.arrays[i].dataset.Finish)
+	finishing.SetLimit(cmp.Or(t.Options.Threads, runtime.GOMAXPROCS(0)))
+	for i := range t.datasets {
+		finishing.Go(t.datasets[i].Finish)
 	}
-	return finishing.Wait()
+	if err := finishing.Wait(); err != nil {
+		return err
+	}
+	entry := &t.file.trees[t.index]
+	entry.Schema.Entries = total.Entries
+	for p, entries := range total.Products {
+		entry.Schema.Products[p].Entries = entries
+	}
+	if err := entry.Schema.Validate(); err != nil {
+		return fmt.Errorf("%s: %w", t.home.path, err)
+	}
+	for i, a := range t.plan.arrays {
+		entry.Datasets[i] = t.datasets[i].entry(a.Path, total.Items[i])
+	}
+	if t.Options.Layout == Columns {
+		if err := t.writeBlockChecksums(entry.Datasets); err != nil {
+			return err
+		}
+	}
+	return t.home.group.SetAttr(entriesAttr, total.Entries)
+}
+
+// writeBlockChecksums puts the checksums of all the datasets end to end, and notes in the entries where each begins.
+func (t *OpenTree) writeBlockChecksums(entries []datasetEntry) error {
+	name := checksumsName(Columns, t.index, 0)
+	if err := vacate(t.file.sums, name); err != nil {
+		return err
+	}
+	all, err := t.file.sums.CreateDataset(name, t.Options.checksumsSpec())
+	if err != nil {
+		return err
+	}
+	for i := range entries {
+		if sums := t.datasets[i].sums; len(sums) > 0 {
+			entries[i].FirstChecksum = all.Extend(int64(len(sums) / checksumSize))
+			if err := all.WriteAt(entries[i].FirstChecksum, sums); err != nil {
+				return err
+			}
+		}
+	}
+	return all.Finish()
 }

@@ -21,11 +21,12 @@ type Writer struct {
 	file    *hdf5io.Writer
 	own     *hdf5io.GroupWriter
 	sums    *hdf5io.GroupWriter
-	// directories has the groups above the trees, by their escaped path in the source.
+	// directories has the groups above the trees, by the pathKey of their path in the source.
 	directories map[string]directory
 	meta        map[string][]byte
 	trees       []treeEntry
 	objects     []objectEntry
+	old         inheritance
 	// err keeps the file from being completed: a tree is open, or something has failed.
 	err error
 }
@@ -35,13 +36,18 @@ type directory struct {
 	path  string
 }
 
+// creator adds something to a group, under a link.
+type creator func(parent *hdf5io.GroupWriter, link string) error
+
 // NewWriter starts a file at offset 0 of w, which must allow concurrent writes to disjoint ranges.
 func NewWriter(w io.WriterAt, options Options) *Writer {
-	writer := &Writer{
-		options: options, file: hdf5io.NewWriter(w), directories: map[string]directory{}, meta: map[string][]byte{},
-	}
+	writer := newWriter(hdf5io.NewWriter(w), options)
 	writer.err = writer.start()
 	return writer
+}
+
+func newWriter(file *hdf5io.Writer, options Options) *Writer {
+	return &Writer{options: options, file: file, directories: map[string]directory{}, meta: map[string][]byte{}}
 }
 
 func (w *Writer) start() (err error) {
@@ -59,35 +65,29 @@ func (w *Writer) start() (err error) {
 
 // AddTree starts a tree, which must be closed before the next is added. The schema is in use until the file is closed.
 func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
-	if w.err != nil {
-		return nil, w.err
+	t, err := w.OpenTree(tree)
+	if err != nil {
+		return nil, err
 	}
 	ledger, err := columnar.NewLedger(tree)
 	if err != nil {
 		return nil, err
 	}
-	var t *treeWriter
-	if t, w.err = newTreeWriter(w, ledger); w.err != nil {
-		return nil, w.err
+	writers := make([]RowWriter, len(t.datasets))
+	for i := range writers {
+		writers[i] = t.Dataset(i)
 	}
-	w.err = columnar.ErrTreeOpen
-	return t, nil
-}
-
-func (w *Writer) createChecksums(name string) (*hdf5io.DatasetWriter, error) {
-	return w.sums.CreateDataset(name, hdf5io.DatasetSpec{
-		Type: hdf5io.Uint32, ChunkRows: checksumChunk / checksumSize, Filters: w.options.filters(),
-	})
+	return &treeSink{Encoder: newEncoder(ledger, t.plan, t.Options.Layout, writers, t.Tally().Items), tree: t}, nil
 }
 
 // place has create add something new at a path, within directories that it shares with what came before it.
 // It returns the absolute path of the new link.
-func (w *Writer) place(path []string, create func(parent *hdf5io.GroupWriter, link string) error) (string, error) {
+func (w *Writer) place(path []string, create creator) (string, error) {
 	current := directory{group: w.file.Root()}
-	key, reserved := "", []string{columnar.OwnName}
-	for _, name := range path[:len(path)-1] {
-		link := columnar.EscapeName(name, reserved...)
-		key, reserved = key+"/"+link, nil
+	reserved := []string{columnar.OwnName}
+	for i, name := range path[:len(path)-1] {
+		link, key := columnar.EscapeName(name, reserved...), pathKey(path[:i+1])
+		reserved = nil
 		if _, known := w.directories[key]; !known {
 			var inner directory
 			var err error
@@ -102,7 +102,7 @@ func (w *Writer) place(path []string, create func(parent *hdf5io.GroupWriter, li
 }
 
 // add calls create with the first form of a name that is free.
-func (d directory) add(escaped string, create func(parent *hdf5io.GroupWriter, link string) error) (string, error) {
+func (d directory) add(escaped string, create creator) (string, error) {
 	for n := 1; ; n++ {
 		link := columnar.Numbered(escaped, n)
 		if err := create(d.group, link); !errors.Is(err, fs.ErrExist) {
@@ -121,7 +121,8 @@ func (w *Writer) SetMeta(name string, data []byte) { w.meta[metaLink(name)] = by
 
 func metaLink(name string) string { return columnar.Numbered(columnar.EscapeName(name), 1) }
 
-// Close completes the file, unless a tree is open or has failed. It neither syncs nor closes the underlying writer.
+// Close completes the file, unless a tree is open or has failed. It does not close the underlying writer,
+// and syncs it only after [Reopen].
 func (w *Writer) Close() error {
 	if w.err != nil {
 		return w.err
@@ -136,7 +137,7 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) writeCatalog() error {
-	c := catalog{Layout: w.options.Layout.String(), Trees: w.trees, Objects: w.objects}
+	c := catalog{Layout: w.options.Layout.String(), Deflate: w.options.Deflate, Trees: w.trees, Objects: w.objects}
 	if w.options.Layout == Products {
 		c.Serializer = serializerName
 	}
@@ -148,7 +149,10 @@ func (w *Writer) writeCatalog() error {
 }
 
 func (w *Writer) writeMeta() error {
-	group, err := w.own.CreateGroup(metaGroup)
+	group, err := w.own.Group(metaGroup)
+	if errors.Is(err, fs.ErrNotExist) {
+		group, err = w.own.CreateGroup(metaGroup)
+	}
 	if err != nil {
 		return err
 	}

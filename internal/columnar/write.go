@@ -25,8 +25,8 @@ type Writer struct {
 	tree   *schema.Tree
 	nodes  []Node
 	arrays []ArrayWriter
-	// items has the last offset so far of each array of offsets.
-	items []int64
+	// Items has the last offset so far of each array of offsets. A store that continues a tree sets it first.
+	Items []int64
 }
 
 // NewWriter takes the nodes of a tree's [Plan], and a writer for each of its arrays, by Index.
@@ -68,7 +68,7 @@ func (w *Writer) Reserve(b *events.Batch) (store func() error) {
 
 func (w *Writer) place(placements []placement, n *Node, c *events.Column) []placement {
 	if n.Ends != nil && len(c.Ends) > 0 {
-		a, items := w.arrays[n.Ends.Index], &w.items[n.Ends.Index]
+		a, items := w.arrays[n.Ends.Index], &w.Items[n.Ends.Index]
 		placements = append(placements, placement{array: a, start: a.Extend(int64(len(c.Ends))), ends: c.Ends, base: *items})
 		*items += c.Total()
 	}

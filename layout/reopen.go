@@ -1,0 +1,205 @@
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/schema"
+)
+
+// Reopen continues a finished file of size bytes in place. The file keeps its layout, its compression and the chunk
+// sizes of its trees, whatever the options say. It must pass [File.Check], so objects that were added to it are refused;
+// attributes that were added are kept, or refused if what has them is to be replaced.
+//
+// AddTree at the path of one of the file's trees continues that tree, which keeps its titles. It must have the same
+// products, types and shared counters. AddObject at the path of one of its objects replaces that, as SetMeta does.
+// Each can be meant only once: a path that is given again is a repeated name, as in a new file. All else stays.
+//
+// Nothing that the file refers to is overwritten, and Close syncs before and after it writes the superblock.
+// Until then the file has its old content, also after a crash or a failure.
+func Reopen(file hdf5io.Storage, size int64, options Options) (*Writer, error) {
+	old, err := Open(file, size, ReadOptions{})
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(old.Check(), old.checkOwnReplaceable()); err != nil {
+		return nil, err
+	}
+	continued, err := hdf5io.Reopen(file, size)
+	if err != nil {
+		return nil, err
+	}
+	options.Layout, options.Deflate = old.Layout, old.deflate
+	w := newWriter(continued, options)
+	if err := w.inherit(old); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// inheritance is what a writer knows of the file that it continues. The zero value suits a new file.
+type inheritance struct {
+	file           *File
+	trees, objects unclaimed
+}
+
+// unclaimed has the places in the catalog of what has not been continued or replaced yet, by path in the source.
+type unclaimed map[string][]int
+
+func pathKey(path []string) string { return fmt.Sprintf("%q", path) }
+
+func (u unclaimed) add(path []string, index int) { u[pathKey(path)] = append(u[pathKey(path)], index) }
+
+func (u unclaimed) take(path []string) (index int, ok bool) {
+	indices := u[pathKey(path)]
+	if len(indices) == 0 {
+		return 0, false
+	}
+	u[pathKey(path)] = indices[1:]
+	return indices[0], true
+}
+
+func (w *Writer) inherit(old *File) (err error) {
+	w.old, w.objects = inheritance{old, unclaimed{}, unclaimed{}}, old.objects
+	for i, t := range old.trees {
+		w.trees = append(w.trees, t.entry)
+		w.old.trees.add(t.entry.Schema.Path, i)
+		if err := w.inheritDirectories(t.entry.Schema.Path, t.entry.Group); err != nil {
+			return err
+		}
+	}
+	for i, o := range old.objects {
+		w.old.objects.add(o.Schema.Path, i)
+		if err := w.inheritDirectories(o.Schema.Path, o.Link); err != nil {
+			return err
+		}
+	}
+	if w.own, err = w.file.Root().Group(columnar.OwnName); err != nil {
+		return err
+	}
+	w.sums, err = w.own.Group(checksumsGroup)
+	return err
+}
+
+// inheritDirectories notes the directories above something that has a path in the source and an absolute one in the file.
+func (w *Writer) inheritDirectories(path []string, at string) (err error) {
+	links := strings.Split(strings.TrimPrefix(at, "/"), "/")
+	if len(links) != len(path) {
+		return fmt.Errorf("the catalog has %q at %s", path, at)
+	}
+	current := directory{group: w.file.Root()}
+	for i, link := range links[:len(links)-1] {
+		current.path += "/" + link
+		if current.group, err = current.group.Group(link); err != nil {
+			return err
+		}
+		w.directories[pathKey(path[:i+1])] = current
+	}
+	return nil
+}
+
+// parentOf follows a path from a group, up to its last link.
+func parentOf(group *hdf5io.GroupWriter, path string) (parent *hdf5io.GroupWriter, link string, err error) {
+	link, rest, nested := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	if !nested {
+		return group, link, nil
+	}
+	if group, err = group.Group(link); err != nil {
+		return nil, "", err
+	}
+	return parentOf(group, rest)
+}
+
+// vacate frees a name, if it is taken.
+func vacate(group *hdf5io.GroupWriter, name string) error {
+	if err := group.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (t *OpenTree) resume(tree *schema.Tree) (err error) {
+	t.before = t.file.trees[t.index]
+	t.home.path, t.Options.ChunkBytes = t.before.Group, t.before.ChunkBytes
+	if err := checkSameProducts(t.before.Schema, tree); err != nil {
+		return fmt.Errorf("%s cannot be continued: %w", t.home.path, err)
+	}
+	old := t.file.old.file.trees[t.index]
+	if t.plan, err = old.plan(); err != nil {
+		return err
+	}
+	t.prepareDatasets()
+	if err := t.readBlockChecksums(old); err != nil {
+		return err
+	}
+	parent, link, err := parentOf(t.file.file.Root(), t.home.path)
+	if err != nil {
+		return err
+	}
+	if t.home.group, err = parent.Group(link); err != nil {
+		return err
+	}
+	return t.resumeDatasets()
+}
+
+func (t *OpenTree) resumeDatasets() error {
+	for i, a := range t.plan.arrays {
+		parent, link, err := parentOf(t.home.group, a.Path)
+		if err != nil {
+			return err
+		}
+		if err := t.datasets[i].resume(parent, link); err != nil {
+			return err
+		}
+	}
+	return t.eachRowChecksums(func(d *datasetWriter, name string) error { return d.resume(t.file.sums, name) })
+}
+
+func checkSameProducts(old, tree *schema.Tree) error {
+	for i, was := range old.Products[:min(len(old.Products), len(tree.Products))] {
+		switch p := tree.Products[i]; {
+		case p.Name != was.Name:
+			return fmt.Errorf("its product %d is %q, not %q", i, was.Name, p.Name)
+		case !p.Type.Equal(was.Type):
+			return fmt.Errorf("its product %q is %v, not %v", p.Name, was.Type, p.Type)
+		}
+	}
+	if len(old.Products) != len(tree.Products) {
+		return fmt.Errorf("it has %d products, not %d", len(old.Products), len(tree.Products))
+	}
+	if !slices.EqualFunc(old.Groups(), tree.Groups(), slices.Equal) {
+		return errors.New("its products share other counters")
+	}
+	return nil
+}
+
+func (t *OpenTree) readBlockChecksums(old *source) error {
+	if t.Options.Layout != Columns {
+		return nil
+	}
+	stored, err := old.file.openChecksums(checksumsName(Columns, t.index, 0))
+	if err != nil {
+		return err
+	}
+	value, err := stored.Value()
+	if err != nil {
+		return err
+	}
+	sums, _ := value.([]uint32)
+	for i, entry := range t.before.Datasets {
+		d := &t.datasets[i]
+		blocks := entry.Rows/entry.BlockRows + min(entry.Rows%entry.BlockRows, 1)
+		if entry.BlockRows != d.spec.ChunkRows || blocks > int64(len(sums))-entry.FirstChecksum {
+			return columnar.Altered(stored.Path(), "it does not cover the chunks of %s", entry.Path)
+		}
+		for k, sum := range sums[entry.FirstChecksum:][:blocks] {
+			d.noteBlock(int64(k), sum)
+		}
+	}
+	return nil
+}
