@@ -51,7 +51,7 @@ func (t *Trace) add(work Stage, start time.Time, err error) error {
 
 // Source counts every Read of a source.
 func (t *Trace) Source(stage string, source events.Source) events.Source {
-	return withSettler(tracedSource{source, t, stage}, source, func() {})
+	return withSettler(&tracedSource{source, t, stage}, source, func() {})
 }
 
 type tracedSource struct {
@@ -60,8 +60,12 @@ type tracedSource struct {
 	stage string
 }
 
-func (s tracedSource) NewReader(products []int) events.Reader {
+func (s *tracedSource) NewReader(products []int) events.Reader {
 	return tracedReader{s.Source.NewReader(products), s.trace, s.stage}
+}
+
+func (s *tracedSource) Prune(parts events.Parts) events.Source {
+	return &tracedSource{events.Prune(s.Source, parts), s.trace, s.stage}
 }
 
 // Reader is [Trace.Source] for all the trees of a store.

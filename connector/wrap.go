@@ -25,6 +25,10 @@ func (s *settlingSource) Settle(ctx context.Context, products []int, entries eve
 	return s.inner.Settle(ctx, products, entries, threads)
 }
 
+func (s *settlingSource) Prune(parts events.Parts) events.Source {
+	return events.Prune(s.Source, parts)
+}
+
 // wrapReader returns a store whose trees have each been through wrap, once.
 func wrapReader(store events.StoreReader, wrap func(events.Source) events.Source) events.StoreReader {
 	wrapped := wrappedReader{StoreReader: store}
