@@ -1,0 +1,163 @@
+package collective
+
+import (
+	"context"
+
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/layout"
+	"example.org/root2h5/schema"
+)
+
+// share is a rank's sink for one tree.
+type share struct {
+	*layout.Encoder
+	writer *Writer
+	peers  peers
+	spool  *spool
+	// tree is the file's datasets, which only rank 0 has.
+	tree *layout.OpenTree
+	// keepSpool stops the spool from being closed with the job, which is the end of a sink that is abandoned.
+	keepSpool func() bool
+}
+
+func newShare(w *Writer, tree *schema.Tree, open *layout.OpenTree, options layout.Options) (s *share, err error) {
+	s = &share{writer: w, peers: w.peers, spool: newSpool(w.options.SpoolDir), tree: open}
+	if s.Encoder, err = layout.NewEncoder(tree, options, s.spool.add); err != nil {
+		return nil, err
+	}
+	s.keepSpool = context.AfterFunc(w.peers.Context(), s.spool.close)
+	return s, nil
+}
+
+// Close puts the entries of all ranks in the file, in the steps that the package's comment lists.
+func (s *share) Close(entries int64) error {
+	own, err := s.report(entries)
+	if err != nil {
+		return err
+	}
+	defer s.spool.close()
+	defer s.keepSpool()
+	added, err := s.plan(own)
+	if err != nil {
+		return err
+	}
+	at, tails, err := s.exchange()
+	if err != nil {
+		return err
+	}
+	pieces, err := s.write(at, own.HeapSize, tails)
+	if err != nil {
+		return err
+	}
+	if err = gather(s.peers, pieces, s.adopt); err == nil && s.tree != nil {
+		err = s.tree.Close(added)
+	}
+	if err == nil {
+		s.writer.err = nil
+	}
+	return err
+}
+
+func (s *share) report(entries int64) (r report, err error) {
+	if r.Tally, err = s.Encoder.Close(entries); err != nil {
+		return r, err
+	}
+	for _, d := range s.spool.datasets {
+		if err := d.seal(); err != nil {
+			return r, err
+		}
+		r.Rows = append(r.Rows, d.rows)
+	}
+	r.HeapSize, err = s.spool.heap.Close()
+	return r, err
+}
+
+// plan has rank 0 send each rank its order. There it returns what all the ranks add to the tree.
+func (s *share) plan(own report) (added layout.Tally, err error) {
+	if s.tree == nil {
+		return added, gather(s.peers, own, nil)
+	}
+	p := newPlanner(s.tree, s.spool.datasets, s.peers.Size())
+	err = gather(s.peers, own, p.place)
+	for rank := 0; err == nil && rank < len(p.orders); rank++ {
+		err = s.peers.send(rank, p.orders[rank])
+	}
+	return p.added, err
+}
+
+// exchange follows this rank's order as far as giving and getting fragments.
+func (s *share) exchange() (at places, tails [][][]byte, err error) {
+	o, err := receive[order](s.peers, 0)
+	if err != nil {
+		return at, nil, err
+	}
+	if at, err = decode[places](o.Places); err != nil {
+		return at, nil, err
+	}
+	for i, shift := range at.Shift {
+		s.spool.datasets[i].shift = shift
+	}
+	if err := s.sendFragments(at); err != nil {
+		return at, nil, err
+	}
+	tails, err = s.receiveFragments(o.Senders)
+	return at, tails, err
+}
+
+// write puts this rank's heap and chunks in the file, for good, and returns the chunks that rank 0 has yet to hear of.
+func (s *share) write(at places, heapSize int64, tails [][][]byte) ([]piece, error) {
+	file := s.writer.file
+	if err := s.spool.heapFile.copyTo(file, at.HeapAddress, heapSize); err != nil {
+		return nil, err
+	}
+	s.spool.heapFile.close()
+	chunks := scratch{dir: s.writer.options.SpoolDir}
+	defer chunks.close()
+	part := hdf5io.NewPart(&chunks)
+	pieces, err := s.compress(part, at, tails)
+	if err != nil {
+		return nil, err
+	}
+	s.spool.close()
+	size, err := part.Close()
+	if err != nil {
+		return nil, err
+	}
+	address, err := s.placeChunks(size)
+	if err != nil || s.tree != nil || size+heapSize == 0 {
+		return nil, err
+	}
+	for _, p := range pieces {
+		for i := range p.Chunks {
+			p.Chunks[i].Address += address
+		}
+	}
+	if err := chunks.copyTo(file, address, size); err != nil {
+		return nil, err
+	}
+	return pieces, file.Sync()
+}
+
+// placeChunks returns the address for this rank's part. Those of all ranks follow what rank 0 has written.
+func (s *share) placeChunks(size int64) (address int64, err error) {
+	if s.tree != nil {
+		size = s.tree.Claim(0)
+	}
+	before, total, err := s.peers.Scan(s.peers.ctx, []int64{wholePages(size)})
+	if err != nil {
+		return 0, err
+	}
+	if s.tree != nil && total[0] > wholePages(size) {
+		claimUpTo(s.tree, total[0])
+	}
+	return before[0], nil
+}
+
+func (s *share) adopt(_ int, pieces []piece) error {
+	for _, p := range pieces {
+		if err := s.tree.Adopt(p.Dataset, p.Rows, p.Chunks, p.Checksums); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package collective
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sort"
+	"sync"
+	"sync/atomic"
+
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/layout"
+)
+
+// spool holds a rank's rows of one tree until their place is known.
+type spool struct {
+	rows scratch
+	end  atomic.Int64 // of rows
+	// heap has the bytes of variable-length rows, as the file will hold them. Among the rows are references to them.
+	heap     *hdf5io.Part
+	heapFile scratch
+	datasets []*spooled
+}
+
+func newSpool(dir string) *spool {
+	s := &spool{rows: scratch{dir: dir}, heapFile: scratch{dir: dir}}
+	s.heap = hdf5io.NewPart(&s.heapFile)
+	return s
+}
+
+func (s *spool) add(spec hdf5io.DatasetSpec) layout.RowWriter {
+	d := &spooled{spool: s, spec: spec, rowSize: int64(spec.Type.Size())}
+	for _, length := range spec.Dims {
+		d.rowSize *= length
+	}
+	s.datasets = append(s.datasets, d)
+	return d
+}
+
+func (s *spool) close() {
+	s.rows.close()
+	s.heapFile.close()
+}
+
+// spooled is a rank's rows of one dataset, which count from 0.
+type spooled struct {
+	spool   *spool
+	spec    hdf5io.DatasetSpec
+	rowSize int64
+	rows    int64
+	// shift is added to each offset or reference when it is read back.
+	shift int64
+
+	mu   sync.Mutex // guards runs, which concurrent stores add to
+	runs []run
+}
+
+// run is the rows from start up to end, which lie at an offset in the spool.
+type run struct{ start, end, offset int64 }
+
+func (d *spooled) Extend(rows int64) int64 {
+	d.rows += rows
+	return d.rows - rows
+}
+
+func (d *spooled) WriteAt(start int64, data []byte) error {
+	size := int64(len(data))
+	offset := d.spool.end.Add(size) - size
+	if _, err := d.spool.rows.WriteAt(data, offset); err != nil {
+		return err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.runs = append(d.runs, run{start, start + size/d.rowSize, offset})
+	return nil
+}
+
+func (d *spooled) WriteVarLenAt(start int64, data []byte, ends []int64) error {
+	refs := pool.Bytes.Get(len(ends) * hdf5io.RefSize)
+	defer pool.Bytes.Put(refs)
+	if err := d.spool.heap.StoreVarBytes(refs, data, ends); err != nil {
+		return err
+	}
+	return d.WriteAt(start, refs)
+}
+
+// seal readies the rows for reading, unless some are missing.
+func (d *spooled) seal() error {
+	slices.SortFunc(d.runs, func(a, b run) int { return cmp.Compare(a.start, b.start) })
+	stored := int64(0)
+	for _, r := range d.runs {
+		stored += r.end - r.start
+	}
+	if stored != d.rows {
+		return fmt.Errorf("%d rows of a dataset were appended, and %d stored", d.rows, stored)
+	}
+	return nil
+}
+
+// read fills dst with the rows from start on, as the file is to hold them.
+func (d *spooled) read(start int64, dst []byte) error {
+	i := sort.Search(len(d.runs), func(i int) bool { return d.runs[i].end > start })
+	for rest := dst; len(rest) > 0; i++ {
+		r := d.runs[i]
+		size := min(int64(len(rest)), (r.end-start)*d.rowSize)
+		if _, err := d.spool.rows.ReadAt(rest[:size], r.offset+(start-r.start)*d.rowSize); err != nil {
+			return err
+		}
+		start, rest = r.end, rest[size:]
+	}
+	switch {
+	case d.shift == 0:
+	case d.spec.Type.IsVarLen():
+		hdf5io.MoveRefs(dst, d.shift)
+	default:
+		for offsets := dst; len(offsets) > 0; offsets = offsets[d.rowSize:] {
+			binary.LittleEndian.PutUint64(offsets, binary.LittleEndian.Uint64(offsets)+uint64(d.shift))
+		}
+	}
+	return nil
+}
+
+// head returns how many of the rows, if the first is at start in the file, belong to a chunk that begins before it.
+func head(start, rows, chunkRows int64) int64 {
+	return min(rows, (chunkRows-start%chunkRows)%chunkRows)
+}

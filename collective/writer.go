@@ -1,0 +1,194 @@
+package collective
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/layout"
+	"example.org/root2h5/mpi"
+	"example.org/root2h5/schema"
+)
+
+// Options says how a rank writes.
+type Options struct {
+	// File describes the file. Rank 0's holds for all, apart from Threads, which is each rank's own.
+	File layout.Options
+	// SpoolDir is where this rank keeps its temporary files, which have no name and so cannot be left behind.
+	// If it is empty, it is that of [os.TempDir]. A local disk is best.
+	SpoolDir string
+}
+
+// Writer is one rank's [events.StoreWriter]. Its methods belong to one goroutine.
+type Writer struct {
+	peers   peers
+	file    hdf5io.Storage
+	options Options
+	// store is the file's structure, which only rank 0 has.
+	store *layout.Writer
+	// err keeps the file from being completed: a tree is open, or the writer is closed.
+	err error
+}
+
+var errClosed = fmt.Errorf("the writer is closed: %w", fs.ErrClosed)
+
+// Create starts a new file. Each rank gives its own descriptor of it, which it closes after the writer.
+// The end of ctx fails the job.
+func Create(ctx context.Context, comm mpi.Comm, file hdf5io.Storage, options Options) *Writer {
+	w := &Writer{peers: peers{ctx, comm}, file: file, options: options}
+	if comm.Rank() == 0 {
+		w.store = layout.NewWriter(file, options.File)
+	}
+	return w
+}
+
+// Reopen is Create for a finished file, which is continued as by [layout.Reopen], with the same promise about crashes.
+// Only rank 0 reads the file and uses size. If it fails, the others hear of it in their next collective call.
+func Reopen(ctx context.Context, comm mpi.Comm, file hdf5io.Storage, size int64, options Options) (*Writer, error) {
+	w := &Writer{peers: peers{ctx, comm}, file: file, options: options}
+	if comm.Rank() == 0 {
+		var err error
+		if w.store, err = layout.Reopen(file, size, options.File); err != nil {
+			return nil, w.peers.check(err)
+		}
+	}
+	return w, nil
+}
+
+// announcement is how rank 0 begins each collective call of a writer: with the next tree, or the news that the file is complete.
+type announcement struct {
+	Complete bool
+	Schema   [sha256.Size]byte
+	Options  layout.Options
+}
+
+// AddTree starts a tree on all ranks, which give the same path, products, types and counters. Titles are rank 0's.
+// The sink's Close takes this rank's own number of entries.
+func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
+	sink, err := w.addTree(tree)
+	return sink, w.peers.check(err)
+}
+
+func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
+	if w.err != nil {
+		return nil, w.err
+	}
+	if w.peers.Size() == 1 {
+		sink, err := w.store.AddTree(tree)
+		if err != nil {
+			return nil, err
+		}
+		return abortingSink{sink, w.peers}, nil
+	}
+	var own announcement
+	if own.Schema, err = fingerprint(tree); err != nil {
+		return nil, err
+	}
+	var open *layout.OpenTree
+	if w.store != nil {
+		if open, err = w.store.OpenTree(tree); err != nil {
+			return nil, err
+		}
+		own.Options = open.Options
+	}
+	agreed, err := broadcast(w.peers, own)
+	if err != nil {
+		return nil, err
+	}
+	if agreed.Schema != own.Schema {
+		return nil, fmt.Errorf("tree %q is not what rank 0 writes next, with the same products and types", tree.Path)
+	}
+	s, err := newShare(w, tree, open, agreed.Options)
+	if err != nil {
+		return nil, err
+	}
+	w.err = columnar.ErrTreeOpen
+	return abortingSink{s, w.peers}, nil
+}
+
+// fingerprint is a hash of all that decides which datasets a tree has.
+func fingerprint(tree *schema.Tree) (sum [sha256.Size]byte, err error) {
+	ledger, err := columnar.NewLedger(tree)
+	if err != nil {
+		return sum, err
+	}
+	bare := columnar.EncodeSchema(ledger.Tree)
+	bare.Title = ""
+	for i := range bare.Products {
+		p := &bare.Products[i]
+		p.Title, p.Class = "", ""
+		for _, t := range p.Type.All() {
+			t.Class, t.Reason = "", ""
+		}
+	}
+	text, err := json.Marshal(bare)
+	return sha256.Sum256(text), err
+}
+
+// AddObject stores an object on rank 0, and does nothing on the others.
+func (w *Writer) AddObject(o *events.Object) error {
+	if w.err != nil || w.store == nil {
+		return w.peers.check(w.err)
+	}
+	return w.peers.check(w.store.AddObject(o))
+}
+
+// SetMeta stores a record on rank 0, and does nothing on the others.
+func (w *Writer) SetMeta(name string, data []byte) {
+	if w.store != nil {
+		w.store.SetMeta(name, data)
+	}
+}
+
+// Close returns on each rank once the file is complete and synced. It closes neither the file nor the Comm.
+func (w *Writer) Close() error {
+	if errors.Is(w.err, errClosed) {
+		return w.err
+	}
+	err := w.complete()
+	w.err = errClosed
+	return w.peers.check(err)
+}
+
+func (w *Writer) complete() error {
+	if err := w.peers.failure(w.err); err != nil {
+		return err
+	}
+	if w.store != nil {
+		if err := w.store.Close(); err != nil {
+			return err
+		}
+		if err := w.file.Sync(); err != nil {
+			return err
+		}
+	}
+	agreed, err := broadcast(w.peers, announcement{Complete: true})
+	if err == nil && !agreed.Complete {
+		err = errors.New("the writer was closed while rank 0 adds another tree")
+	}
+	return err
+}
+
+// abortingSink makes any failure of a sink that of the job, and ends the work of a job that has failed.
+type abortingSink struct {
+	sink  events.Sink
+	peers peers
+}
+
+func (s abortingSink) Append(b *events.Batch) (store func() error, err error) {
+	if err = s.peers.failure(nil); err == nil {
+		store, err = s.sink.Append(b)
+	}
+	if err != nil {
+		return nil, s.peers.check(err)
+	}
+	return func() error { return s.peers.check(store()) }, nil
+}
+
+func (s abortingSink) Close(entries int64) error { return s.peers.check(s.sink.Close(entries)) }
