@@ -36,7 +36,7 @@ func Events[T any](ctx context.Context, source events.Source, options ...Option)
 
 func eachEvent[T any](ctx context.Context, source events.Source, s settings, yield func(*T, error) bool) error {
 	// Events are filled a block at a time, which is few enough to stay in the cache.
-	const mostEvents, mostBytes = 128, 128 << 10
+	const mostEvents, mostBytes = 128, 1 << 20
 	block := make([]T, max(1, min(mostEvents, mostBytes/max(1, reflect.TypeFor[T]().Size()))))
 	d := decoder[T]{borrow: true}
 	j := job{settings: s, bind: d.bind}
