@@ -58,7 +58,7 @@ func bareMembers(pair *layout) Decoder {
 		members[i] = *m
 		switch d := m.decoder.(type) {
 		case *containerMember:
-			members[i].decoder = d.list
+			members[i].decoder = d.whole
 		case *frame:
 			members[i].decoder = d.inner
 		}

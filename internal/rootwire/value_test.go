@@ -54,6 +54,16 @@ func TestOldMemberwiseForms(t *testing.T) {
 	}
 }
 
+func TestMapOfArraysOfContainers(t *testing.T) {
+	pair := class("pair<int,Two>", "int first", "vector<int> second")
+	pair.Elements[1].Dims = []int{2}
+	v, err := Decode(NewCatalog(pair), "map<int,Two>", []byte(u32(1)+u32(5)+u32(0)+u32(1)+u32(7)), 0)
+	require.NoError(t, err)
+	eventstest.RequireWellFormed(t, v.col, 1)
+	lists := slices.Collect(slices.Collect(v.Items())[0].Get("second").Items())
+	assert.Equal(t, []int64{7}, lists[1].Ints())
+}
+
 // Objects of an undescribed class, each inside the last and each with a pointer to it, would take quadratic space.
 func TestOverlappingObjectsAreRefused(t *testing.T) {
 	const depth, firstAt, headSize = 200, 6, 10
