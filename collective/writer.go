@@ -181,10 +181,11 @@ type abortingSink struct {
 	peers peers
 }
 
-func (s abortingSink) Append(b *events.Batch) (store func() error, err error) {
-	if err = s.peers.failure(nil); err == nil {
-		store, err = s.sink.Append(b)
+func (s abortingSink) Append(b *events.Batch) (func() error, error) {
+	if err := s.peers.failure(nil); err != nil {
+		return nil, s.peers.check(err)
 	}
+	store, err := s.sink.Append(b)
 	if err != nil {
 		return nil, s.peers.check(err)
 	}
