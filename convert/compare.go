@@ -2,14 +2,107 @@ package convert
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
+	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
 )
+
+// compare compares a dataset, whose parts know their rows, with an output. It trusts nothing that fails its checksum.
+// But a checksum cannot say which value has changed, so when one fails, the values are compared without.
+func (j *job) compare(ctx context.Context, d *dataset, r *run, out *storage) error {
+	compare := func(skipChecksums bool) error {
+		stored, err := out.openConversion(skipChecksums)
+		if err != nil {
+			return err
+		}
+		defer stored.Close()
+		c := &comparison{in: d, out: stored, scrutiny: r.Scrutiny}
+		if err := judge(out.name, c.compareDescriptions()); err != nil {
+			return err
+		}
+		return j.inspect(ctx, d, r, out.name, func(tree int, s step, source events.Source, options batch.Options) error {
+			return c.compareValues(ctx, tree, s, source, options)
+		})
+	}
+	err := compare(false)
+	if errors.Is(err, layout.ErrChecksum) {
+		return cmp.Or(compare(true), err)
+	}
+	return err
+}
+
+type comparison struct {
+	in       *dataset
+	out      *conversion
+	scrutiny scrutiny
+}
+
+// compareDescriptions compares all but the values in the trees.
+func (c *comparison) compareDescriptions() error {
+	trees, objects := c.out.Trees(), c.out.Objects()
+	err := cmp.Or(
+		c.sameNames("the tree ", mapped(c.in.trees, (*mergedTree).path),
+			mapped(trees, func(t events.Source) string { return pathOf(t.Schema().Path) })),
+		c.sameNames("the object ", mapped(c.in.objects, func(o *events.Object) string { return pathOf(o.Path) }),
+			mapped(objects, func(o events.StoredObject) string { return pathOf(o.Path) })),
+		c.out.Check())
+	for i := 0; err == nil && i < len(trees); i++ {
+		err = c.compareSchemas(c.in.trees[i], trees[i].Schema())
+	}
+	for i := 0; err == nil && i < len(objects); i++ {
+		err = c.compareObjects(c.in.objects[i], objects[i])
+	}
+	return err
+}
+
+// sameNames reports the first name that only one side has.
+func (c *comparison) sameNames(prefix string, inROOT, inOutput []string) error {
+	same := func(name string) string { return name }
+	if i := slices.Index(schema.Match(inROOT, inOutput, same), -1); i >= 0 {
+		return differ("%s%s is missing from %s", prefix, inROOT[i], c.out.noun)
+	}
+	if i := slices.Index(schema.Match(inOutput, inROOT, same), -1); i >= 0 {
+		return differ("%s%s is in %s, and not in the ROOT file", prefix, inOutput[i], c.out.noun)
+	}
+	for i := range inROOT {
+		if inROOT[i] != inOutput[i] {
+			return differ("%s%s stands where %s has %s", prefix, inROOT[i], c.out.noun, inOutput[i])
+		}
+	}
+	return nil
+}
+
+func (c *comparison) compareSchemas(t *mergedTree, got *schema.Tree) error {
+	productName := func(p schema.Product) string { return p.Name }
+	if err := c.sameNames("the product "+t.path()+"/", mapped(t.schema.Products, productName), mapped(got.Products, productName)); err != nil {
+		return err
+	}
+	if t.rows() != got.Entries {
+		return differ("%s: ROOT has %d entries, %s has %d", t.path(), t.rows(), c.out.format, got.Entries)
+	}
+	for i, p := range t.schema.Products {
+		if rows := t.rowsOf(p); rows != got.Products[i].Entries {
+			return differ("%s/%s: ROOT has %d entries, %s has %d", t.path(), p.Name, rows, c.out.format, got.Products[i].Entries)
+		}
+		if p.Type.Equal(got.Products[i].Type) {
+			continue
+		}
+		err := differ("%s/%s: ROOT has the type %v, %s has %v", t.path(), p.Name, p.Type, c.out.format, got.Products[i].Type)
+		if c.scrutiny < checkAllEntries && !(p.Type.Kind.IsNumber() && got.Products[i].Type.Kind.IsNumber()) {
+			return &setback{Stale: true, Reason: err.Error()} // the data may yet show that the types are the same
+		}
+		return err
+	}
+	return nil
+}
 
 // mismatch is a value that differs.
 type mismatch struct {
@@ -18,14 +111,15 @@ type mismatch struct {
 	text    string
 }
 
-// compareValues reports the lowest entry that differs, and in it the first product.
-// The sources have equal schemas.
-func (c *comparison) compareValues(t *tree, stored events.Source, options batch.Options) error {
+// compareValues reports the lowest entry of a step that differs, and in it the first product.
+func (c *comparison) compareValues(ctx context.Context, tree int, s step, source events.Source, options batch.Options) error {
+	t, stored := c.in.trees[tree], c.out.Trees()[tree]
+	rows := events.Range{Start: s.first, End: s.first + s.Len()}
 	var (
 		mu    sync.Mutex // guards first
 		first *mismatch
 	)
-	err := batch.Scan(c.ctx, options, func(batches []*events.Batch) error {
+	err := batch.Scan(ctx, options, func(batches []*events.Batch) error {
 		got, want := batches[0], batches[1]
 		for i := range want.Columns {
 			if want.Columns[i].Equal(&got.Columns[i]) {
@@ -40,15 +134,15 @@ func (c *comparison) compareValues(t *tree, stored events.Source, options batch.
 			mu.Unlock()
 		}
 		return nil
-	}, stored, t.source())
+	}, events.Select(stored, allProducts(stored), rows), source)
 	if err != nil || first == nil {
 		return err
 	}
-	name := stored.Schema().Products[first.product].Name
-	if t.entries.Start > 0 {
-		return differ("%s/%s: entry %d (ROOT's %d)%s", t.path(), name, first.entry, first.entry+t.entries.Start, first.text)
+	where := fmt.Sprintf("entry %d", rows.Start+first.entry)
+	if entry := s.part.entryOf(s.Start + first.entry); entry != rows.Start+first.entry || len(t.parts) > 1 {
+		where += fmt.Sprintf(" (%d of %s)", entry, s.part.name)
 	}
-	return differ("%s/%s: entry %d%s", t.path(), name, first.entry, first.text)
+	return differ("%s/%s: %s%s", t.path(), t.schema.Products[first.product].Name, where, first.text)
 }
 
 // locate finds the first row in which two unequal columns differ.
@@ -84,7 +178,11 @@ func show(c events.Cell) string {
 	return fmt.Sprintf("%.200s", serialize.AppendJSON(nil, c.Column, c.Row))
 }
 
-func (c *comparison) compareObjects(want, got *events.Object) error {
+func (c *comparison) compareObjects(want *events.Object, stored events.StoredObject) error {
+	got, err := stored.Read()
+	if err != nil {
+		return err
+	}
 	path := pathOf(want.Path)
 	if want.Class != got.Class || !want.Value.Type.Equal(got.Value.Type) {
 		return differ("%s: ROOT has a %s of %v, %s has a %s of %v", path, want.Class, want.Value.Type, c.out.format, got.Class, got.Value.Type)

@@ -2,104 +2,169 @@ package convert
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
+	"fmt"
 
-	"example.org/root2h5/batch"
 	"example.org/root2h5/connector"
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/wholefile"
 )
 
-// Convert writes a ROOT file, given by path or URL, as an HDF5 file or an npy directory.
-// The output appears whole or not at all.
-func Convert(ctx context.Context, input, output string, options Options) (*Summary, error) {
-	if err := options.checkStore(); err != nil {
+// Convert writes ROOT files, given by path or URL, as one HDF5 file or npy directory, with their events in order.
+// The output appears whole or not at all. Of several ranks, each calls it alike, and only rank 0 gets the summary.
+func Convert(ctx context.Context, inputs []string, output string, options Options) (*Summary, error) {
+	if err := options.check(inputs, output); err != nil {
 		return nil, err
 	}
-	in, err := openROOT(ctx, input, options.Recover)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	out, err := createOutput(output, input, options)
-	if err != nil {
-		return nil, err
-	}
-	defer out.Discard()
-	c, err := options.prepare(ctx, in, options.Resources)
-	if err != nil {
-		return nil, err
-	}
-	trace := new(connector.Trace)
-	err = untilSettled(ctx, c.trees, options.Resources, func() error {
-		w, err := out.start()
-		if err != nil {
-			return err
+	return onRanks(ctx, options.Resources, func(ctx context.Context, t team, r Resources) (*Summary, error) {
+		c := &converter{
+			Options: options, job: &job{Resources: r, team: t, skipBad: options.SkipBadFiles, lifetime: ctx},
+			team: t, output: output, current: newRun(inputs, options),
 		}
-		return write(ctx, trace, w, in, c, options)
+		c.Options.Resources = r
+		summary, err := c.convert(ctx)
+		if cause, ok := errors.AsType[wholefile.WriteError](err); ok {
+			err = cause.Unwrap()
+		}
+		if err != nil && c.saved {
+			err = ResumableError{err}
+		}
+		return summary, err
 	})
-	if cause, ok := errors.AsType[wholefile.WriteError](err); ok {
-		err = cause.Unwrap()
+}
+
+// ResumableError is the failure of a conversion that has left a checkpoint.
+type ResumableError struct{ Err error }
+
+func (e ResumableError) Error() string {
+	return e.Err.Error() + "; the same command with --resume continues from the last checkpoint"
+}
+
+func (e ResumableError) Unwrap() error { return e.Err }
+
+// converter is one rank's state during Convert.
+type converter struct {
+	Options
+	job    *job
+	team   team
+	output string
+	// record is what the output is to say, and current is its last run.
+	record  record
+	current *run
+	// existing is the output, if this run appends to it or may have finished it already, and history its record.
+	existing *input
+	history  *record
+	// resumed is the record of the checkpoint to continue from, until that has been tried.
+	resumed *record
+	out     destination
+	// saved says that the unfinished output has a checkpoint that is worth keeping.
+	saved      bool
+	wasResumed bool
+	trace      connector.Trace
+}
+
+func (c *converter) convert(ctx context.Context) (summary *Summary, err error) {
+	if err := c.lookAtOutput(ctx); err != nil {
+		return nil, err
 	}
+	defer c.release()
+	if finished, err := c.finishedAlready(ctx); finished != nil || err != nil {
+		return finished, err
+	}
+	err = c.job.persevere(c.current, func() (err error) {
+		summary, err = c.attempt(ctx)
+		return err
+	})
+	return summary, err
+}
+
+func (c *converter) release() {
+	if c.out != nil {
+		c.out.release(c.saved)
+	}
+	if c.existing != nil {
+		c.existing.Close()
+	}
+}
+
+func (c *converter) attempt(ctx context.Context) (*Summary, error) {
+	d, err := c.startingPoint()
 	if err != nil {
 		return nil, err
 	}
-	written, err := out.written()
+	if err := c.job.surveyRun(ctx, d, c.current); err != nil {
+		return nil, err
+	}
+	w := &writing{converter: c, dataset: d, at: checkpoint{Job: c.digest(d)}}
+	if err := w.begin(ctx); err != nil {
+		return nil, err
+	}
+	if err := w.run(ctx); err != nil {
+		return nil, err
+	}
+	c.saved = false
+	written, err := c.out.written()
 	if err != nil {
 		return nil, err
 	}
-	if options.Verify {
-		if err := compareFiles(ctx, c, written, options.Resources); err != nil {
+	if c.Verify {
+		if err := c.job.compare(ctx, d, c.current, written); err != nil {
 			return nil, err
 		}
 	}
-	summary := c.summarize(in, written)
-	summary.Stages = trace.Stages()
-	return summary, out.Commit()
+	summary := d.summarize(written, c.current)
+	summary.Stages, summary.Resumed = c.trace.Stages(), c.wasResumed
+	_, err = decide(ctx, c.team, func() (bool, error) { return true, c.out.commit() })
+	return summary, err
 }
 
-// prepare chooses the part of a ROOT file that a job is about to read whole.
-func (s Selection) prepare(ctx context.Context, in *input, r Resources) (*chosen, error) {
-	c, err := s.choose(in)
+// begin opens the store: anew, at the end of the existing output, or at the checkpoint that is being resumed.
+func (w *writing) begin(ctx context.Context) (err error) {
+	inPlace := w.Append && w.existing != nil && w.dataset.fitsExisting()
+	if err := w.chooseDestination(ctx, inPlace); err != nil {
+		return err
+	}
+	resumed := w.resumed
+	w.resumed, w.saved, w.wasResumed = nil, false, false
+	switch {
+	case inPlace:
+		w.dataset.skipExisting()
+	case resumed == nil:
+		w.store, err = w.traced(w.out.start(ctx))
+		return err
+	case resumed.Checkpoint.Job != w.at.Job:
+		w.out.release(true)
+		w.out = nil
+		return errChanged(w.output)
+	default:
+		w.at = *resumed.Checkpoint
+		w.saved, w.wasResumed = w.at.hasProgress(), w.at.hasProgress()
+	}
+	w.store, err = w.traced(w.out.reopen(ctx))
+	return err
+}
+
+func errChanged(output string) error {
+	return fmt.Errorf("%s was begun with other inputs or options, so it cannot be resumed; --force without --resume starts over", output)
+}
+
+func (c *converter) traced(store events.StoreWriter, err error) (events.StoreWriter, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, t := range c.trees {
-		in.prefetch(t.source())
-	}
-	return c, settleSmall(ctx, c.trees, r)
+	return c.trace.Writer("write", store), nil
 }
 
-func (c *chosen) summarize(in *input, out *storage) *Summary {
-	s := c.summary()
-	s.Input, s.InputBytes, s.Recovered = in.name, in.size, in.root.Recovered
-	s.Output, s.OutputBytes = out.name, out.size
-	return s
-}
-
-func write(ctx context.Context, trace *connector.Trace, w events.StoreWriter, in *input, c *chosen, options Options) error {
-	w = trace.Writer("write", w)
-	progress := newMeter(options.Resources, c.trees)
-	for _, t := range c.trees {
-		source := trace.Source("read", t.source())
-		sink, err := w.AddTree(source.Schema())
-		if err != nil {
-			return err
-		}
-		if err := batch.Copy(ctx, sink, source, progress.pipeline(t)); err != nil {
-			return err
-		}
-		if err := sink.Close(source.Schema().Entries); err != nil {
-			return err
-		}
-	}
-	for _, object := range c.objects {
-		if err := w.AddObject(object); err != nil {
-			return err
-		}
-	}
-	if err := writeRecord(w, in, c, options.Selection); err != nil {
-		return err
-	}
-	return w.Close()
+// digest stands for all that decides what the output holds, and where its steps are.
+func (c *converter) digest(d *dataset) string {
+	sum := sha256.New()
+	// Nothing here can fail to be encoded.
+	_ = json.NewEncoder(sum).Encode([]any{
+		c.current.options(), c.SkipBadFiles, c.layout().Layout, c.layout().Deflate, c.Chunk,
+		mapped(c.record.sources(), func(s *source) identity { return s.identity }),
+		mapped(d.trees, func(t *mergedTree) int { return len(t.steps()) }),
+	})
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }

@@ -32,7 +32,7 @@ var layouts = []layout.Layout{layout.Columns, layout.Products}
 func converted(t *testing.T, input string, options convert.Options) string {
 	t.Helper()
 	output := filepath.Join(t.TempDir(), "out.h5")
-	_, err := convert.Convert(t.Context(), input, output, options)
+	_, err := convert.Convert(t.Context(), []string{input}, output, options)
 	require.NoError(t, err)
 	return output
 }
@@ -45,7 +45,7 @@ func dumped(t *testing.T, file string, s convert.Selection) string {
 }
 
 func verify(t *testing.T, input, output string) error {
-	_, err := convert.Verify(t.Context(), input, output, convert.Resources{})
+	_, err := convert.Verify(t.Context(), []string{input}, output, convert.Resources{})
 	return err
 }
 
@@ -151,7 +151,7 @@ func TestSelection(t *testing.T) {
 		{convert.Selection{Keep: []string{"event"}, Entries: &events.Range{Start: 90, End: 500}}, "Events 10 [event]; Runs whole"},
 	} {
 		output := converted(t, nano, convert.Options{Selection: c.selection})
-		summary, err := convert.Verify(t.Context(), nano, output, convert.Resources{})
+		summary, err := convert.Verify(t.Context(), []string{nano}, output, convert.Resources{})
 		require.NoError(t, err)
 		listing, err := convert.List(t.Context(), output, convert.Selection{})
 		require.NoError(t, err)
@@ -199,7 +199,7 @@ func TestRefusalsLeaveNothingBehind(t *testing.T) {
 		"starts at 100, and there are only 100":       {nano, convert.Selection{Entries: &events.Range{Start: 100, End: 101}}},
 	} {
 		dir := t.TempDir()
-		_, err := convert.Convert(t.Context(), c.input, filepath.Join(dir, "out.h5"), convert.Options{Selection: c.Selection})
+		_, err := convert.Convert(t.Context(), []string{c.input}, filepath.Join(dir, "out.h5"), convert.Options{Selection: c.Selection})
 		require.ErrorContains(t, err, want)
 		requireFiles(t, dir)
 	}
@@ -221,21 +221,21 @@ func TestOutputIsReplacedOnlyByForce(t *testing.T) {
 	require.NoError(t, os.WriteFile(output, []byte("precious"), 0o600))
 	require.NoError(t, os.Symlink(input, alias))
 
-	_, err = convert.Convert(t.Context(), input, output, convert.Options{})
+	_, err = convert.Convert(t.Context(), []string{input}, output, convert.Options{})
 	require.ErrorContains(t, err, "--force")
 	for _, name := range []string{input, alias} {
-		_, err = convert.Convert(t.Context(), input, name, convert.Options{Force: true})
+		_, err = convert.Convert(t.Context(), []string{input}, name, convert.Options{Force: true})
 		require.ErrorContains(t, err, "never replaced")
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	interrupted := convert.Options{Force: true, Resources: convert.Resources{Progress: func(_, _ int64) { cancel() }}}
-	_, err = convert.Convert(ctx, input, output, interrupted)
+	_, err = convert.Convert(ctx, []string{input}, output, interrupted)
 	require.ErrorIs(t, err, context.Canceled)
 	kept, err := os.ReadFile(output)
 	require.NoError(t, err)
 	assert.Equal(t, "precious", string(kept))
 
-	_, err = convert.Convert(t.Context(), input, output, convert.Options{Force: true, Verify: true})
+	_, err = convert.Convert(t.Context(), []string{input}, output, convert.Options{Force: true, Verify: true})
 	require.NoError(t, err)
 	require.NoError(t, verify(t, input, output))
 	requireFiles(t, dir, "alias.h5", "in.root", "out.h5")
@@ -254,8 +254,8 @@ func TestRecoveryIsRecorded(t *testing.T) {
 	output := converted(t, testdata+"unclosed.root", convert.Options{Selection: convert.Selection{Recover: true}})
 	assert.Equal(t, "True 50\n", oracle.Python(t, `
 import json, sys, h5py
-source = json.loads(h5py.File(sys.argv[1])["_root2h5/meta/conversion"][...].tobytes())["sources"][0]
-print(source["recovered"], source["entries"][0]["end"])`, output))
+source = json.loads(h5py.File(sys.argv[1])["_root2h5/meta/conversion"][...].tobytes())["runs"][0]["sources"][0]
+print(source["recovered"], source["trees"][0]["entries"]["end"])`, output))
 }
 
 func TestRemoteInput(t *testing.T) {
@@ -263,9 +263,9 @@ func TestRemoteInput(t *testing.T) {
 		for _, name := range []string{"cms_model.root", "random/seed1_rntuple.root"} {
 			url := server + "/" + name + "?authz=hunter2"
 			output := filepath.Join(t.TempDir(), "out.h5")
-			summary, err := convert.Convert(t.Context(), url, output, convert.Options{})
+			summary, err := convert.Convert(t.Context(), []string{url}, output, convert.Options{})
 			require.NoError(t, err)
-			assert.Equal(t, server+"/"+name, summary.Input)
+			assert.Equal(t, []string{server + "/" + name}, summary.Inputs)
 			assert.Equal(t, filepath.Base(strings.TrimSuffix(name, "root"))+"h5", convert.DefaultOutput(url, convert.HDF5))
 			require.NoError(t, verify(t, testdata+name, output))
 			require.NoError(t, verify(t, url, output))

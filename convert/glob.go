@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,8 +9,6 @@ import (
 
 	"example.org/root2h5/internal/near"
 )
-
-var errNoMatch = errors.New("matches nothing")
 
 // match returns the indices of the names that a pattern stands for. A name that is spelt exactly so comes first,
 // for names may hold brackets and stars.
@@ -33,30 +30,40 @@ func match(pattern string, names []string) []int {
 	return found
 }
 
+// miss is a glob that matches nothing.
+type miss struct {
+	Flag, Glob string
+	Near       []string
+}
+
+func newMiss(flag, pattern string, names []string) miss {
+	return miss{flag, pattern, near.Names(pattern, names)}
+}
+
+func (m miss) sameGlob(other miss) bool { return m.Flag == other.Flag && m.Glob == other.Glob }
+
+func (m miss) Error() string {
+	if len(m.Near) == 0 {
+		return fmt.Sprintf("%s %q matches nothing; root2h5 ls shows the names", m.Flag, m.Glob)
+	}
+	return fmt.Sprintf("%s %q matches nothing; did you mean %s?", m.Flag, m.Glob, strings.Join(m.Near, ", "))
+}
+
 // matchAll calls try with each pattern, which reports whether it matched. A pattern that does not, and has commas,
 // is a list of patterns.
-func matchAll(flag string, patterns, names []string, try func(pattern string) bool) error {
+func matchAll(flag string, patterns, names []string, try func(pattern string) bool) (misses []miss) {
 	for _, pattern := range patterns {
-		if try(pattern) {
-			continue
-		}
-		parts := strings.Split(pattern, ",")
-		if len(parts) == 1 || strings.Contains(pattern, "{") {
-			return noMatch(flag, pattern, names)
-		}
-		for _, part := range parts {
-			if part = strings.TrimSpace(part); !try(part) {
-				return noMatch(flag, part, names)
+		switch {
+		case try(pattern):
+		case strings.Contains(pattern, "{"):
+			misses = append(misses, newMiss(flag, pattern, names))
+		default:
+			for part := range strings.SplitSeq(pattern, ",") {
+				if part = strings.TrimSpace(part); !try(part) {
+					misses = append(misses, newMiss(flag, part, names))
+				}
 			}
 		}
 	}
-	return nil
-}
-
-func noMatch(flag, pattern string, names []string) error {
-	similar := near.Names(pattern, names)
-	if len(similar) == 0 {
-		return fmt.Errorf("%s %q %w; root2h5 ls shows the names", flag, pattern, errNoMatch)
-	}
-	return fmt.Errorf("%s %q %w; did you mean %s?", flag, pattern, errNoMatch, strings.Join(similar, ", "))
+	return misses
 }

@@ -2,11 +2,19 @@ package convert
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"os"
 	"runtime"
+	"slices"
+	"time"
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/remote"
 	"example.org/root2h5/layout"
+	"example.org/root2h5/mpi"
 )
 
 // Selection says which part of a file a job is about. The zero value is all of it.
@@ -39,12 +47,26 @@ type Resources struct {
 	// Progress, if not nil, is called from any goroutine with the stored bytes that are done and that are to be done.
 	// A job that starts over, or goes on to verify, counts from 0 again.
 	Progress func(done, total int64)
+	// Comm, if not nil, makes this process one rank of a parallel job. The caller closes it.
+	Comm mpi.Comm
+	// Ranks runs so many ranks as goroutines, which share the Memory and Threads.
+	Ranks int
 }
 
 // Options say how to convert.
 type Options struct {
 	Selection
+	Shaping
 	Resources
+	Missing Missing
+	// SkipBadFiles leaves out whole any input that cannot be read, and records it.
+	SkipBadFiles bool
+	// Append adds to the output, if it exists, in its own layout and compression.
+	Append bool
+	// Resume continues from the last checkpoint, if there is one.
+	Resume bool
+	// Checkpoint is the time between checkpoints. With 0 it grows from 5 seconds to 2 minutes.
+	Checkpoint time.Duration
 	// Store is the kind of output. Layout, Deflate and Chunk are for HDF5.
 	Store  Store
 	Layout layout.Layout
@@ -56,6 +78,53 @@ type Options struct {
 	Force bool
 	// Verify compares the output with the input before it is given its name.
 	Verify bool
+
+	// intercept lets a test stand between the writer and the file.
+	intercept func(hdf5io.Storage) hdf5io.Storage
+}
+
+// check refuses a job that cannot be meant, before anything is opened.
+func (o Options) check(inputs []string, output string) error {
+	switch {
+	case len(inputs) == 0:
+		return errors.New("there is no input")
+	case remote.IsURL(output):
+		return fmt.Errorf("%s: the output has to be a local file", remote.Redact(output))
+	case o.Missing != MissingIsError && o.Missing != MissingFill && o.Missing != MissingDrop:
+		return fmt.Errorf("--missing is fill or drop, not %q", o.Missing)
+	case o.Append && o.Force:
+		return errors.New("--append keeps the output and --force replaces it: choose one")
+	}
+	return cmp.Or(o.checkStore(), checkDistinct(inputs, output))
+}
+
+// checkDistinct refuses a file that is given twice, by any name. Copies are found out later, by their UUID.
+func checkDistinct(inputs []string, output string) error {
+	final, _ := os.Stat(output)
+	partial, _ := os.Stat(partialName(output))
+	type file struct {
+		name string
+		info os.FileInfo
+	}
+	bySize := map[int64][]file{}
+	for _, name := range inputs {
+		info, err := os.Stat(name)
+		if err != nil {
+			continue // remote, or reported when it is opened
+		}
+		if os.SameFile(info, final) || os.SameFile(info, partial) {
+			return fmt.Errorf("%s is an input, which is never replaced", output)
+		}
+		if i := slices.IndexFunc(bySize[info.Size()], func(f file) bool { return os.SameFile(f.info, info) }); i >= 0 {
+			return errTwice(name, bySize[info.Size()][i].name)
+		}
+		bySize[info.Size()] = append(bySize[info.Size()], file{name, info})
+	}
+	return nil
+}
+
+func errTwice(name, other string) error {
+	return fmt.Errorf("%s is the same file as %s, so its events would be counted twice", name, other)
 }
 
 // Values of Options.Deflate.

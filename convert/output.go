@@ -1,16 +1,18 @@
 package convert
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
+	"example.org/root2h5/collective"
 	"example.org/root2h5/connector/npy"
 	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/remote"
 	"example.org/root2h5/internal/wholefile"
 	"example.org/root2h5/layout"
@@ -24,84 +26,173 @@ func DefaultOutput(input string, store Store) string {
 	return strings.TrimSuffix(filepath.Base(input), ".root") + stores[store].extension
 }
 
-// destination is an output that has a temporary name.
-type destination interface {
-	// start throws away whatever has been written, and returns a store whose Close does not give it its name.
-	start() (events.StoreWriter, error)
-	// written returns what that store has completed.
-	written() (*storage, error)
-	Commit() error
-	Discard()
-}
-
-func createOutput(name, input string, options Options) (destination, error) {
-	if remote.IsURL(name) {
-		return nil, fmt.Errorf("%s: the output has to be a local file", remote.Redact(name))
-	}
-	if existing, err := os.Stat(name); err == nil {
-		if source, _ := os.Stat(input); os.SameFile(existing, source) {
-			return nil, fmt.Errorf("%s is the input, which is never replaced", name)
-		}
-	}
-	if options.Store == NPY {
-		d := &npyOutput{name: name, force: options.Force}
-		return d, d.create()
-	}
-	f, err := wholefile.Create(name, options.Force, forceFlag)
-	return hdf5Output{f, name, options.layout()}, err
-}
+// partialName is what an HDF5 output is called until it is finished.
+func partialName(output string) string { return output + ".root2h5-partial" }
 
 const forceFlag = "--force"
 
+// destination is an output that is being written. All ranks call each method, but for commit.
+type destination interface {
+	// start throws away whatever has been written, and returns a store whose Close does not give it its name.
+	start(ctx context.Context) (events.StoreWriter, error)
+	// reopen continues what the last store has completed, if canCheckpoint.
+	reopen(ctx context.Context) (events.StoreWriter, error)
+	canCheckpoint() bool
+	// written returns what the last store has completed.
+	written() (*storage, error)
+	commit() error
+	// release lets go of the output. Unless it was committed or is to be kept, that undoes the writing.
+	release(keep bool)
+}
+
+// chooseDestination opens the output for an attempt, in place of that of any attempt before it.
+func (c *converter) chooseDestination(ctx context.Context, inPlace bool) error {
+	if c.out != nil {
+		c.out.release(false)
+	}
+	if c.Store == NPY {
+		c.out = &npyOutput{name: c.output, force: c.Force}
+		return nil
+	}
+	o := &hdf5Output{converter: c, path: partialName(c.output), inPlace: inPlace}
+	if inPlace {
+		o.path = c.output
+	}
+	c.out = o
+	_, err := decide(ctx, c.team, func() (bool, error) { return true, o.claim() })
+	return err
+}
+
+// hdf5Output is a file with the name partialName or, for an append in place, the output itself.
 type hdf5Output struct {
-	*wholefile.File
-	name    string
-	options layout.Options
+	*converter
+	path    string
+	inPlace bool
+	file    *wholefile.File
 }
 
-func (o hdf5Output) start() (events.StoreWriter, error) {
-	if err := o.Temporary.Truncate(0); err != nil {
-		return nil, aboutFile(o.name, err)
+// claim opens the file on rank 0, and locks it.
+func (o *hdf5Output) claim() (err error) {
+	var file *wholefile.File
+	if o.inPlace {
+		if file, err = wholefile.Attach(o.path, o.output); err == nil {
+			err = file.Lock()
+		}
+	} else {
+		file, err = wholefile.CreateAt(o.path, o.output, o.Force || o.existing != nil, forceFlag)
 	}
-	return layout.NewWriter(o.File, o.options), nil
-}
-
-func (o hdf5Output) written() (*storage, error) {
-	info, err := o.Temporary.Stat()
 	if err != nil {
-		return nil, aboutFile(o.name, err)
+		return err
 	}
-	return &storage{ReaderAt: o.Temporary, name: o.name, size: info.Size()}, nil
+	if o.file = file; o.existing == nil {
+		return nil
+	}
+	if now, err := os.Stat(o.output); err != nil || now.Size() != o.existing.size {
+		return errors.New(o.output + " was changed by another program in the meantime")
+	}
+	return nil
+}
+
+// attach opens the file anew on the other ranks, so that a network file system shows them what rank 0 has done.
+func (o *hdf5Output) attach() (err error) {
+	if o.team.leads() {
+		return nil
+	}
+	if o.file != nil {
+		o.file.Close()
+	}
+	o.file, err = wholefile.Attach(o.path, o.output)
+	return err
+}
+
+func (o *hdf5Output) start(ctx context.Context) (events.StoreWriter, error) {
+	_, err := decide(ctx, o.team, func() (bool, error) { return true, o.file.Temporary.Truncate(0) })
+	if err == nil {
+		err = o.attach()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if o.team.size() == 1 {
+		return layout.NewWriter(o.storage(), o.layout()), nil
+	}
+	return collective.Create(ctx, o.team.comm, o.storage(), collective.Options{File: o.layout()}), nil
+}
+
+func (o *hdf5Output) reopen(ctx context.Context) (events.StoreWriter, error) {
+	if err := o.attach(); err != nil {
+		return nil, err
+	}
+	size, err := o.file.Size()
+	if err != nil {
+		return nil, err
+	}
+	if o.team.size() == 1 {
+		return layout.Reopen(o.storage(), size, o.layout())
+	}
+	return collective.Reopen(ctx, o.team.comm, o.storage(), size, collective.Options{File: o.layout()})
+}
+
+func (o *hdf5Output) storage() hdf5io.Storage {
+	if o.intercept != nil {
+		return o.intercept(o.file)
+	}
+	return o.file
+}
+
+// An append in place has to leave the old content or the new, and nothing between.
+func (o *hdf5Output) canCheckpoint() bool { return !o.inPlace }
+
+func (o *hdf5Output) written() (*storage, error) {
+	if err := o.attach(); err != nil {
+		return nil, err
+	}
+	size, err := o.file.Size()
+	return &storage{ReaderAt: o.file, name: o.output, size: size}, err
+}
+
+func (o *hdf5Output) commit() error {
+	if o.inPlace {
+		return nil
+	}
+	if err := o.storage().Sync(); err != nil {
+		return err
+	}
+	return o.file.Commit()
+}
+
+func (o *hdf5Output) release(keep bool) {
+	switch {
+	case o.file == nil:
+	case keep || o.inPlace || !o.team.leads():
+		o.file.Close()
+	default:
+		o.file.Discard()
+	}
 }
 
 type npyOutput struct {
 	*npy.Writer
 	name, temporary string
-	force, started  bool
+	force           bool
 }
 
-func (o *npyOutput) create() error {
-	w, err := npy.Create(o.name, npy.Options{Replace: o.force})
-	if err == nil {
-		o.Writer = w
-	}
-	return o.explain(err)
+func (o *npyOutput) start(context.Context) (_ events.StoreWriter, err error) {
+	o.Writer, err = npy.Create(o.name, npy.Options{Replace: o.force})
+	return o, o.explain(err)
 }
+
+func (o *npyOutput) reopen(context.Context) (events.StoreWriter, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (o *npyOutput) canCheckpoint() bool { return false }
 
 func (o *npyOutput) explain(err error) error {
 	if errors.Is(err, fs.ErrExist) {
 		return wholefile.Exists(o.name, forceFlag)
 	}
 	return err
-}
-
-func (o *npyOutput) start() (events.StoreWriter, error) {
-	if !o.started {
-		o.started = true
-		return o, nil
-	}
-	o.Discard()
-	return o, o.create()
 }
 
 func (o *npyOutput) Close() (err error) {
@@ -118,4 +209,10 @@ func (o *npyOutput) written() (*storage, error) {
 	return s, measured.Close()
 }
 
-func (o *npyOutput) Commit() error { return o.explain(o.Writer.Close()) }
+func (o *npyOutput) commit() error { return o.explain(o.Writer.Close()) }
+
+func (o *npyOutput) release(bool) {
+	if o.Writer != nil {
+		o.Discard()
+	}
+}

@@ -2,64 +2,123 @@ package convert
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 
 	"example.org/root2h5/events"
 )
 
-// Names under which an output holds its record, and the streamer infos of its first source.
-const (
-	recordName    = "conversion"
-	streamersName = "streamers_0"
-)
+// recordName is the name under which an output holds its record.
+const recordName = "conversion"
 
-// record says what an output was made from, and how.
+// record says what an output was made from, and how. docs/format.md describes it.
 type record struct {
-	Selection Selection      `json:"selection"`
-	Sources   []sourceRecord `json:"sources"`
+	// Deflate and Chunk are as in Options.
+	Deflate int   `json:"deflate,omitempty"`
+	Chunk   int64 `json:"chunk,omitempty"`
+	// Runs has the conversion, and then each append.
+	Runs []*run `json:"runs"`
+	// Trees has one item for each tree of the output.
+	Trees []treeRecord `json:"trees"`
+	// Checkpoint is set only in a file that is not finished.
+	Checkpoint *checkpoint `json:"checkpoint,omitempty"`
 }
 
-type sourceRecord struct {
-	Name        string `json:"name"`
-	UUID        string `json:"uuid,omitempty"`
-	Size        int64  `json:"size"`
-	ROOTVersion int    `json:"root_version"`
-	Recovered   bool   `json:"recovered,omitempty"`
-	// StreamersKeyLen is the size of the key that stood before the streamer infos, whose references count it.
-	StreamersKeyLen int `json:"streamers_key_length,omitempty"`
-	// Entries has, for each tree of the output in turn, the entries that came from this source.
-	Entries []events.Range `json:"entries"`
-	Skipped []SkippedKey   `json:"not_converted,omitempty"`
+// run is some inputs that were converted with one set of options.
+type run struct {
+	Selection Selection `json:"selection"`
+	Shaping   Shaping   `json:"shaping,omitzero"`
+	Missing   Missing   `json:"missing,omitempty"`
+	// Scrutiny is how closely the data had to be looked at before its types were certain.
+	Scrutiny scrutiny  `json:"scrutiny,omitempty"`
+	Sources  []*source `json:"sources"`
 }
 
-func writeRecord(w events.StoreWriter, in *input, c *chosen, s Selection) error {
-	streamers, keyLen, err := in.root.StreamerInfos()
-	if err != nil {
-		return aboutFile(in.name, err)
-	}
-	if streamers != nil {
-		w.SetMeta(streamersName, streamers)
-	}
-	source := sourceRecord{
-		Name: in.name, UUID: in.root.UUID, Size: in.size, ROOTVersion: in.root.Version, Recovered: in.root.Recovered,
-		StreamersKeyLen: keyLen, Entries: []events.Range{}, Skipped: c.skipped,
-	}
-	for _, t := range c.trees {
-		start := t.entries.Start
-		source.Entries = append(source.Entries, events.Range{Start: start, End: start + t.source().Schema().Entries})
-	}
-	data, err := json.Marshal(record{Selection: s, Sources: []sourceRecord{source}})
+// options stands for those of the run, and is equal for equal ones.
+func (r *run) options() string {
+	text, _ := json.Marshal([]any{r.Selection, r.Shaping, r.Missing}) // nothing in these can fail to be encoded
+	return string(text)
+}
+
+// source is one input.
+type source struct {
+	Name string `json:"name"`
+	// Bad says why the file was left out, if it was. It then has nothing else.
+	Bad string `json:"bad,omitempty"`
+	identity
+	ROOTVersion int  `json:"root_version,omitempty"`
+	Recovered   bool `json:"recovered,omitempty"`
+	// Streamers is the name under which the output holds the file's streamer infos, and StreamersKeyLen the size of
+	// the key that stood before them, which their references count.
+	Streamers       string         `json:"streamers,omitempty"`
+	StreamersKeyLen int            `json:"streamers_key_length,omitempty"`
+	Trees           []contribution `json:"trees,omitempty"`
+	Skipped         []SkippedKey   `json:"not_converted,omitempty"`
+
+	// location is the path or URL, credentials included.
+	location string
+}
+
+func (s *source) isBad() bool { return s.Bad != "" }
+
+// identity tells a file from others, under any name. UUID is empty if the file has none.
+type identity struct {
+	UUID string `json:"uuid,omitempty"`
+	Size int64  `json:"size,omitempty"`
+}
+
+// contribution says which entries of one tree were read from a source, and which rows of the output they became.
+type contribution struct {
+	Path    string       `json:"path"`
+	Entries events.Range `json:"entries"`
+	Rows    events.Range `json:"rows"`
+	Padded  []Padded     `json:"padded,omitempty"`
+}
+
+type treeRecord struct {
+	Path string `json:"path"`
+	// Absent has, for each product that some sources lack, the rows that were filled in.
+	Absent map[string][]events.Range `json:"absent,omitempty"`
+	// Dropped are the products that were left out because some sources lack them.
+	Dropped []string `json:"dropped,omitempty"`
+}
+
+func (r *record) write(w events.StoreWriter) error {
+	data, err := json.Marshal(r)
 	w.SetMeta(recordName, data)
 	return err
 }
 
-func readRecord(f events.StoreReader) (r record, err error) {
+func readRecord(f events.StoreReader) (r *record, err error) {
 	data, err := f.Meta(recordName)
 	if err == nil {
 		err = json.Unmarshal(data, &r)
 	}
+	if err == nil {
+		err = r.validate()
+	}
 	if err != nil {
-		return r, fmt.Errorf("its record of the conversion: %w", err)
+		return nil, fmt.Errorf("its record of the conversion: %w", err)
 	}
 	return r, nil
+}
+
+func (r *record) validate() error {
+	incomplete := r == nil || len(r.Runs) == 0
+	for i := 0; !incomplete && i < len(r.Runs); i++ {
+		incomplete = r.Runs[i] == nil || len(r.Runs[i].Sources) == 0 || slices.Contains(r.Runs[i].Sources, nil)
+	}
+	if incomplete {
+		return errors.New("it names no sources")
+	}
+	return nil
+}
+
+// sources returns those of all runs.
+func (r *record) sources() (all []*source) {
+	for _, run := range r.Runs {
+		all = append(all, run.Sources...)
+	}
+	return all
 }

@@ -16,6 +16,7 @@ type chosen struct {
 	objects []*events.Object
 	// skipped are the keys that are not converted.
 	skipped []SkippedKey
+	misses  []miss
 }
 
 // SkippedKey is something in a ROOT file that the output does not hold.
@@ -27,16 +28,35 @@ type SkippedKey struct {
 
 var eventTreeNames = []string{"Events", "events", "CollectionTree"}
 
+// choose applies a selection to one file, in which each glob has to match.
 func (s Selection) choose(in *input) (*chosen, error) {
-	keys, err := s.chooseKeys(in.keys)
+	c, err := s.chooseLoosely(in)
 	if err != nil {
+		return nil, err
+	}
+	if len(c.misses) > 0 {
+		return nil, aboutFile(in.name, c.misses[0])
+	}
+	most := int64(0)
+	for _, t := range c.trees {
+		if t.hasEvents && s.Entries != nil {
+			t.entries, most = *s.Entries, max(most, t.whole.Schema().Entries)
+		}
+	}
+	if err := s.checkEntries(most); err != nil {
 		return nil, aboutFile(in.name, err)
 	}
-	c := &chosen{}
+	return c, nil
+}
+
+// chooseLoosely chooses keys and products, and notes the globs that match none. They may match in another file.
+func (s Selection) chooseLoosely(in *input) (*chosen, error) {
+	keys, misses := s.chooseKeys(in.keys)
+	c := &chosen{misses: misses}
 	for i, k := range in.keys {
 		if !keys[i] {
 			c.skipped = append(c.skipped, SkippedKey{k.path, k.class, "not selected"})
-		} else if err := c.add(k); err != nil {
+		} else if err := c.add(i, k); err != nil {
 			return nil, in.about(err)
 		}
 	}
@@ -45,16 +65,11 @@ func (s Selection) choose(in *input) (*chosen, error) {
 			t.hasEvents = true
 		}
 	}
-	if err = s.chooseProducts(c.trees); err == nil {
-		err = s.chooseEntries(c.trees)
-	}
-	if err != nil {
-		return nil, aboutFile(in.name, err)
-	}
+	c.misses = append(c.misses, s.chooseProducts(c.trees)...)
 	return c, nil
 }
 
-func (s Selection) chooseKeys(keys []key) ([]bool, error) {
+func (s Selection) chooseKeys(keys []key) ([]bool, []miss) {
 	selected := slices.Repeat([]bool{len(s.Trees) == 0}, len(keys))
 	paths := make([]string, len(keys))
 	for i, k := range keys {
@@ -69,7 +84,7 @@ func (s Selection) chooseKeys(keys []key) ([]bool, error) {
 	})
 }
 
-func (c *chosen) add(k key) error {
+func (c *chosen) add(index int, k key) error {
 	switch {
 	case k.openTree != nil:
 		source, err := k.openTree()
@@ -81,7 +96,7 @@ func (c *chosen) add(k key) error {
 		}
 		path := source.Schema().Path
 		c.trees = append(c.trees, &tree{
-			whole: source, entries: events.All, hasEvents: slices.Contains(eventTreeNames, path[len(path)-1]),
+			key: index, whole: source, entries: events.All, hasEvents: slices.Contains(eventTreeNames, path[len(path)-1]),
 		})
 	case k.readObject != nil:
 		object, err := k.readObject()
@@ -104,29 +119,39 @@ type productList struct {
 	names, paths []string
 }
 
-func listProducts(trees []*tree) (all productList) {
-	for _, t := range trees {
-		s := t.whole.Schema()
-		for i, p := range s.Products {
-			all.trees, all.indices = append(all.trees, t), append(all.indices, i)
-			all.names, all.paths = append(all.names, p.Name), append(all.paths, pathOf(s.Path)+"/"+p.Name)
+func (all *productList) add(t *tree, index int, name string) {
+	all.trees, all.indices = append(all.trees, t), append(all.indices, index)
+	all.names, all.paths = append(all.names, name), append(all.paths, t.path()+"/"+name)
+}
+
+// each calls found with the place of every product that one of some patterns matches.
+func (all *productList) each(flag string, patterns []string, found func(int)) []miss {
+	return matchAll(flag, patterns, all.names, func(pattern string) bool {
+		matches := all.match(pattern)
+		for _, i := range matches {
+			found(i)
 		}
-	}
-	return all
+		return len(matches) > 0
+	})
 }
 
 // match tries a pattern on the products' names, and then on their paths.
-func (all productList) match(pattern string) []int {
+func (all *productList) match(pattern string) []int {
 	if found := match(pattern, all.names); len(found) > 0 {
 		return found
 	}
 	return match(pattern, all.paths)
 }
 
-func (s Selection) chooseProducts(trees []*tree) error {
-	all := listProducts(trees)
+func (s Selection) chooseProducts(trees []*tree) []miss {
+	var all productList
+	for _, t := range trees {
+		for i, p := range t.whole.Schema().Products {
+			all.add(t, i, p.Name)
+		}
+	}
 	kept, dropped, narrowed := map[int]bool{}, map[int]bool{}, map[*tree]bool{}
-	err := matchAll("--keep", s.Keep, all.names, func(pattern string) bool {
+	misses := matchAll("--keep", s.Keep, all.names, func(pattern string) bool {
 		found := all.match(pattern)
 		if isEvent := func(i int) bool { return all.trees[i].hasEvents }; slices.ContainsFunc(found, isEvent) {
 			found = slices.DeleteFunc(found, func(i int) bool { return !isEvent(i) })
@@ -136,39 +161,23 @@ func (s Selection) chooseProducts(trees []*tree) error {
 		}
 		return len(found) > 0
 	})
-	if err != nil {
-		return err
-	}
-	err = matchAll("--drop", s.Drop, all.names, func(pattern string) bool {
-		found := all.match(pattern)
-		for _, i := range found {
-			dropped[i] = true
-		}
-		return len(found) > 0
-	})
+	misses = append(misses, all.each("--drop", s.Drop, func(i int) { dropped[i] = true })...)
 	for i, t := range all.trees {
 		if whole := !narrowed[t] && (len(s.Keep) == 0 || !t.hasEvents); (whole || kept[i]) && !dropped[i] {
 			t.products = append(t.products, all.indices[i])
 		}
 	}
-	return err
+	return misses
 }
 
-func (s Selection) chooseEntries(trees []*tree) error {
-	if s.Entries == nil {
-		return nil
-	}
-	if s.Entries.Start < 0 || s.Entries.Len() < 0 {
-		return fmt.Errorf("--entries %d:%d is not a range", s.Entries.Start, s.Entries.End)
-	}
-	most := int64(0)
-	for _, t := range trees {
-		if t.hasEvents {
-			t.entries, most = *s.Entries, max(most, t.whole.Schema().Entries)
-		}
-	}
-	if s.Entries.Start > 0 && s.Entries.Start >= most {
-		return fmt.Errorf("--entries starts at %d, and there are only %d", s.Entries.Start, most)
+// checkEntries checks the range against the length of the longest event tree.
+func (s Selection) checkEntries(most int64) error {
+	switch e := s.Entries; {
+	case e == nil:
+	case e.Start < 0 || e.Len() < 0:
+		return fmt.Errorf("--entries %d:%d is not a range", e.Start, e.End)
+	case e.Start > 0 && e.Start >= most:
+		return fmt.Errorf("--entries starts at %d, and there are only %d", e.Start, most)
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ import (
 func toNPY(t *testing.T, input string, s convert.Selection) string {
 	t.Helper()
 	output := filepath.Join(t.TempDir(), "out.npy")
-	_, err := convert.Convert(t.Context(), input, output, convert.Options{Store: convert.NPY, Selection: s, Verify: true})
+	_, err := convert.Convert(t.Context(), []string{input}, output, convert.Options{Store: convert.NPY, Selection: s, Verify: true})
 	require.NoError(t, err)
 	left, err := os.ReadDir(filepath.Dir(output))
 	require.NoError(t, err)
@@ -71,7 +71,7 @@ func TestNPYOptions(t *testing.T) {
 	output := toNPY(t, testdata+"ragged.root", convert.Selection{})
 	run := func(options convert.Options) error {
 		options.Store = convert.NPY
-		_, err := convert.Convert(t.Context(), testdata+"ragged.root", output, options)
+		_, err := convert.Convert(t.Context(), []string{testdata+"ragged.root"}, output, options)
 		return err
 	}
 	require.ErrorContains(t, run(convert.Options{Layout: layout.Products}), "cannot have --layout products")

@@ -9,8 +9,8 @@ import (
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/remote"
 	"example.org/root2h5/layout"
-	"example.org/root2h5/schema"
 )
 
 // ErrDifferent marks the errors which say that an output does not hold what it should,
@@ -31,187 +31,138 @@ func judge(name string, err error) error {
 	return err
 }
 
-// Verify reads a ROOT file and its conversion, and compares every value bit for bit.
-// It repeats the selection that the output records.
-func Verify(ctx context.Context, input, output string, r Resources) (*Summary, error) {
-	out, err := openOutput(ctx, output)
-	if err != nil {
+// Verify reads ROOT files and their conversion, and compares every value bit for bit. It repeats the options that the
+// output records. The inputs are those of the conversion and then of each append, with or without any that were bad.
+func Verify(ctx context.Context, inputs []string, output string, r Resources) (*Summary, error) {
+	return onRanks(ctx, r, func(ctx context.Context, t team, r Resources) (summary *Summary, err error) {
+		out, err := openOutput(ctx, output)
+		if err != nil {
+			return nil, err
+		}
+		defer out.Close()
+		recorded, err := out.finishedRecord()
+		if err != nil {
+			return nil, err
+		}
+		if err := recorded.assign(inputs, out.name); err != nil {
+			return nil, err
+		}
+		j := &job{Resources: r, team: t, lifetime: ctx}
+		// A file that holds the same values in another way may need a closer look than the recorded one did.
+		closer := &run{}
+		err = j.persevere(closer, func() (err error) {
+			summary, err = j.verify(ctx, recorded, closer, out.storage)
+			return err
+		})
+		return summary, err
+	})
+}
+
+// assign gives the recorded sources the inputs that stand for them.
+func (r *record) assign(inputs []string, output string) error {
+	sources := r.sources()
+	if len(inputs) != len(sources) {
+		sources = slices.DeleteFunc(sources, (*source).isBad)
+	}
+	if len(inputs) != len(sources) {
+		return differ("%s was made from %d files, not %d", output, len(sources), len(inputs))
+	}
+	for i, s := range sources {
+		s.Name, s.location = remote.Redact(inputs[i]), inputs[i]
+	}
+	return nil
+}
+
+func (j *job) verify(ctx context.Context, recorded *record, closer *run, out *storage) (*Summary, error) {
+	d := newDataset()
+	for _, r := range recorded.Runs {
+		r.Scrutiny = max(r.Scrutiny, closer.Scrutiny)
+		err := j.surveyRun(ctx, d, r)
+		if _, isMiss := errors.AsType[miss](err); isMiss {
+			return nil, differ("%s was not made from these inputs: %w", out.name, err)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if err := j.compare(ctx, d, closer, out); err != nil {
 		return nil, err
 	}
-	defer out.Close()
-	recorded, err := readRecord(out.stored)
-	if err != nil {
-		return nil, aboutFile(out.name, err)
-	}
-	in, err := openROOT(ctx, input, recorded.Selection.Recover)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	c, err := recorded.Selection.prepare(ctx, in, r)
-	if errors.Is(err, errNoMatch) {
-		return nil, differ("%s was not made from %w", out.name, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err := compareFiles(ctx, c, out.storage, r); err != nil {
-		return nil, err
-	}
-	return c.summarize(in, out.storage), nil
+	return d.summarize(out, recorded.Runs...), nil
 }
 
 // Check reads all of an output, and checks it against the checksums and structure that it records.
 func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
-	out, err := openOutput(ctx, output)
-	if err != nil {
-		return nil, err
-	}
-	defer out.Close()
-	if err := out.stored.Check(); err != nil {
-		return nil, judge(out.name, err)
-	}
-	c, err := Selection{}.choose(out)
-	if err != nil {
-		return nil, err
-	}
-	progress := newMeter(r, c.trees)
-	for _, t := range c.trees {
-		if err := batch.Scan(ctx, progress.pipeline(t), func([]*events.Batch) error { return nil }, t.whole); err != nil {
+	return onRanks(ctx, r, func(ctx context.Context, t team, r Resources) (*Summary, error) {
+		out, err := openOutput(ctx, output)
+		if err != nil {
+			return nil, err
+		}
+		defer out.Close()
+		if err := out.stored.Check(); err != nil {
 			return nil, judge(out.name, err)
 		}
-	}
-	s := c.summary()
-	s.Output, s.OutputBytes = out.name, out.size
-	return s, nil
-}
-
-// compareFiles trusts nothing that fails its checksum. But a checksum cannot say which value has changed,
-// so when one fails, the values are compared without.
-func compareFiles(ctx context.Context, c *chosen, out *storage, r Resources) error {
-	compare := func(skipChecksums bool) error {
-		f, err := out.openConversion(skipChecksums)
+		// A file that the library wrote has no record.
+		if _, err := out.finishedRecord(); errors.Is(err, ErrDifferent) {
+			return nil, err
+		}
+		d, err := datasetOf(out, nil)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		defer f.Close()
-		return judge(out.name, untilSettled(ctx, c.trees, r, (&comparison{c, f, ctx, r}).run))
-	}
-	err := compare(false)
-	if errors.Is(err, layout.ErrChecksum) {
-		if precise := compare(true); precise != nil {
-			return precise
-		}
-	}
-	return err
-}
-
-type comparison struct {
-	in  *chosen
-	out *conversion
-	ctx context.Context
-	r   Resources
-}
-
-func (c *comparison) run() error {
-	trees, objects := c.out.Trees(), c.out.Objects()
-	err := errors.Join(
-		c.sameNames("the tree ", names(c.in.trees, (*tree).path),
-			names(trees, func(t events.Source) string { return pathOf(t.Schema().Path) })),
-		c.sameNames("the object ", names(c.in.objects, func(o *events.Object) string { return pathOf(o.Path) }),
-			names(objects, func(o events.StoredObject) string { return pathOf(o.Path) })))
-	if err != nil {
-		return err
-	}
-	if err := c.out.Check(); err != nil {
-		return err
-	}
-	for i, t := range c.in.trees {
-		if err := c.compareSchemas(t, trees[i].Schema()); err != nil {
-			return err
-		}
-	}
-	progress := newMeter(c.r, c.in.trees)
-	for i, t := range c.in.trees {
-		if err := c.compareValues(t, trees[i], progress.pipeline(t)); err != nil {
-			return err
-		}
-	}
-	for i, want := range c.in.objects {
-		got, err := objects[i].Read()
+		j := &job{Resources: r, team: t, lifetime: ctx}
+		err = j.inspect(ctx, d, &run{}, out.name, func(_ int, _ step, source events.Source, options batch.Options) error {
+			return batch.Scan(ctx, options, func([]*events.Batch) error { return nil }, source)
+		})
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if err := c.compareObjects(want, got); err != nil {
-			return err
-		}
-	}
-	return nil
+		return d.summarize(out.storage), nil
+	})
 }
 
-func names[T any](items []T, name func(T) string) []string {
-	list := make([]string, len(items))
-	for i, item := range items {
-		list[i] = name(item)
-	}
-	return list
+// finding is the first thing that one rank found wrong.
+type finding struct {
+	Tree     int
+	Text     string
+	Checksum bool
+	Setback  *setback
 }
 
-// sameNames reports the first name that only one side has.
-func (c *comparison) sameNames(prefix string, inROOT, inOutput []string) error {
-	if slices.Equal(inROOT, inOutput) {
-		return nil
-	}
-	surplus := map[string]int{}
-	for _, name := range inROOT {
-		surplus[name]++
-	}
-	for _, name := range inOutput {
-		surplus[name]--
-	}
-	for _, name := range slices.Concat(inROOT, inOutput) {
-		if surplus[name] > 0 {
-			return differ("%s%s is missing from %s", prefix, name, c.out.noun)
-		} else if surplus[name] < 0 {
-			return differ("%s%s is in %s, and not in the ROOT file", prefix, name, c.out.noun)
+// inspect has each rank look at its share of every tree, and gives all ranks the first difference that any finds.
+func (j *job) inspect(ctx context.Context, d *dataset, r *run, output string,
+	look func(tree int, s step, source events.Source, options batch.Options) error,
+) error {
+	var mine []finding
+	progress := j.newMeter(d)
+trees:
+	for i, t := range d.trees {
+		for _, s := range j.team.myShare(t.steps()) {
+			err := j.read(ctx, t, s, func(source events.Source) error { return look(i, s, source, progress.during(s)) })
+			back, err := j.setbackFor(ctx, r, judge(output, err))
+			switch {
+			case back != nil:
+				mine = []finding{{Tree: i, Setback: back}}
+			case errors.Is(err, ErrDifferent):
+				mine = []finding{{Tree: i, Text: err.Error(), Checksum: errors.Is(err, layout.ErrChecksum)}}
+			case err != nil:
+				return err
+			default:
+				continue
+			}
+			break trees
 		}
 	}
-	i := 0
-	for inROOT[i] == inOutput[i] {
-		i++
-	}
-	return differ("%s%s stands where %s has %s", prefix, inROOT[i], c.out.noun, inOutput[i])
-}
-
-func (c *comparison) compareSchemas(t *tree, got *schema.Tree) error {
-	want := t.source().Schema()
-	productName := func(p schema.Product) string { return p.Name }
-	if err := c.sameNames("the product "+t.path()+"/", names(want.Products, productName), names(got.Products, productName)); err != nil {
+	all, err := pool(ctx, j.team, mine)
+	if err != nil || len(all) == 0 {
 		return err
 	}
-	if want.Entries != got.Entries {
-		return differ("%s: ROOT has %d entries, %s has %d", t.path(), want.Entries, c.out.format, got.Entries)
+	first := slices.MinFunc(all, func(a, b finding) int { return a.Tree - b.Tree })
+	if first.Setback != nil {
+		return first.Setback
 	}
-	// The conversion may have learnt from the data what the ROOT side has yet to. The second Settle is thorough.
-	for settled := 0; ; settled++ {
-		err := c.compareProducts(t.path(), t.source().Schema().Products, got.Products)
-		if err == nil || settled == 2 {
-			return err
-		}
-		if err := t.settle(c.ctx, c.r); err != nil {
-			return err
-		}
-	}
+	return difference{first}
 }
 
-func (c *comparison) compareProducts(tree string, want, got []schema.Product) error {
-	for i, p := range want {
-		if !p.Type.Equal(got[i].Type) {
-			return differ("%s/%s: ROOT has the type %v, %s has %v", tree, p.Name, p.Type, c.out.format, got[i].Type)
-		}
-		if p.Entries != got[i].Entries {
-			return differ("%s/%s: ROOT has %d entries, %s has %d", tree, p.Name, p.Entries, c.out.format, got[i].Entries)
-		}
-	}
-	return nil
-}
+func (f finding) Error() string { return f.Text }
+
+func (f finding) Is(target error) bool { return f.Checksum && target == layout.ErrChecksum }

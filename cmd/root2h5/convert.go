@@ -1,47 +1,51 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.org/root2h5/convert"
 )
 
 func convertCommand() *cobra.Command {
 	var options convert.Options
-	var output string
+	var output, list string
 	var stats bool
 	command := &cobra.Command{
-		Use:   "convert IN.root [-o OUT.h5]",
-		Short: "Convert every tree, RNTuple and histogram of a ROOT file to HDF5",
-		Long: `Convert every tree, RNTuple and histogram of a ROOT file to HDF5.
-IN.root is a path, or a root://, http:// or https:// URL.
-The output appears whole or not at all.
+		Use:   "convert IN.root... [-o OUT.h5]",
+		Short: "Convert every tree, RNTuple and histogram of ROOT files to one HDF5 file",
+		Long: `Convert every tree, RNTuple and histogram of ROOT files to one HDF5 file.
+An input is a file, a directory, a glob, or a root://, http:// or https:// URL.
+The output appears whole or not at all. Under mpirun or srun, the ranks share
+the work.
 ` + selectionHelp,
 		Example: `  root2h5 convert run7.root --verify
-  root2h5 convert run7.root -o jets.h5 --keep 'Jet_*,MET_pt' --entries :10000`,
-		Args: arguments(1, 1, "one input file (-o names the output)"),
+  root2h5 convert run7.root -o jets.h5 --keep 'Jet_*,MET_pt' --entries :10000
+  root2h5 convert --files-from ttbar.txt -o train.h5 --keep 'Jet_*' \
+      --cut 'nJet >= 2 && MET_pt > 40' --pad 'Jet_*=10' --set label=1 --append`,
 		RunE: func(command *cobra.Command, args []string) error {
-			limitProcess(options.Resources)
-			start, bar := time.Now(), newProgress(command.ErrOrStderr(), &options.Resources)
-			summary, err := convert.Convert(command.Context(), args[0], cmp.Or(output, convert.DefaultOutput(args[0], options.Store)), options)
-			if bar.close(); err != nil {
+			inputs, err := listInputs(command, args, list)
+			if err != nil {
 				return err
 			}
-			verified := ""
-			if options.Verify {
-				verified = ", verified"
+			if output, err = chooseOutput(output, inputs, options.Store); err != nil {
+				return usageError(command, err)
+			}
+			start := time.Now()
+			summary, err := runJob(command, output, &options.Resources, func() (*convert.Summary, error) {
+				return convert.Convert(command.Context(), inputs, output, options)
+			})
+			if summary == nil || err != nil {
+				return err
 			}
 			if !stats {
 				summary.Stages = nil
 			}
-			return printSummary(command.OutOrStdout(), summary, fmt.Sprintf("%s (%s) -> %s (%s) in %.2f s%s",
-				summary.Input, size(summary.InputBytes), summary.Output, size(summary.OutputBytes),
-				time.Since(start).Seconds(), verified))
+			return printSummary(command.OutOrStdout(), summary, conversionHeadline(summary, time.Since(start), options.Verify))
 		},
 	}
 	flags := command.Flags()
@@ -49,15 +53,59 @@ The output appears whole or not at all.
 	flags.StringVarP(&output, "output", "o", "", "the `FILE` to write (default: IN.h5 or IN.npy in the current directory)")
 	flags.BoolVar(&options.Force, "force", false, "replace the output if it exists")
 	flags.BoolVar(&options.Verify, "verify", false, "compare every value with the input before keeping the output")
+	addListFlag(flags, &list)
+	addDatasetFlags(flags, &options)
 	addSelectionFlags(flags, &options.Selection)
-	flags.TextVar(&options.Store, "store", options.Store, "`STORE` is hdf5 (one file) or npy (a directory of files that numpy can memory-map)")
-	flags.TextVar(&options.Layout, "layout", options.Layout,
-		"`LAYOUT` is columns (a typed dataset for each member) or products (a MessagePack row for each event)")
-	flags.Var(compressFlag(&options.Deflate), "compress", "deflate[:LEVEL] or none")
-	flags.Var(sizeFlag(&options.Chunk, 1, 1<<30), "chunk", "size of a chunk before compression (default: up to 256 KiB, as --memory allows)")
+	addShapingFlags(flags, &options.Shaping)
+	addFormatFlags(flags, &options)
 	addResourceFlags(flags, &options.Resources)
 	flags.BoolVar(&stats, "stats", false, "print the time and bytes of each stage")
 	return command
 }
 
-func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
+func addDatasetFlags(flags *pflag.FlagSet, o *convert.Options) {
+	flags.StringVar((*string)(&o.Missing), "missing", "", "`fill` or drop a product that only some inputs have (default: an error, but for trigger bits)")
+	flags.BoolVar(&o.SkipBadFiles, "skip-bad-files", false, "leave out an input that cannot be read, and record it")
+	flags.BoolVar(&o.Append, "append", false, "add the inputs to the output, if it exists")
+	flags.BoolVar(&o.Resume, "resume", false, "continue from the last checkpoint of the same command")
+	flags.DurationVar(&o.Checkpoint, "checkpoint", 0, "time between checkpoints (default: from 5s, growing to 2m)")
+}
+
+func addShapingFlags(flags *pflag.FlagSet, s *convert.Shaping) {
+	flags.Var(cutFlag(&s.Cut), "cut", "keep the events that pass, as in 'nJet >= 2 && any(abs(Muon_eta) < 2.1)'")
+	flags.StringArrayVar(&s.Pad, "pad", nil, "store lists as arrays of N items with a mask, given as `GLOB=N`")
+	flags.StringArrayVar(&s.Fill, "fill", nil, "pad with `[GLOB=]VALUE` (default: NaN for floats, else 0)")
+	flags.StringArrayVar(&s.Set, "set", nil, "add a constant product, given as `NAME=VALUE`")
+}
+
+func addFormatFlags(flags *pflag.FlagSet, o *convert.Options) {
+	flags.TextVar(&o.Store, "store", o.Store, "`STORE` is hdf5 (one file) or npy (a directory of files that numpy can memory-map)")
+	flags.TextVar(&o.Layout, "layout", o.Layout,
+		"`LAYOUT` is columns (a typed dataset for each member) or products (a MessagePack row for each event)")
+	flags.Var(compressFlag(&o.Deflate), "compress", "deflate[:LEVEL] or none")
+	flags.Var(sizeFlag(&o.Chunk, 1, 1<<30), "chunk", "size of a chunk before compression (default: up to 256 KiB, as --memory allows)")
+}
+
+func chooseOutput(output string, inputs []string, store convert.Store) (string, error) {
+	switch {
+	case output != "":
+		return output, nil
+	case len(inputs) > 1:
+		return "", errors.New("several inputs need -o to name their output")
+	}
+	return convert.DefaultOutput(inputs[0], store), nil
+}
+
+func conversionHeadline(s *convert.Summary, elapsed time.Duration, verified bool) string {
+	if s.FinishedBefore {
+		return s.Output + " was finished already"
+	}
+	line := fmt.Sprintf("%s (%s) -> %s (%s) in %.2f s", inputsOf(s), size(s.InputBytes), s.Output, size(s.OutputBytes), elapsed.Seconds())
+	if s.Resumed {
+		line += ", resumed"
+	}
+	if verified {
+		line += ", verified"
+	}
+	return line
+}

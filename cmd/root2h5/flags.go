@@ -63,6 +63,7 @@ func addResourceFlags(flags *pflag.FlagSet, r *convert.Resources) {
 	flags.Var(countFlag(&r.Batch, events.All.End), "batch", "the most events in one batch (default: sized from --memory)")
 	flags.Var(sizeFlag(&r.Memory, leastMemory, 1<<50), "memory", "memory for the whole process")
 	flags.Var(countFlag(&r.Threads, mostThreads), "threads", "threads to work with (default: all cores)")
+	flags.Var(countFlag(&r.Ranks, 1<<16), "ranks", "run as so many ranks within this process, as mpirun would")
 }
 
 // limitProcess makes the Go runtime keep to the resources, which only a program, not a library, may ask of it.
@@ -100,6 +101,20 @@ func sizeFlag(size *int64, least, most uint64) pflag.Value {
 		p.text = humanize.IBytes(uint64(*size))
 	}
 	return p
+}
+
+// cutFlag joins the cuts that are given, so that a second cannot displace the first.
+func cutFlag(cut *string) pflag.Value {
+	return &parsed{kind: "EXPR", parse: func(text string) error {
+		switch {
+		case strings.TrimSpace(text) == "":
+			return errors.New("it is empty")
+		case *cut != "":
+			text = "(" + *cut + ") && (" + text + ")"
+		}
+		*cut = text
+		return nil
+	}}
 }
 
 func compressFlag(deflate *int) pflag.Value {

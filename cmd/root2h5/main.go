@@ -45,7 +45,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
-		err = errors.New("interrupted")
+		_, canResume := errors.AsType[convert.ResumableError](err)
+		if err = errors.New("interrupted"); canResume {
+			err = convert.ResumableError{Err: err}
+		}
 	case command == root:
 		err = errors.New(strings.Join(strings.Fields(err.Error()), " ")) // cobra suggests commands on several lines
 	}

@@ -39,16 +39,16 @@ func outOf[T int | int64](part, whole T, noun string) string {
 func printSummary(w io.Writer, s *convert.Summary, headline string) error {
 	lines := []string{headline}
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
-	if s.Recovered {
-		add("  recovered: the input is incomplete, and these are its complete entries")
+	for _, input := range s.Recovered {
+		add("  recovered: %s is incomplete, and only its complete entries are in", input)
+	}
+	for _, reason := range s.Bad {
+		add("  left out: %s", reason)
 	}
 	for _, tree := range s.Trees {
 		add("  %s: %s, %s", tree.Path, outOf(tree.Entries, tree.AllEntries, "event"), outOf(tree.Products, tree.AllProducts, "product"))
-		for _, p := range tree.Uneven {
-			add("    %s has %s", p.Name, count(p.Entries, "event"))
-		}
-		for _, value := range tree.Opaque {
-			add("    opaque, kept as raw bytes: %s (%s)", value.Path, value.Reason)
+		for _, note := range notesOn(tree) {
+			add("    %s", note)
 		}
 	}
 	if s.Objects > 0 {
@@ -64,6 +64,53 @@ func printSummary(w io.Writer, s *convert.Summary, headline string) error {
 	}
 	return printStages(w, s.Stages)
 }
+
+// notesOn says whatever makes a tree other than a plain copy.
+func notesOn(tree convert.TreeSummary) (notes []string) {
+	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	added := tree.Entries - tree.Earlier
+	if tree.Earlier > 0 {
+		add("%s appended", count(added, "event"))
+	}
+	if tree.Failed > 0 {
+		add("the cut kept %s read", outOf(added, added+tree.Failed, "event"))
+	}
+	for _, p := range tree.Padded {
+		add("padded to %d, with the mask %s: %s cut off", p.Length, p.Valid, count(p.CutOff, "object"))
+	}
+	for _, list := range []struct {
+		names []string
+		what  string
+	}{{tree.Filled, "filled where inputs lack them"}, {tree.Dropped, "dropped, as some inputs lack them"}, {tree.Widened, "widened"}} {
+		if len(list.names) > 0 {
+			add("%s: %s", list.what, firstOf(list.names))
+		}
+	}
+	for _, p := range tree.Uneven {
+		add("%s has %s", p.Name, count(p.Entries, "event"))
+	}
+	for _, value := range tree.Opaque {
+		add("opaque, kept as raw bytes: %s (%s)", value.Path, value.Reason)
+	}
+	return notes
+}
+
+func firstOf(names []string) string {
+	const most = 4
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %s more", strings.Join(names[:most-1], ", "), humanize.Comma(int64(len(names)-most+1)))
+}
+
+func inputsOf(s *convert.Summary) string {
+	if len(s.Inputs) == 1 {
+		return s.Inputs[0]
+	}
+	return count(len(s.Inputs), "file")
+}
+
+func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
 
 func printStages(w io.Writer, stages []connector.Stage) error {
 	if len(stages) == 0 {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -10,35 +11,42 @@ import (
 
 func verifyCommand() *cobra.Command {
 	var resources convert.Resources
+	var list string
 	command := &cobra.Command{
-		Use:   "verify [IN.root] OUT.h5",
-		Short: "Compare every value of a conversion with its input",
-		Long: `Read both files and compare every value bit for bit, repeating the selection
-that OUT.h5 records. With OUT.h5 alone, check it against its own checksums.
-OUT.h5 may also be a directory from --store npy.
+		Use:   "verify [IN.root...] OUT.h5",
+		Short: "Compare every value of a conversion with its inputs",
+		Long: `Read the inputs and the output and compare every value bit for bit, repeating
+the options that OUT.h5 records. Give the inputs as they were given to convert,
+and then those of each --append. With OUT.h5 alone, check it against its own
+checksums. OUT.h5 may also be a directory from --store npy.
 
 The exit status is 0 if they are the same, 1 if they differ, and 2 for trouble.`,
 		Example: "  root2h5 verify run7.root run7.h5",
-		Args:    arguments(1, 2, "a ROOT file and its conversion, or the conversion alone"),
+		Args:    arguments(1, math.MaxInt, "ROOT files and their conversion, or the conversion alone"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			limitProcess(resources)
-			bar := newProgress(command.ErrOrStderr(), &resources)
-			var summary *convert.Summary
-			if len(args) == 1 {
-				summary, err = convert.Check(command.Context(), args[0], resources)
-			} else {
-				summary, err = convert.Verify(command.Context(), args[0], args[1], resources)
+			inputs, output := args[:len(args)-1:len(args)-1], args[len(args)-1]
+			if len(inputs) > 0 || list != "" {
+				if inputs, err = listInputs(command, inputs, list); err != nil {
+					return err
+				}
 			}
-			if bar.close(); err != nil {
+			summary, err := runJob(command, output, &resources, func() (*convert.Summary, error) {
+				if len(inputs) == 0 {
+					return convert.Check(command.Context(), output, resources)
+				}
+				return convert.Verify(command.Context(), inputs, output, resources)
+			})
+			if summary == nil || err != nil {
 				return err
 			}
-			verdict := fmt.Sprintf("%s holds the same values as %s", summary.Output, summary.Input)
-			if len(args) == 1 {
+			verdict := fmt.Sprintf("%s holds the same values as %s", summary.Output, inputsOf(summary))
+			if len(inputs) == 0 {
 				verdict = summary.Output + " matches its checksums"
 			}
 			return printSummary(command.OutOrStdout(), summary, verdict)
 		},
 	}
+	addListFlag(command.Flags(), &list)
 	addResourceFlags(command.Flags(), &resources)
 	return command
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
@@ -43,27 +44,43 @@ type placement struct {
 	base  int64
 }
 
+// reservation is a batch that has its rows. They are recycled, since a wide tree needs thousands for few events.
+type reservation struct {
+	writer     *Writer
+	batch      *events.Batch
+	placements []placement
+	store      func() error // write, bound once
+}
+
+var reservations sync.Pool
+
 // Reserve places a batch that a [Ledger] has counted, and returns the function that stores it.
 func (w *Writer) Reserve(b *events.Batch) (store func() error) {
-	var placements []placement
+	r, _ := reservations.Get().(*reservation)
+	if r == nil {
+		r = new(reservation)
+		r.store = r.write
+	}
+	r.writer, r.batch = w, b
 	for i, p := range b.Products {
 		n := w.nodes[p]
 		if i > 0 {
 			n.Ends = nil // the first product of a group stores the offsets that they share
 		}
-		placements = w.place(placements, &n, &b.Columns[i])
+		r.placements = w.place(r.placements, &n, &b.Columns[i])
 	}
-	return func() error {
-		if err := w.checkCounter(b); err != nil {
-			return err
-		}
-		for _, p := range placements {
-			if err := p.write(); err != nil {
-				return err
-			}
-		}
-		return nil
+	return r.store
+}
+
+func (r *reservation) write() error {
+	err := r.writer.checkCounter(r.batch)
+	for i := 0; err == nil && i < len(r.placements); i++ {
+		err = r.placements[i].write()
 	}
+	clear(r.placements)
+	r.writer, r.batch, r.placements = nil, nil, r.placements[:0]
+	reservations.Put(r)
+	return err
 }
 
 func (w *Writer) place(placements []placement, n *Node, c *events.Column) []placement {

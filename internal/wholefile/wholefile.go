@@ -21,17 +21,25 @@ type File struct {
 
 // Create starts a file. Unless it is to replace any other, a name that is taken, now or at Commit, gives an error
 // that matches [fs.ErrExist] and says that the option called remedy would help.
-func Create(name string, replace bool, remedy string) (f *File, err error) {
-	f = &File{name: name, replace: replace, exists: Exists(name, remedy)}
+func Create(name string, replace bool, remedy string) (*File, error) {
+	f, err := prepare(name, replace, remedy)
+	if err != nil {
+		return nil, err
+	}
+	// Unlike os.CreateTemp, this gives the file the permissions that any new file gets.
+	if f.Temporary, err = os.OpenFile(temporaryName(name), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		return nil, About(name, err)
+	}
+	return f, nil
+}
+
+func prepare(name string, replace bool, remedy string) (*File, error) {
+	f := &File{name: name, replace: replace, exists: Exists(name, remedy)}
 	if existing, err := os.Stat(name); err == nil && !existing.Mode().IsRegular() {
 		return nil, errIrregular(name)
 	}
 	if _, err := os.Lstat(name); err == nil && !replace {
 		return nil, f.exists
-	}
-	// Unlike os.CreateTemp, this gives the file the permissions that any new file gets.
-	if f.Temporary, err = os.OpenFile(temporaryName(name), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-		return nil, About(name, err)
 	}
 	return f, nil
 }

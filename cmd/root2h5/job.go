@@ -1,0 +1,66 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/filelist"
+	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/mpi"
+)
+
+func addListFlag(flags *pflag.FlagSet, list *string) {
+	flags.StringVar(list, "files-from", "", "take more inputs from the lines of `LIST`, or of standard input for -")
+}
+
+// listInputs returns the files that the arguments and the list name, of which there has to be one.
+func listInputs(command *cobra.Command, names []string, list string) ([]string, error) {
+	if list != "" {
+		listed, err := readList(command, list)
+		if err != nil {
+			return nil, wholefile.About(list, err)
+		}
+		names = append(names, listed...)
+	}
+	if len(names) == 0 {
+		return nil, usageError(command, fmt.Errorf("%s takes at least one input", command.Name()))
+	}
+	return filelist.Expand(names)
+}
+
+func readList(command *cobra.Command, name string) ([]string, error) {
+	if name == "-" {
+		return filelist.Read(command.InOrStdin())
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return filelist.Read(f)
+}
+
+// runJob runs a job about an output within its resources, with a progress bar, as one rank if mpirun or srun has
+// started several. Only rank 0 gets a summary.
+func runJob(command *cobra.Command, output string, r *convert.Resources, job func() (*convert.Summary, error)) (*convert.Summary, error) {
+	limitProcess(*r)
+	comm, err := mpi.Join(command.Context(), output, mpi.Options{})
+	if err != nil {
+		return nil, err
+	}
+	var summary *convert.Summary
+	if r.Comm = comm; r.Ranks > 1 && comm.Size() > 1 {
+		err = errors.New("--ranks is for one process, and this is one of several ranks already")
+	} else {
+		bar := newProgress(command.ErrOrStderr(), r)
+		summary, err = job()
+		bar.close()
+	}
+	return summary, cmp.Or(err, comm.Close(command.Context()))
+}

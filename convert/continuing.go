@@ -1,0 +1,189 @@
+package convert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"example.org/root2h5/batch"
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/layout"
+	"example.org/root2h5/schema"
+)
+
+// lookAtOutput finds out, before any input is opened, what there is to continue or to refuse to replace.
+func (c *converter) lookAtOutput(ctx context.Context) error {
+	c.record = record{Deflate: c.Deflate, Chunk: c.Chunk, Runs: []*run{c.current}}
+	_, err := os.Lstat(c.output)
+	switch exists := !errors.Is(err, fs.ErrNotExist); {
+	case exists && (c.Append || c.Resume && !c.Force):
+		if err := c.openExisting(ctx); err != nil {
+			return err
+		}
+	case exists && err == nil && !c.Force:
+		return wholefile.Exists(c.output, forceFlag)
+	}
+	if c.Store != HDF5 {
+		return nil
+	}
+	unfinished := readCheckpoint(ctx, partialName(c.output))
+	switch {
+	case unfinished == nil:
+	case c.Resume:
+		last := unfinished.Runs[len(unfinished.Runs)-1]
+		if len(last.Sources) != len(c.current.Sources) {
+			return errChanged(c.output)
+		}
+		c.resumed, c.current.Scrutiny = unfinished, last.Scrutiny
+		for i, s := range last.Sources {
+			c.current.Sources[i].Bad = s.Bad
+		}
+	case unfinished.Checkpoint.hasProgress() && !c.Force:
+		return fmt.Errorf("%s was begun and not finished; --resume continues it, and --force starts over", c.output)
+	}
+	return nil
+}
+
+// readCheckpoint returns the record of an unfinished output, or nil if there is none or it never reached a checkpoint.
+func readCheckpoint(ctx context.Context, name string) *record {
+	in, err := openOutput(ctx, name)
+	if err != nil {
+		return nil
+	}
+	defer in.Close()
+	if r, err := readRecord(in.stored); err == nil && r.Checkpoint != nil {
+		return r
+	}
+	return nil
+}
+
+func (c *converter) openExisting(ctx context.Context) (err error) {
+	if c.existing, err = openOutput(ctx, c.output); err != nil {
+		return err
+	}
+	if c.history, err = c.existing.finishedRecord(); err != nil || !c.Append {
+		return err
+	}
+	if has := c.existing.stored.layout; c.Layout != layout.Columns && c.Layout != has {
+		return fmt.Errorf("%s has the %v layout, so what is appended cannot have --layout %v", c.output, has, c.Layout)
+	}
+	c.Layout, c.Deflate, c.Chunk = c.existing.stored.layout, c.history.Deflate, c.history.Chunk
+	c.record = record{Deflate: c.Deflate, Chunk: c.Chunk, Runs: append(slices.Clone(c.history.Runs), c.current)}
+	c.current.Scrutiny = max(c.current.Scrutiny, checkFirstEntries)
+	return judge(c.output, c.existing.stored.Check())
+}
+
+// finishedRecord returns the record of an output, which must not be a checkpoint.
+func (in *input) finishedRecord() (*record, error) {
+	r, err := readRecord(in.stored)
+	if err != nil {
+		return nil, aboutFile(in.name, err)
+	}
+	if r.Checkpoint != nil {
+		return nil, differ("%s is the checkpoint of a conversion that is not finished", in.name)
+	}
+	return r, nil
+}
+
+// finishedAlready returns a summary if the job that is to be resumed was killed only after it had done its work.
+func (c *converter) finishedAlready(ctx context.Context) (*Summary, error) {
+	if !c.Resume || c.existing == nil {
+		return nil, nil
+	}
+	last := c.history.Runs[len(c.history.Runs)-1]
+	same := len(last.Sources) == len(c.current.Sources) && last.options() == c.current.options() &&
+		c.existing.stored.layout == c.Layout && c.history.Deflate == c.Deflate && c.history.Chunk == c.Chunk
+	for i := 0; same && i < len(last.Sources); i++ {
+		if in, err := openROOT(ctx, c.current.Sources[i].location, c.Recover); err == nil {
+			same = in.identity() == last.Sources[i].identity || last.Sources[i].isBad()
+			in.Close()
+		} else {
+			same = last.Sources[i].isBad()
+		}
+	}
+	switch {
+	case same:
+		d, err := datasetOf(c.existing, c.history)
+		if err != nil {
+			return nil, err
+		}
+		summary := d.summarize(c.existing.storage, last)
+		summary.FinishedBefore = true
+		return summary, nil
+	case !c.Append:
+		return nil, fmt.Errorf("%s is finished, and was made with other inputs or options; --force replaces it", c.output)
+	}
+	return nil, nil
+}
+
+// startingPoint returns the dataset that this run adds to.
+func (c *converter) startingPoint() (*dataset, error) {
+	if c.existing == nil {
+		return newDataset(), nil
+	}
+	return datasetOf(c.existing, c.history)
+}
+
+// datasetOf returns an output as a dataset of one input, itself. The record may be nil.
+func datasetOf(in *input, r *record) (*dataset, error) {
+	d := newDataset()
+	for i, stored := range in.stored.Trees() {
+		s := stored.Schema()
+		t := &mergedTree{widened: map[string]bool{}}
+		if r != nil && i < len(r.Trees) {
+			t.before = r.Trees[i]
+		}
+		d.trees = append(d.trees, t)
+		p := &part{name: in.name, stored: stored, origin: origin{
+			Read: events.All, AllProducts: len(s.Products), AllEntries: s.Entries, Rows: s.Entries, Runs: batch.Runs(stored),
+		}}
+		if err := t.add(p, s); err != nil {
+			return nil, err
+		}
+	}
+	for _, stored := range in.stored.Objects() {
+		object, err := stored.Read()
+		if err != nil {
+			return nil, judge(in.name, err)
+		}
+		d.objects = append(d.objects, object)
+	}
+	if r == nil {
+		return d, nil
+	}
+	for _, s := range r.sources() {
+		if s.isBad() {
+			continue
+		}
+		d.names[s.identity] = fmt.Sprintf("%s, which is in %s already", s.Name, in.name)
+		if s.Streamers != "" && d.streamers[s.Streamers] == nil {
+			var err error
+			if d.streamers[s.Streamers], err = in.stored.Meta(s.Streamers); err != nil {
+				return nil, aboutFile(in.name, err)
+			}
+		}
+	}
+	return d, nil
+}
+
+// fitsExisting reports whether the existing output has the merged products, so that it can grow where it is.
+// Otherwise it is written anew, with its old rows widened and filled.
+func (d *dataset) fitsExisting() bool {
+	return !slices.ContainsFunc(d.trees, func(t *mergedTree) bool {
+		return t.parts[0].source == nil && !slices.EqualFunc(t.schema.Products, t.parts[0].stored.Schema().Products,
+			func(a, b schema.Product) bool {
+				return a.Name == b.Name && a.Counter == b.Counter && a.Type.Equal(b.Type)
+			})
+	})
+}
+
+// skipExisting counts the existing output as written.
+func (d *dataset) skipExisting() {
+	for _, t := range d.trees {
+		t.parts[0].written = t.parts[0].source == nil
+	}
+}

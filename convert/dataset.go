@@ -1,0 +1,170 @@
+package convert
+
+import (
+	"slices"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/shape"
+	"example.org/root2h5/schema"
+)
+
+// dataset is all the inputs of an output, seen as one file.
+type dataset struct {
+	trees   []*mergedTree
+	objects []*events.Object
+	// streamers holds the distinct streamer infos of the sources, by name.
+	streamers map[string][]byte
+	// names has the name of each file that is in, to refuse it a second time.
+	names map[identity]string
+}
+
+func newDataset() *dataset {
+	return &dataset{streamers: map[string][]byte{}, names: map[identity]string{}}
+}
+
+// mergedTree is one tree of the output.
+type mergedTree struct {
+	// schema has the merged products. Their Entries mean something only while there is one part.
+	schema schema.Tree
+	// provisional says that the schema is from an input without entries, and gives way to the first with some.
+	provisional bool
+	parts       []*part
+	// first has, for each product, the part that brought it.
+	first   []*part
+	widened map[string]bool
+	dropped []string
+	// before is the tree's record in the output that is being appended to.
+	before treeRecord
+}
+
+func (t *mergedTree) path() string { return pathOf(t.schema.Path) }
+
+func (t *mergedTree) rows() (total int64) {
+	for _, p := range t.parts {
+		total += p.Rows
+	}
+	return total
+}
+
+func (t *mergedTree) rowsOf(p schema.Product) int64 {
+	if len(t.parts) == 1 {
+		return p.Entries
+	}
+	return t.rows()
+}
+
+// part is what one input gives to one tree.
+type part struct {
+	name string
+	origin
+	source *source
+	run    *run
+	// stored takes the place of those two if the part is the output that is being appended to or checked.
+	stored events.Source
+	// written says that its rows are in the output already.
+	written bool
+	// has marks the products of the merged tree that the part has. It lacks those past the end.
+	has []bool
+}
+
+func (p *part) lacks(product int) bool { return product >= len(p.has) || !p.has[product] }
+
+// read returns the entries of the input that are read.
+func (p *part) read() events.Range {
+	return events.Range{Start: min(p.Read.Start, p.AllEntries), End: min(p.Read.End, p.AllEntries)}
+}
+
+// entryOf returns the entry of the input that one of the part's rows comes from.
+func (p *part) entryOf(row int64) int64 {
+	if p.Shaped != nil && p.Shaped.Mask != nil {
+		if mask, err := shape.JoinMasks(p.Shaped.Mask); err == nil && row < mask.Kept() {
+			return mask.Select(row)
+		}
+	}
+	return p.Read.Start + row
+}
+
+func (p *part) padded() []Padded {
+	if p.Shaped == nil {
+		return nil
+	}
+	return mapped(p.Shaped.Padded, func(c shape.Collection) Padded { return Padded{c.Valid, c.Length, c.CutOff} })
+}
+
+// step is some rows of one part that start and end with clusters. Ranks and checkpoints divide a job into steps.
+type step struct {
+	part *part
+	// Range is among the part's rows. The last step has no end, since a product may go on after its tree.
+	events.Range
+	// first is the row of the output at which the step starts.
+	first         int64
+	bytes, stored int64
+}
+
+func (t *mergedTree) steps() (steps []step) {
+	first := int64(0)
+	for _, p := range t.parts {
+		runs, start := p.Runs, int64(0)
+		if len(runs) == 0 && len(t.parts) == 1 {
+			runs = events.Stream{{}}
+		}
+		for i := 0; i < len(runs) && !p.written; i++ {
+			s := step{p, events.Range{Start: start, End: runs[i].End}, first + start, runs[i].Bytes, runs[i].Stored}
+			if start = s.End; i == len(runs)-1 && len(t.parts) == 1 {
+				s.End = events.All.End
+			}
+			steps = append(steps, s)
+		}
+		first += p.Rows
+	}
+	return steps
+}
+
+// myShare returns the steps that are this rank's, with neighbours of one part made one.
+func (t team) myShare(steps []step) (mine []step) {
+	for _, s := range share(t, steps, func(s step) int64 { return s.bytes }) {
+		if last := len(mine) - 1; last >= 0 && mine[last].part == s.part {
+			mine[last].End, mine[last].stored = s.End, mine[last].stored+s.stored
+		} else {
+			mine = append(mine, s)
+		}
+	}
+	return mine
+}
+
+// describe notes, in the sources and for each tree, which rows came from where.
+func (d *dataset) describe() []treeRecord {
+	for _, t := range d.trees {
+		var rows events.Range
+		for _, p := range t.parts {
+			if rows = (events.Range{Start: rows.End, End: rows.End + p.Rows}); p.source != nil {
+				p.source.Trees = append(p.source.Trees, contribution{t.path(), p.read(), rows, p.padded()})
+			}
+		}
+	}
+	return mapped(d.trees, func(t *mergedTree) treeRecord {
+		return treeRecord{Path: t.path(), Absent: t.absent(), Dropped: slices.Concat(t.before.Dropped, t.dropped)}
+	})
+}
+
+// absent returns, for each product that some parts lack, the rows that are filled in.
+func (t *mergedTree) absent() map[string][]events.Range {
+	absent := map[string][]events.Range{}
+	for name, ranges := range t.before.Absent {
+		absent[name] = slices.Clone(ranges)
+	}
+	for product, name := range schema.UniqueNames(t.schema.Products, func(p schema.Product) string { return p.Name }) {
+		var rows events.Range
+		for _, p := range t.parts {
+			rows = events.Range{Start: rows.End, End: rows.End + p.Rows}
+			switch ranges := absent[name]; {
+			case p.Rows == 0 || !p.lacks(product):
+			case len(ranges) > 0 && ranges[len(ranges)-1].End == rows.Start:
+				ranges[len(ranges)-1].End = rows.End
+			default:
+				absent[name] = append(ranges, rows)
+			}
+		}
+	}
+	return absent
+}

@@ -1,0 +1,114 @@
+package convert
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.org/root2h5/schema"
+)
+
+// Missing says what to do about a product or tree that only some inputs have. A trigger bit is always filled.
+type Missing string
+
+const (
+	// MissingIsError refuses the job before any work.
+	MissingIsError Missing = ""
+	// MissingFill fills it with false, 0, NaN or an empty list, and records where.
+	MissingFill Missing = "fill"
+	// MissingDrop leaves it out.
+	MissingDrop Missing = "drop"
+)
+
+// finish deals with whatever some inputs have and others lack.
+func (m *merger) finish() error {
+	if m.good == 0 {
+		return errors.New("no input can be read: " + m.run.Sources[0].Bad)
+	}
+	if len(m.misses) > 0 {
+		if len(m.run.Sources) == 1 {
+			return aboutFile(m.run.Sources[0].Name, m.misses[0])
+		}
+		return m.misses[0]
+	}
+	for _, t := range slices.Clone(m.trees) {
+		if err := m.checkTree(t); err != nil {
+			return err
+		}
+	}
+	return m.run.Selection.checkEntries(m.longest)
+}
+
+const missingAdvice = "; --missing fill or --missing drop says what to do"
+
+func (m *merger) checkTree(t *mergedTree) error {
+	having := map[*source]bool{}
+	for _, p := range t.parts {
+		having[p.source] = true
+	}
+	_, isOld := m.earlier[t]
+	if i := slices.IndexFunc(m.withEvents, func(s *source) bool { return !having[s] }); i >= 0 && !t.provisional {
+		switch {
+		case m.run.Missing == MissingIsError:
+			return fmt.Errorf("%s has no tree %s, which %s has%s", m.withEvents[i].Name, t.path(), t.parts[0].name, missingAdvice)
+		case m.run.Missing == MissingDrop && !isOld && !t.parts[0].HasEvents:
+			m.dropTree(t)
+			return nil
+		}
+	}
+	keep := slices.Repeat([]bool{true}, len(t.schema.Products))
+	for i, product := range t.schema.Products {
+		lacking := slices.IndexFunc(t.parts, func(p *part) bool { return p.AllEntries > 0 && p.lacks(i) })
+		if lacking < 0 || isTriggerBit(product) || m.run.Missing == MissingFill {
+			continue
+		}
+		if i < m.earlier[t] {
+			// Earlier runs have had their say on their own files.
+			lacking = slices.IndexFunc(t.parts, func(p *part) bool { return p.run == m.run && p.AllEntries > 0 && p.lacks(i) })
+		}
+		switch {
+		case lacking < 0:
+		case m.run.Missing == MissingDrop && i >= m.earlier[t]:
+			keep[i], t.dropped = false, append(t.dropped, product.Name)
+		case m.run.Missing == MissingDrop:
+			return fmt.Errorf("%s lacks %s/%s, and to drop it would lose what %s holds; --missing fill keeps it",
+				t.parts[lacking].name, t.path(), product.Name, t.first[i].name)
+		default:
+			return fmt.Errorf("%s lacks %s/%s, which %s has%s",
+				t.parts[lacking].name, t.path(), product.Name, t.first[i].name, missingAdvice)
+		}
+	}
+	t.schema.Products, t.first = masked(t.schema.Products, keep), masked(t.first, keep)
+	for _, p := range t.parts {
+		p.has = masked(p.has, keep)
+	}
+	return nil
+}
+
+func (m *merger) dropTree(t *mergedTree) {
+	m.trees = slices.DeleteFunc(m.trees, func(other *mergedTree) bool { return other == t })
+	for _, p := range t.parts {
+		p.source.Skipped = append(p.source.Skipped, SkippedKey{t.path(), "tree", "other inputs lack it"})
+	}
+}
+
+func masked[T any](items []T, keep []bool) []T {
+	kept := items[:0]
+	for i, item := range items {
+		if keep[i] {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// isTriggerBit knows NanoAOD's. The trigger menu changes between runs, and a path that is not in it did not fire.
+func isTriggerBit(p schema.Product) bool {
+	return isTriggerName(p.Name) && p.Type.Equal(schema.Of(schema.Bool))
+}
+
+func isTriggerName(name string) bool {
+	return slices.ContainsFunc([]string{"HLT", "L1", "DST_", "AlCa_", "MC_", "Dataset_"},
+		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}

@@ -1,0 +1,121 @@
+package convert
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+
+	"example.org/root2h5/mpi"
+)
+
+// team is the ranks that share a job. Without a Comm it is this one alone, and nothing is sent.
+type team struct{ comm mpi.Comm }
+
+func (t team) rank() int {
+	if t.comm == nil {
+		return 0
+	}
+	return t.comm.Rank()
+}
+
+func (t team) size() int {
+	if t.comm == nil {
+		return 1
+	}
+	return t.comm.Size()
+}
+
+func (t team) leads() bool { return t.rank() == 0 }
+
+// pool gives every rank the values of all, in rank order.
+func pool[T any](ctx context.Context, t team, mine []T) ([]T, error) {
+	if t.size() == 1 {
+		return mine, nil
+	}
+	var encoded bytes.Buffer
+	if len(mine) > 0 {
+		if err := gob.NewEncoder(&encoded).Encode(mine); err != nil {
+			return nil, err
+		}
+	}
+	parts, err := mpi.AllGather(ctx, t.comm, encoded.Bytes())
+	var all []T
+	for _, part := range parts {
+		var theirs []T
+		if len(part) > 0 {
+			err = errors.Join(err, gob.NewDecoder(bytes.NewReader(part)).Decode(&theirs))
+		}
+		all = append(all, theirs...)
+	}
+	return all, err
+}
+
+// decide has rank 0 do something, and gives its result to all once it is done.
+func decide[T any](ctx context.Context, t team, lead func() (T, error)) (result T, err error) {
+	var mine []T
+	if t.leads() {
+		if result, err = lead(); err != nil {
+			return result, err
+		}
+		mine = append(mine, result)
+	}
+	all, err := pool(ctx, t, mine)
+	if err != nil {
+		return result, err
+	}
+	return all[0], nil
+}
+
+// share returns the part of some items that is this rank's, balanced by weight.
+func share[T any](t team, items []T, weight func(T) int64) []T {
+	weights := make([]int64, len(items))
+	for i, item := range items {
+		weights[i] = max(1, weight(item))
+	}
+	bounds := mpi.Partition(weights, t.size())
+	return items[bounds[t.rank()]:bounds[t.rank()+1]]
+}
+
+// onRanks runs a job as the resources say: alone, as one rank of a launched job, or as several goroutine ranks.
+// A failure of one rank fails all. Only rank 0 gets the summary.
+func onRanks(ctx context.Context, r Resources, job func(context.Context, team, Resources) (*Summary, error)) (summary *Summary, err error) {
+	asRank := func(comm mpi.Comm, r Resources) error {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(comm.Context(), cancel)()
+		if comm.Rank() > 0 {
+			r.Progress = nil
+		}
+		result, err := job(ctx, team{comm}, r)
+		if cause := context.Cause(comm.Context()); errors.Is(err, context.Canceled) && cause != nil {
+			if resumable, ok := errors.AsType[ResumableError](err); ok {
+				resumable.Err = cause
+				return resumable
+			}
+			return cause
+		}
+		if comm.Rank() == 0 {
+			summary = result
+		}
+		return err
+	}
+	switch {
+	case r.Comm != nil && r.Comm.Size() > 1:
+		// All ranks come to a difference together, so it is a result and not a failure.
+		if err = asRank(r.Comm, r); !errors.Is(err, ErrDifferent) {
+			r.Comm.Abort(err)
+		}
+	case r.Ranks > 1:
+		each := r
+		each.Memory, each.Threads = max(1, r.eighths(8)/int64(r.Ranks)), max(1, r.threads()/r.Ranks)
+		if err = mpi.Run(ctx, r.Ranks, func(comm mpi.Comm) error { return asRank(comm, each) }); err != nil {
+			if failed, ok := errors.AsType[*mpi.RankError](err); ok {
+				err = failed.Err // which goroutine it was means nothing to the user
+			}
+		}
+	default:
+		return job(ctx, team{}, r)
+	}
+	return summary, err
+}

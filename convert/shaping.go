@@ -1,0 +1,216 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/cut"
+	"example.org/root2h5/internal/merge"
+	"example.org/root2h5/internal/shape"
+	"example.org/root2h5/schema"
+)
+
+// Shaping makes a training set of the event trees. The zero value leaves them as they are.
+type Shaping struct {
+	// Cut keeps the events for which it is true. docs/cuts.md describes the language.
+	Cut string `json:"cut,omitempty"`
+	// Pad has items GLOB=N, which store lists as arrays of N items.
+	Pad []string `json:"pad,omitempty"`
+	// Fill has items VALUE or GLOB=VALUE, for the places that padding leaves. A later one overrides an earlier.
+	Fill []string `json:"fill,omitempty"`
+	// Set has items NAME=VALUE, which each add a constant product.
+	Set []string `json:"set,omitempty"`
+}
+
+// sourceEntryName is the product that gives, after a cut, each event's entry in its source.
+const sourceEntryName = "source_entry"
+
+// shaped is what it takes to shape one tree of one input.
+type shaped struct {
+	// Triggers are the trigger bits that the cut names and this file lacks.
+	Triggers []string
+	Pads     []shape.Pad
+	// Mask, Tally and Padded are found from the data.
+	Mask   []byte
+	Tally  shape.Tally
+	Padded []shape.Collection
+}
+
+// plan checks the shaping against the event trees of one input, and notes in their origins what it needs.
+// Where no tree has an event tree's name, a cut is meant for those that it fits.
+func (s Shaping) plan(trees []*tree, origins []origin, hasOtherInputs bool) (misses []miss, err error) {
+	if s.Cut == "" && len(s.Pad)+len(s.Fill)+len(s.Set) == 0 {
+		return nil, nil
+	}
+	var kept productList
+	var misfit error
+	for i, t := range trees {
+		o := &origins[i]
+		if !t.hasEvents {
+			continue
+		}
+		o.Shaped = &shaped{}
+		if s.Cut != "" && (o.AllEntries > 0 || !hasOtherInputs) {
+			lacking, err := s.planCut(t, o, hasOtherInputs)
+			if err != nil {
+				o.Shaped, misfit = nil, cmp.Or(misfit, fmt.Errorf("%s: --cut: %w", t.path(), err))
+				continue
+			}
+			misses = append(misses, lacking...)
+		}
+		for product, p := range t.source().Schema().Products {
+			if shape.CanPad(p.Type) {
+				kept.add(t, product, p.Name)
+			}
+		}
+	}
+	if misfit != nil && !slices.ContainsFunc(origins, func(o origin) bool { return o.Shaped != nil }) {
+		return nil, misfit
+	}
+	unpadded, err := s.planPads(kept, func(t *tree) *shaped { return origins[slices.Index(trees, t)].Shaped })
+	return append(misses, unpadded...), err
+}
+
+// planCut finds what a cut reads. A trigger bit that the file lacks is false, if some other input turns out to have it.
+func (s Shaping) planCut(t *tree, o *origin, hasOtherInputs bool) (misses []miss, err error) {
+	if hasOtherInputs {
+		names := mapped(t.whole.Schema().Products, func(p schema.Product) string { return p.Name })
+		for _, word := range regexp.MustCompile(`\w+`).FindAllString(s.Cut, -1) {
+			if isTriggerName(word) && !slices.Contains(names, word) && !slices.Contains(o.Shaped.Triggers, word) {
+				o.Shaped.Triggers, misses = append(o.Shaped.Triggers, word), append(misses, newMiss("--cut", word, names))
+			}
+		}
+	}
+	_, condition, err := s.condition(t.whole, o)
+	if err != nil {
+		return nil, err
+	}
+	used := slices.DeleteFunc(slices.Clone(condition.Products), func(p int) bool { return p >= o.AllProducts })
+	o.Needed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Products, used))))
+	return misses, nil
+}
+
+func (s Shaping) condition(whole events.Source, o *origin) (source events.Source, condition *cut.Condition, err error) {
+	if source = whole; len(o.Shaped.Triggers) > 0 {
+		products := slices.Clone(whole.Schema().Products)
+		for _, name := range o.Shaped.Triggers {
+			products = append(products, schema.Product{Name: name, Type: schema.Of(schema.Bool)})
+		}
+		if source, err = merge.Adapt(whole, products); err != nil {
+			return nil, nil, err
+		}
+	}
+	condition, err = cut.NewCondition(s.Cut, source.Schema())
+	return source, condition, err
+}
+
+func (s Shaping) planPads(lists productList, shapedOf func(*tree) *shaped) (misses []miss, err error) {
+	pads := map[int]*shape.Pad{}
+	for _, item := range s.Pad {
+		pattern, digits := cutLast(item)
+		length, err := strconv.Atoi(digits)
+		if pattern == "" || err != nil || length < 1 {
+			return nil, fmt.Errorf("--pad %q: want GLOB=N, with N at least 1", item)
+		}
+		misses = append(misses, lists.each("--pad", []string{pattern}, func(i int) {
+			pads[i] = &shape.Pad{Product: lists.indices[i], Length: length}
+		})...)
+	}
+	for _, item := range s.Fill {
+		if len(s.Pad) == 0 {
+			return nil, fmt.Errorf("--fill %q has no use without --pad", item)
+		}
+		pattern, value := cutLast(item)
+		misses = append(misses, lists.each("--fill", []string{cmp.Or(pattern, "*")}, func(i int) {
+			if pads[i] != nil {
+				pads[i].Fill = value
+			}
+		})...)
+	}
+	for i, t := range lists.trees {
+		if pads[i] != nil {
+			shapedOf(t).Pads = append(shapedOf(t).Pads, *pads[i])
+		}
+	}
+	return misses, nil
+}
+
+// cutLast splits at the last "=". Without one, all is after.
+func cutLast(item string) (before, after string) {
+	i := strings.LastIndexByte(item, '=')
+	return item[:max(i, 0)], item[i+1:]
+}
+
+// measure reads what shaping has to know of the data, and then returns the view.
+func (s Shaping) measure(ctx context.Context, in *input, whole events.Source, o *origin, r Resources) (events.Source, error) {
+	if o.Shaped != nil && s.Cut != "" && o.AllEntries > 0 {
+		source, condition, err := s.condition(whole, o)
+		if err != nil {
+			return nil, optionError{aboutFile(in.name, err)}
+		}
+		in.prefetch(events.Select(source, condition.Products, o.Read))
+		mask, err := shape.Evaluate(ctx, source, condition, o.Read, r.pipeline())
+		if err != nil {
+			return nil, err
+		}
+		o.Shaped.Mask = mask.Encode()
+	}
+	return s.view(in, whole, o, func(filtered events.Source, padding *shape.Padding) (err error) {
+		in.prefetch(filtered)
+		o.Shaped.Tally, err = padding.Survey(ctx, events.All, r.pipeline())
+		return err
+	})
+}
+
+// view returns what a tree gives: its chosen part, cut, padded and with constants. Tally is nil once it has been called.
+func (s Shaping) view(in *input, whole events.Source, o *origin, tally func(events.Source, *shape.Padding) error) (events.Source, error) {
+	if o.Shaped == nil {
+		return events.Select(whole, o.Products, o.Read), nil
+	}
+	mistake := func(flag string, err error) error { return optionError{fmt.Errorf("%s: %s: %w", in.name, flag, err)} }
+	view, err := s.filtered(whole, o)
+	if err != nil {
+		return nil, mistake("--cut", err)
+	}
+	if len(o.Shaped.Pads) > 0 {
+		padding, err := shape.NewPadding(view, o.Shaped.Pads)
+		if err != nil {
+			return nil, mistake("--pad", err)
+		}
+		if tally != nil {
+			if err := tally(view, padding); err != nil {
+				return nil, err
+			}
+		}
+		view, o.Shaped.Padded = padding.Apply(o.Shaped.Tally)
+	}
+	for _, setting := range s.Set {
+		if view, err = shape.WithConstant(view, setting); err != nil {
+			return nil, mistake("--set", err)
+		}
+	}
+	return view, nil
+}
+
+func (s Shaping) filtered(whole events.Source, o *origin) (events.Source, error) {
+	if s.Cut == "" {
+		return events.Select(whole, o.Products, o.Read), nil
+	}
+	var parts [][]byte
+	if o.Shaped.Mask != nil {
+		parts = append(parts, o.Shaped.Mask)
+	}
+	mask, err := shape.JoinMasks(parts...)
+	if err != nil {
+		return nil, err
+	}
+	// The mask counts entries as the whole tree does, and keeps none outside those that are read.
+	filtered := shape.Filter(events.Select(whole, o.Products, events.All), mask)
+	return shape.WithSourceEntry(filtered, mask, sourceEntryName)
+}

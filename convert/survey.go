@@ -1,0 +1,242 @@
+package convert
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.org/root2h5/batch"
+	"example.org/root2h5/events"
+	"example.org/root2h5/schema"
+)
+
+// survey is what one input gives to a run. It is made by one rank and sent to all.
+type survey struct {
+	// Bad says why the file cannot be read, if it cannot.
+	Bad       string
+	Identity  identity
+	Source    source
+	Streamers []byte
+	Trees     []surveyedTree
+	Objects   []*events.Object
+	Misses    []miss
+}
+
+type surveyedTree struct {
+	Schema *schema.Tree
+	Origin origin
+}
+
+// origin says how to open what one tree gives, again and with the same types.
+type origin struct {
+	Key       int
+	HasEvents bool
+	// Products and Read are the chosen part of a tree of AllProducts and AllEntries. Needed adds what a cut reads.
+	Products, Needed []int
+	Read             events.Range
+	AllProducts      int
+	AllEntries       int64
+	// Scrutiny is what this tree needed, which may be more or less than its run's.
+	Scrutiny scrutiny
+	Shaped   *shaped
+	// Rows counts the entries that are left in the end, and Runs divides them.
+	Rows int64
+	Runs events.Stream
+}
+
+// scrutiny is how much of the data is read before types are taken as certain. A job that finds a type
+// too narrow starts over with the next.
+type scrutiny int
+
+const (
+	trustDescriptions scrutiny = iota
+	checkFirstEntries
+	checkAllEntries
+)
+
+// surveyRun adds the inputs of a run to a dataset, in order. They are opened in waves, by all ranks and threads,
+// so that the descriptions of hundreds of files are never in memory together.
+func (j *job) surveyRun(ctx context.Context, d *dataset, r *run) error {
+	wave := 64 // ranks may have different numbers of threads, and have to agree on the waves
+	if r.Selection.Entries != nil {
+		wave = 1 // which entries a file gives depends on those before it
+	} else if j.team.size() == 1 {
+		wave = min(wave, j.threads())
+	}
+	m := d.begin(r)
+	for sources := range slices.Chunk(slices.DeleteFunc(slices.Clone(r.Sources), (*source).isBad), wave) {
+		mine, err := j.surveyAll(ctx, share(j.team, sources, func(*source) int64 { return 1 }), m)
+		if err != nil {
+			return err
+		}
+		all, err := pool(ctx, j.team, mine)
+		for i := 0; err == nil && i < len(all); i++ {
+			err = m.add(sources[i], &all[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return m.finish()
+}
+
+func (j *job) surveyAll(ctx context.Context, sources []*source, m *merger) ([]survey, error) {
+	surveys, errs := make([]survey, len(sources)), make([]error, len(sources))
+	each := j.Resources
+	each.Memory, each.Threads = max(1, j.eighths(8)/int64(max(1, min(len(sources), j.threads())))), max(1, j.threads()/max(1, len(sources)))
+	var group errgroup.Group
+	group.SetLimit(j.threads())
+	for i, s := range sources {
+		group.Go(func() error {
+			surveys[i], errs[i] = (&surveyor{job: j, merger: m, each: each}).survey(ctx, s)
+			if _, isOurs := errors.AsType[optionError](errs[i]); errs[i] != nil && j.skipBad && !isOurs && ctx.Err() == nil {
+				surveys[i], errs[i] = survey{Bad: errs[i].Error()}, nil
+			}
+			return errs[i]
+		})
+	}
+	if group.Wait() != nil {
+		return nil, errs[slices.IndexFunc(errs, func(err error) bool { return err != nil })] // the first input's
+	}
+	return surveys, nil
+}
+
+// optionError is a mistake in the options that shows at an input, and does not make it a bad file.
+type optionError struct{ error }
+
+func (e optionError) Unwrap() error { return e.error }
+
+// surveyor looks at one input. It only reads the merger.
+type surveyor struct {
+	*job
+	merger *merger
+	each   Resources
+	opened *openSource
+	result survey
+}
+
+func (s *surveyor) survey(ctx context.Context, input *source) (survey, error) {
+	r := s.merger.run
+	for level := r.Scrutiny; ; level++ {
+		in, err := openROOT(s.lifetime, input.location, r.Selection.Recover)
+		if err != nil {
+			return survey{}, err
+		}
+		s.opened = &openSource{source: input, in: in, views: map[int]events.Source{}}
+		if err = s.surveyOpen(ctx, level); err == nil && len(r.Sources) == 1 {
+			s.keep(s.opened)
+			return s.result, nil
+		}
+		if in.Close(); !errors.Is(err, events.ErrStaleSchema) || level == checkAllEntries {
+			return s.result, err
+		}
+	}
+}
+
+func (s *surveyor) surveyOpen(ctx context.Context, level scrutiny) error {
+	in, r := s.opened.in, s.merger.run
+	c, err := r.Selection.chooseLoosely(in)
+	if err != nil {
+		return err
+	}
+	s.result = survey{Identity: in.identity(), Objects: c.objects, Misses: c.misses}
+	if err := s.describeSource(c); err != nil {
+		return err
+	}
+	origins, err := s.origins(c.trees)
+	if err != nil {
+		return err
+	}
+	sizes := mapped(c.trees, func(t *tree) int64 { return storedBytes(t.source()) })
+	var total int64
+	for _, size := range sizes {
+		total += size
+	}
+	for i, t := range c.trees {
+		o := &origins[i]
+		if o.Scrutiny = level; sizes[i] < total/10 {
+			o.Scrutiny = max(level, checkFirstEntries) // so that a small tree cannot make a large one start over
+		}
+		if o.Scrutiny, err = settle(ctx, in, t.whole, o, s.each); err != nil {
+			return err
+		}
+		view, err := r.Shaping.measure(ctx, in, t.whole, o, s.each)
+		if err != nil {
+			return err
+		}
+		o.Rows, o.Runs, s.opened.views[o.Key] = view.Schema().Entries, batch.Runs(view), view
+		s.result.Trees = append(s.result.Trees, surveyedTree{view.Schema(), *o})
+	}
+	return nil
+}
+
+func (s *surveyor) describeSource(c *chosen) (err error) {
+	in, described := s.opened.in, &s.result.Source
+	described.ROOTVersion, described.Recovered, described.Skipped = in.root.Version, in.root.Recovered, c.skipped
+	if s.result.Streamers, described.StreamersKeyLen, err = in.root.StreamerInfos(); err != nil {
+		return aboutFile(in.name, err)
+	}
+	if s.result.Streamers != nil {
+		described.Streamers = fmt.Sprintf("streamers_%.8x", sha256.Sum256(s.result.Streamers))
+	}
+	return nil
+}
+
+// origins says what is to be read of each chosen tree, and how it is to be shaped.
+func (s *surveyor) origins(trees []*tree) ([]origin, error) {
+	r := s.merger.run
+	origins := make([]origin, len(trees))
+	for i, t := range trees {
+		whole := t.whole.Schema()
+		if e, before := r.Selection.Entries, s.merger.offsets[pathKey(whole.Path)]; e != nil && t.hasEvents {
+			t.entries = events.Range{Start: max(0, e.Start-before), End: max(0, e.End-before)}
+		}
+		origins[i] = origin{
+			Key: t.key, HasEvents: t.hasEvents, Products: t.products, Needed: t.products, Read: t.entries,
+			AllProducts: len(whole.Products), AllEntries: whole.Entries,
+		}
+	}
+	misses, err := r.Shaping.plan(trees, origins, len(r.Sources) > 1)
+	if s.result.Misses = append(s.result.Misses, misses...); err != nil {
+		return nil, optionError{aboutFile(s.opened.in.name, err)}
+	}
+	return origins, nil
+}
+
+func pathKey(path []string) string { return strings.Join(path, "\x00") }
+
+func (in *input) identity() identity {
+	if strings.Trim(in.root.UUID, "0-") == "" { // as some writers leave it
+		return identity{Size: in.size}
+	}
+	return identity{in.root.UUID, in.size}
+}
+
+// settle makes the types of a newly opened tree as certain as its origin asks, and returns the scrutiny that gives
+// the same types with the least work.
+func settle(ctx context.Context, in *input, whole events.Source, o *origin, r Resources) (scrutiny, error) {
+	if o.Scrutiny == trustDescriptions {
+		return o.Scrutiny, nil
+	}
+	t := &tree{whole: whole, products: o.Needed, entries: o.Read}
+	if err := t.settle(ctx, r); err != nil || o.Scrutiny == checkFirstEntries {
+		return o.Scrutiny, err
+	}
+	in.prefetch(t.source())
+	// One more round settles any type. Others are needed only by arrays that disagree with their counter.
+	const maxRounds = 100
+	for round, needed := 0, checkFirstEntries; ; round, needed = round+1, checkAllEntries {
+		err := batch.Scan(ctx, r.pipeline(), func([]*events.Batch) error { return nil }, t.source())
+		if !errors.Is(err, events.ErrStaleSchema) || round == maxRounds {
+			return needed, err
+		}
+		if err := t.settle(ctx, r); err != nil {
+			return needed, err
+		}
+	}
+}

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package wholefile
+
+import "os"
+
+func isLockedByAnother(*os.File) bool { return false }
