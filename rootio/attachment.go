@@ -15,28 +15,37 @@ func Attachments(tree events.Source) []*Key {
 	return nil
 }
 
-var attachmentLists = []struct{ member, reason string }{
-	{"fUserInfo", "root2h5 does not convert a tree's user info"},
-	{"fAliases", "root2h5 does not convert a tree's aliases"},
-	{"fFriends", "root2h5 does not follow a tree's links to its friends"},
-}
-
 func parseAttachments(tree rootwire.Value, path []string) (keys []*Key) {
-	for _, list := range attachmentLists {
-		if !tree.Has(list.member) {
-			continue
-		}
-		for item := range tree.Get(list.member).Deref().Items() {
-			object := item.Deref()
-			if object.IsNull() {
-				continue
-			}
-			key := &Key{Path: append(slices.Clip(path), list.member), Class: object.Class(), Unreadable: list.reason}
+	add := func(class, what string, names ...string) {
+		keys = append(keys, &Key{
+			Path: slices.Concat(path, names), Class: class, Unreadable: "root2h5 does not convert a tree's " + what,
+		})
+	}
+	for _, list := range [][2]string{{"fUserInfo", "user info"}, {"fFriends", "links to its friends"}} {
+		for _, object := range listed(tree, list[0]) {
 			if object.Has("fName") {
-				key.Path = append(key.Path, object.Get("fName").Text())
+				add(object.Class(), list[1], list[0], object.Get("fName").Text())
+			} else {
+				add(object.Class(), list[1], list[0])
 			}
-			keys = append(keys, key)
 		}
 	}
+	// CMS gives every product an alias, so they are named together.
+	if len(listed(tree, "fAliases")) > 0 {
+		add("TList", "aliases", "fAliases")
+	}
 	return keys
+}
+
+// listed returns the objects in the list that a member points to. Old trees lack some members.
+func listed(tree rootwire.Value, member string) (objects []rootwire.Value) {
+	if !tree.Has(member) {
+		return nil
+	}
+	for item := range tree.Get(member).Deref().Items() {
+		if object := item.Deref(); !object.IsNull() {
+			objects = append(objects, object)
+		}
+	}
+	return objects
 }

@@ -65,7 +65,7 @@ func TestWhatIsNotReadIsNamed(t *testing.T) {
 		}
 	}
 	assert.ElementsMatch(t, []string{
-		"twin;1", "unsaved", "Events/fUserInfo/generator", "Events/fAliases/twice", "Events/fFriends/twin",
+		"twin;1", "unsaved", "Events/fUserInfo/generator", "Events/fAliases", "Events/fFriends/twin",
 	}, unreadable)
 }
 
