@@ -2,7 +2,6 @@ package events_test
 
 import (
 	"fmt"
-	"log"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
@@ -19,7 +18,7 @@ func ExampleReader() {
 	defer reader.Close()
 	b.Reset(events.Range{Start: 1, End: 3})
 	if err := reader.Read(b); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	jets := &b.Columns[0]
 	fmt.Println(jets.Ends, jets.Items().Float(0), jets.Items().Float(2))
