@@ -3,9 +3,11 @@ package collective
 import (
 	"maps"
 	"slices"
+
+	"example.org/root2h5/internal/pool"
 )
 
-// parcel is some of the rows that one rank has for the chunks of another.
+// parcel lists some of the rows that one rank has for the chunks of another. The rows follow it in its message.
 type parcel struct {
 	Fragments []fragment
 	// More says that another parcel follows.
@@ -14,7 +16,7 @@ type parcel struct {
 
 type fragment struct {
 	Dataset int
-	Rows    []byte
+	Size    int64
 }
 
 // sendFragments sends the first rows of each dataset to the rank that has their chunk.
@@ -43,20 +45,16 @@ func (s *share) fragmentRows(at places, dataset int) int64 {
 }
 
 func (s *share) sendParcels(at places, owner int, datasets []int) error {
-	const parcelSize = 2 << 20 // a parcel is copied several times on its way
+	const parcelSize = 2 << 20 // a transport may copy a message several times
 	var p parcel
-	size := 0
+	size := int64(0)
 	for n, i := range datasets {
-		d := s.spool.datasets[i]
-		rows := make([]byte, s.fragmentRows(at, i)*d.rowSize)
-		if err := d.read(0, rows); err != nil {
-			return err
-		}
-		p.Fragments, p.More = append(p.Fragments, fragment{i, rows}), n < len(datasets)-1
-		if size += len(rows); size < parcelSize && p.More {
+		f := fragment{i, s.fragmentRows(at, i) * s.spool.datasets[i].rowSize}
+		p.Fragments, p.More = append(p.Fragments, f), n < len(datasets)-1
+		if size += f.Size; size < parcelSize && p.More {
 			continue
 		}
-		if err := s.peers.send(owner, p); err != nil {
+		if err := s.sendParcel(owner, p); err != nil {
 			return err
 		}
 		p, size = parcel{}, 0
@@ -64,17 +62,38 @@ func (s *share) sendParcels(at places, owner int, datasets []int) error {
 	return nil
 }
 
+func (s *share) sendParcel(owner int, p parcel) error {
+	label, err := encode(p)
+	if err != nil {
+		return err
+	}
+	size := int64(len(label))
+	for _, f := range p.Fragments {
+		size += f.Size
+	}
+	message := pool.Bytes.Get(int(size))
+	defer pool.Bytes.Put(message)
+	rest := message[copy(message, label):]
+	for _, f := range p.Fragments {
+		if err := s.spool.datasets[f.Dataset].read(0, rest[:f.Size]); err != nil {
+			return err
+		}
+		rest = rest[f.Size:]
+	}
+	return s.peers.Send(s.peers.ctx, owner, message)
+}
+
 // receiveFragments returns, for each dataset, the rows that follow this rank's own in its last chunk, in pieces.
 func (s *share) receiveFragments(senders []int) ([][][]byte, error) {
 	tails := make([][][]byte, len(s.spool.datasets))
 	for _, sender := range senders {
 		for more := true; more; {
-			p, err := receive[parcel](s.peers, sender)
+			p, rows, err := receive[parcel](s.peers, sender)
 			if err != nil {
 				return nil, err
 			}
 			for _, f := range p.Fragments {
-				tails[f.Dataset] = append(tails[f.Dataset], f.Rows)
+				tails[f.Dataset] = append(tails[f.Dataset], rows.Next(int(f.Size)))
 			}
 			more = p.More
 		}

@@ -39,25 +39,28 @@ func encode(value any) ([]byte, error) {
 	return b.Bytes(), err
 }
 
-func decode[T any](data []byte) (value T, err error) {
-	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&value)
+// decode takes a value from the start of data.
+func decode[T any](data *bytes.Buffer) (value T, err error) {
+	err = gob.NewDecoder(data).Decode(&value)
 	return value, err
 }
 
-func (p peers) send(to int, value any) error {
+// send passes a value, followed by any bytes.
+func (p peers) send(to int, value any, rest []byte) error {
 	data, err := encode(value)
 	if err != nil {
 		return err
 	}
-	return p.Send(p.ctx, to, data)
+	return p.Send(p.ctx, to, append(data, rest...))
 }
 
-func receive[T any](p peers, from int) (value T, err error) {
+// receive returns the value that begins a message, and what follows it.
+func receive[T any](p peers, from int) (value T, rest *bytes.Buffer, err error) {
 	data, err := p.Receive(p.ctx, from)
-	if err != nil {
-		return value, err
+	if rest = bytes.NewBuffer(data); err == nil {
+		value, err = decode[T](rest)
 	}
-	return decode[T](data)
+	return value, rest, err
 }
 
 func broadcast[T any](p peers, value T) (T, error) {
@@ -68,7 +71,7 @@ func broadcast[T any](p peers, value T) (T, error) {
 	if err != nil {
 		return value, err
 	}
-	return decode[T](data)
+	return decode[T](bytes.NewBuffer(data))
 }
 
 // gather passes the value of each rank, in order, to use on rank 0, which so holds only one that is decoded.
@@ -79,7 +82,7 @@ func gather[T any](p peers, value T, use func(rank int, value T) error) error {
 	}
 	all, err := p.Gather(p.ctx, data)
 	for rank := 0; err == nil && rank < len(all); rank++ {
-		if value, err = decode[T](all[rank]); err == nil {
+		if value, err = decode[T](bytes.NewBuffer(all[rank])); err == nil {
 			all[rank], err = nil, use(rank, value)
 		}
 	}

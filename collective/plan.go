@@ -25,10 +25,10 @@ type places struct {
 
 // order is rank 0's answer to a report.
 type order struct {
-	// Places is encoded apart, so that it takes little room while the Senders are found.
-	Places []byte
-	// Senders are the ranks that have fragments for this one, in order.
-	Senders []int
+	// senders are the ranks that have fragments for this one, in order.
+	senders []int
+	// places is encoded at once, to take little room while the senders are found.
+	places []byte
 }
 
 // planner places the ranks' rows one rank after another, on rank 0.
@@ -80,13 +80,13 @@ func (p *planner) place(rank int, r report) (err error) {
 		}
 	}
 	p.added.Add(r.Tally)
-	p.orders[rank].Places, err = encode(at)
+	p.orders[rank].places, err = encode(at)
 	return err
 }
 
 func (o *order) expect(sender int) {
-	if n := len(o.Senders); n == 0 || o.Senders[n-1] != sender {
-		o.Senders = append(o.Senders, sender)
+	if n := len(o.senders); n == 0 || o.senders[n-1] != sender {
+		o.senders = append(o.senders, sender)
 	}
 }
 

@@ -80,18 +80,18 @@ func (s *share) plan(own report) (added layout.Tally, err error) {
 	p := newPlanner(s.tree, s.spool.datasets, s.peers.Size())
 	err = gather(s.peers, own, p.place)
 	for rank := 0; err == nil && rank < len(p.orders); rank++ {
-		err = s.peers.send(rank, p.orders[rank])
+		err = s.peers.send(rank, p.orders[rank].senders, p.orders[rank].places)
 	}
 	return p.added, err
 }
 
 // exchange follows this rank's order as far as giving and getting fragments.
 func (s *share) exchange() (at places, tails [][][]byte, err error) {
-	o, err := receive[order](s.peers, 0)
+	senders, rest, err := receive[[]int](s.peers, 0)
 	if err != nil {
 		return at, nil, err
 	}
-	if at, err = decode[places](o.Places); err != nil {
+	if at, err = decode[places](rest); err != nil {
 		return at, nil, err
 	}
 	for i, shift := range at.Shift {
@@ -100,7 +100,7 @@ func (s *share) exchange() (at places, tails [][][]byte, err error) {
 	if err := s.sendFragments(at); err != nil {
 		return at, nil, err
 	}
-	tails, err = s.receiveFragments(o.Senders)
+	tails, err = s.receiveFragments(senders)
 	return at, tails, err
 }
 
