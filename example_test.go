@@ -150,7 +150,7 @@ func ExampleNewWriter() {
 	file, err := os.CreateTemp("", "example")
 	must(err)
 	defer os.Remove(file.Name())
-	store := layout.NewWriter(file, layout.Options{Deflate: 1})
+	store := layout.NewWriter(file, layout.Options{Compression: layout.DefaultCompression})
 	for _, name := range []string{"signal", "control"} {
 		w, err := root2h5.NewWriter[Event](store.AddTree, root2h5.Tree(name))
 		must(err)

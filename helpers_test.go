@@ -100,7 +100,8 @@ func drawLimits(t *rapid.T) root2h5.Option {
 
 func drawOptions(t *rapid.T) []root2h5.Option {
 	return []root2h5.Option{
-		root2h5.Layout(rapid.SampledFrom(layouts).Draw(t, "layout")), root2h5.Compression(rapid.IntRange(0, 1).Draw(t, "level")),
+		root2h5.Layout(rapid.SampledFrom(layouts).Draw(t, "layout")),
+		root2h5.Compression(rapid.SampledFrom([]string{"none", "deflate", "zstd:1", "lz4"}).Draw(t, "codec")),
 		drawLimits(t),
 	}
 }

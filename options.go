@@ -8,6 +8,7 @@ import (
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/layout"
 )
 
@@ -21,17 +22,17 @@ type Option struct {
 const defaultTree = "Events"
 
 type settings struct {
-	tree      string // empty unless it was chosen
-	overwrite bool
-	layout    layout.Layout
-	deflate   int
-	entries   events.Range
-	memory    int64
-	threads   int
+	tree        string // empty unless it was chosen
+	overwrite   bool
+	layout      layout.Layout
+	compression hdf5io.Compression
+	entries     events.Range
+	memory      int64
+	threads     int
 }
 
 func defaults() settings {
-	return settings{deflate: 1, entries: events.All, memory: 128 << 20, threads: runtime.GOMAXPROCS(0)}
+	return settings{compression: layout.DefaultCompression, entries: events.All, memory: 128 << 20, threads: runtime.GOMAXPROCS(0)}
 }
 
 // Tree names the tree to write or to open, with slashes after any directories. The default is Events,
@@ -50,12 +51,11 @@ func Layout(l layout.Layout) Option {
 	return Option{name: "Layout", apply: func(s *settings) { s.layout = l }}
 }
 
-// Compression sets the deflate level of [Create] and [CreateImage], from 0, which is none, to 9. The default is 1.
-func Compression(level int) Option {
-	return Option{
-		name: "Compression", apply: func(s *settings) { s.deflate = level },
-		err: errorUnless(0 <= level && level <= 9, "level %d is not from 0 to 9", level),
-	}
+// Compression sets the codec of [Create] and [CreateImage]: "deflate:1", the default, to "deflate:9", or "none";
+// or, for readers that have HDF5's plugins, "zstd:1" to "zstd:22", or "lz4".
+func Compression(codec string) Option {
+	c, err := hdf5io.ParseCompression(codec)
+	return Option{name: "Compression", apply: func(s *settings) { s.compression = c }, err: err}
 }
 
 // Entries limits [Events] and [Column] to the entries from start up to, but not including, end.
@@ -111,5 +111,5 @@ func (s settings) half() int64 { return max(1, s.memory/2) }
 func (s settings) batches() batch.Options { return batch.Options{Memory: s.half(), Threads: s.threads} }
 
 func (s settings) file() layout.Options {
-	return layout.Options{Layout: s.layout, Deflate: s.deflate, OpenChunkBytes: s.half(), Threads: s.threads}
+	return layout.Options{Layout: s.layout, Compression: s.compression, OpenChunkBytes: s.half(), Threads: s.threads}
 }

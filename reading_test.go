@@ -141,7 +141,7 @@ func TestOnlyWhatIsNeededIsRead(t *testing.T) {
 		small
 		Large [99]int8
 	}
-	image, err := writeImage(make([]struct{ A, B both }, 20_000), root2h5.Compression(0))
+	image, err := writeImage(make([]struct{ A, B both }, 20_000), root2h5.Compression("none"))
 	require.NoError(t, err)
 	r := &countingReader{Reader: bytes.NewReader(image)}
 	f, err := layout.Open(r, r.Size(), layout.ReadOptions{})

@@ -110,7 +110,7 @@ func TestGraphTakesLittleMoreThanItsData(t *testing.T) {
 		head = node
 	}
 	for _, l := range layouts {
-		image, err := writeImage([]one[*treeListNode]{{head}}, root2h5.Compression(0), root2h5.Layout(l))
+		image, err := writeImage([]one[*treeListNode]{{head}}, root2h5.Compression("none"), root2h5.Layout(l))
 		require.NoError(t, err)
 		t.Logf("%v: %d bytes for %d", l, len(image), size)
 		assert.Less(t, float64(len(image)), 1.2*float64(size))

@@ -51,7 +51,7 @@ func TestContinuedByOtherNumbersOfRanks(t *testing.T) {
 
 func TestLibhdf5ReadsIt(t *testing.T) {
 	for i, l := range layouts {
-		tree, options := layouttest.Nano(1, 150), layout.Options{Layout: l, Deflate: 1 - i, ChunkBytes: 128}
+		tree, options := layouttest.Nano(1, 150), layout.Options{Layout: l, Compression: []hdf5io.Compression{layout.DefaultCompression, {}}[i%2], ChunkBytes: 128}
 		var disk layouttest.Disk
 		requireAll(t, writeShares(&disk, options, []int64{0, 0, 3, 70}, tree), nil)
 		requireAll(t, writeShares(&disk, options, []int64{70, 71, 72, 128, 128, 150}, tree), nil)
@@ -67,14 +67,14 @@ func narrow(entries int64) *eventstest.Source {
 }
 
 func TestManyRanks(t *testing.T) {
-	tree, options := narrow(3000), layout.Options{Deflate: 1, ChunkBytes: 256}
+	tree, options := narrow(3000), layout.Options{Compression: layout.DefaultCompression, ChunkBytes: 256}
 	var disk layouttest.Disk
 	requireAll(t, writeShares(&disk, options, evenBounds(3000, 1024), tree), nil)
 	layouttest.RequireSame(t, layouttest.File(t, options, tree), disk.Bytes())
 }
 
 func TestFragmentsOfSeveralParcels(t *testing.T) {
-	tree, options := layouttest.Nano(1, 4000), layout.Options{Deflate: 1}
+	tree, options := layouttest.Nano(1, 4000), layout.Options{Compression: layout.DefaultCompression}
 	var disk layouttest.Disk
 	requireAll(t, writeShares(&disk, options, []int64{0, 1, 3900, 4000}, tree), nil)
 	layouttest.RequireSame(t, layouttest.File(t, options, tree), disk.Bytes())
@@ -84,7 +84,7 @@ func TestLittleTravelsAndLittleIsWasted(t *testing.T) {
 	const ranks, entries, chunkBytes, datasets = 3, 30000, 4096, 6
 	tree, bounds := narrow(entries), evenBounds(entries, ranks)
 	for _, l := range layouts {
-		options, stats := layout.Options{Layout: l, Deflate: 1, ChunkBytes: chunkBytes}, make([]mpi.Stats, ranks)
+		options, stats := layout.Options{Layout: l, Compression: layout.DefaultCompression, ChunkBytes: chunkBytes}, make([]mpi.Stats, ranks)
 		var disk layouttest.Disk
 		requireAll(t, job(&disk, ranks, options, func(c mpi.Comm, w *collective.Writer) error {
 			defer func() { stats[c.Rank()] = c.Stats() }()
@@ -120,7 +120,7 @@ func TestObjectsRecordsAndTitlesAreThoseOfRank0(t *testing.T) {
 
 func TestAnyFailedWriteFailsAllAndLeavesOldOrNew(t *testing.T) {
 	for _, l := range layouts {
-		tree, options := narrow(12), layout.Options{Layout: l, Deflate: 1, ChunkBytes: 48}
+		tree, options := narrow(12), layout.Options{Layout: l, Compression: layout.DefaultCompression, ChunkBytes: 48}
 		old := layouttest.File(t, options, layouttest.Slice(tree, 0, 2))
 		after := layouttest.Content(t, layouttest.File(t, options, tree))
 		requireOldOrNew := func(file []byte) {
@@ -211,7 +211,7 @@ func BenchmarkTraffic(b *testing.B) {
 				disk = new(layouttest.Disk)
 				require.NoError(b, mpi.Run(b.Context(), ranks, func(c mpi.Comm) error {
 					defer func() { stats[c.Rank()] = c.Stats() }()
-					w := collective.Create(b.Context(), c, disk, collective.Options{File: layout.Options{Deflate: 1, Threads: 1}})
+					w := collective.Create(b.Context(), c, disk, collective.Options{File: layout.Options{Compression: layout.DefaultCompression, Threads: 1}})
 					return layouttest.Write(w, layouttest.Slice(tree, bounds[c.Rank()], bounds[c.Rank()+1]))
 				}))
 			}

@@ -26,7 +26,7 @@ func writeOwnEvents(ctx context.Context, comm mpi.Comm, path string) error {
 		return err
 	}
 	defer file.Close()
-	store := collective.Create(ctx, comm, file, collective.Options{File: layout.Options{Deflate: 1}})
+	store := collective.Create(ctx, comm, file, collective.Options{File: layout.Options{Compression: layout.DefaultCompression}})
 	w, err := root2h5.NewWriter[Event](store.AddTree)
 	if err != nil {
 		return err

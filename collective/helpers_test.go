@@ -11,6 +11,7 @@ import (
 
 	"example.org/root2h5/collective"
 	"example.org/root2h5/events/eventstest"
+	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/layouttest"
 	_ "example.org/root2h5/internal/seeded"
 	"example.org/root2h5/layout"
@@ -68,7 +69,7 @@ func job(disk *layouttest.Disk, ranks int, options layout.Options, work func(mpi
 	run := func(ctx context.Context, c mpi.Comm) error {
 		file, own := &client{server: s, rank: c.Rank()}, collective.Options{File: options}
 		if c.Rank() > 0 {
-			own.File = layout.Options{Deflate: 9, ChunkBytes: 7, Threads: options.Threads} // which must have no effect
+			own.File = layout.Options{Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 9}, ChunkBytes: 7, Threads: options.Threads} // which must have no effect
 		}
 		if size == 0 {
 			return work(c, collective.Create(ctx, c, file, own))

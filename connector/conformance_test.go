@@ -43,7 +43,7 @@ func (m *image) open() (events.StoreReader, error) {
 
 func inImage(l layout.Layout) store {
 	m := new(image)
-	return store{Writer: layout.NewWriter(m, layout.Options{Layout: l, Deflate: 1, ChunkBytes: 4096}), Open: m.open}
+	return store{Writer: layout.NewWriter(m, layout.Options{Layout: l, Compression: layout.DefaultCompression, ChunkBytes: 4096}), Open: m.open}
 }
 
 func inFile(t *testing.T, l layout.Layout) store {

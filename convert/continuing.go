@@ -17,7 +17,7 @@ import (
 
 // lookAtOutput finds out, before any input is opened, what there is to continue or to refuse to replace.
 func (c *converter) lookAtOutput(ctx context.Context) error {
-	c.record = record{Deflate: c.Deflate, Chunk: c.Chunk, Runs: []*run{c.current}}
+	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Runs: []*run{c.current}}
 	_, err := os.Lstat(c.output)
 	switch exists := !errors.Is(err, fs.ErrNotExist); {
 	case exists && (c.Append || c.Resume && !c.Force):
@@ -55,10 +55,14 @@ func readCheckpoint(ctx context.Context, name string) *record {
 		return nil
 	}
 	defer in.Close()
-	if r, err := readRecord(in.stored); err == nil && r.Checkpoint != nil {
-		return r
+	r, err := readRecord(in.stored)
+	if err != nil {
+		return nil
 	}
-	return nil
+	if r.Checkpoint == nil { // all was written, and only its name is missing
+		r.Checkpoint = &checkpoint{Tree: len(r.Trees)}
+	}
+	return r
 }
 
 func (c *converter) openExisting(ctx context.Context) (err error) {
@@ -71,8 +75,8 @@ func (c *converter) openExisting(ctx context.Context) (err error) {
 	if has := c.existing.stored.layout; c.Layout != layout.Columns && c.Layout != has {
 		return fmt.Errorf("%s has the %v layout, so what is appended cannot have --layout %v", c.output, has, c.Layout)
 	}
-	c.Layout, c.Deflate, c.Chunk = c.existing.stored.layout, c.history.Deflate, c.history.Chunk
-	c.record = record{Deflate: c.Deflate, Chunk: c.Chunk, Runs: append(slices.Clone(c.history.Runs), c.current)}
+	c.Layout, c.Compression, c.Chunk = c.existing.stored.layout, c.history.Compression, c.history.Chunk
+	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Runs: append(slices.Clone(c.history.Runs), c.current)}
 	c.current.Scrutiny = max(c.current.Scrutiny, checkFirstEntries)
 	return judge(c.output, c.existing.stored.Check())
 }
@@ -96,7 +100,7 @@ func (c *converter) finishedAlready(ctx context.Context) (*Summary, error) {
 	}
 	last := c.history.Runs[len(c.history.Runs)-1]
 	same := len(last.Sources) == len(c.current.Sources) && last.options() == c.current.options() &&
-		c.existing.stored.layout == c.Layout && c.history.Deflate == c.Deflate && c.history.Chunk == c.Chunk
+		c.existing.stored.layout == c.Layout && c.history.Compression == c.Compression && c.history.Chunk == c.Chunk
 	for i := 0; same && i < len(last.Sources); i++ {
 		if in, err := openROOT(ctx, c.current.Sources[i].location, c.Recover); err == nil {
 			same = in.identity() == last.Sources[i].identity || last.Sources[i].isBad()

@@ -60,7 +60,8 @@ type converter struct {
 	resumed *record
 	out     destination
 	// saved says that the unfinished output has a checkpoint that is worth keeping.
-	saved      bool
+	saved bool
+	// wasResumed says that it went on from one.
 	wasResumed bool
 	trace      connector.Trace
 }
@@ -97,26 +98,28 @@ func (c *converter) attempt(ctx context.Context) (*Summary, error) {
 	if err := c.job.surveyRun(ctx, d, c.current); err != nil {
 		return nil, err
 	}
-	w := &writing{converter: c, dataset: d, at: checkpoint{Job: c.digest(d)}}
+	c.record.Job = c.digest(d)
+	w := &writing{converter: c, dataset: d}
 	if err := w.begin(ctx); err != nil {
 		return nil, err
 	}
 	if err := w.run(ctx); err != nil {
 		return nil, err
 	}
-	c.saved = false
 	written, err := c.out.written()
 	if err != nil {
 		return nil, err
 	}
 	if c.Verify {
 		if err := c.job.compare(ctx, d, c.current, written); err != nil {
+			c.saved = c.saved && !errors.Is(err, ErrDifferent)
 			return nil, err
 		}
 	}
 	summary := d.summarize(written, c.current)
 	summary.Stages, summary.Resumed = c.trace.Stages(), c.wasResumed
 	_, err = decide(ctx, c.team, func() (bool, error) { return true, c.out.commit() })
+	c.saved = c.saved && err != nil
 	return summary, err
 }
 
@@ -134,7 +137,7 @@ func (w *writing) begin(ctx context.Context) (err error) {
 	case resumed == nil:
 		w.store, err = w.traced(w.out.start(ctx))
 		return err
-	case resumed.Checkpoint.Job != w.at.Job:
+	case resumed.Job != w.record.Job:
 		w.out.release(true)
 		w.out = nil
 		return errChanged(w.output)
@@ -162,7 +165,7 @@ func (c *converter) digest(d *dataset) string {
 	sum := sha256.New()
 	// Nothing here can fail to be encoded.
 	_ = json.NewEncoder(sum).Encode([]any{
-		c.current.options(), c.SkipBadFiles, c.layout().Layout, c.layout().Deflate, c.Chunk,
+		c.current.options(), c.SkipBadFiles, c.layout().Layout, c.layout().Compression, c.Chunk,
 		mapped(c.record.sources(), func(s *source) identity { return s.identity }),
 		mapped(d.trees, func(t *mergedTree) int { return len(t.steps()) }),
 	})

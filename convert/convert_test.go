@@ -16,6 +16,7 @@ import (
 
 	"example.org/root2h5/convert"
 	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/oracle"
 	"example.org/root2h5/internal/remote/remotetest"
 	"example.org/root2h5/layout"
@@ -50,7 +51,7 @@ func verify(t *testing.T, input, output string) error {
 }
 
 func TestEveryFixtureConvertsAndVerifies(t *testing.T) {
-	everything := convert.Selection{Trees: []string{"*"}, Recover: true}
+	everything := convert.Selection{Trees: everything.Trees, Recover: true}
 	require.NoError(t, fs.WalkDir(os.DirFS(testdata), ".", func(name string, _ fs.DirEntry, err error) error {
 		if !strings.HasSuffix(name, ".root") || name == "unsaved.root" {
 			return err
@@ -92,8 +93,10 @@ func TestResourcesDoNotChangeTheValues(t *testing.T) {
 		{Resources: convert.Resources{Batch: 1, Threads: 8}},
 		{Resources: convert.Resources{Batch: 33, Threads: 1}, Chunk: 1},
 		{Resources: convert.Resources{Memory: 1, Threads: 3}}, // every event is larger than the budget
-		{Deflate: convert.NoCompression, Chunk: 100},
-		{Deflate: 9},
+		{Compression: hdf5io.Compression{Codec: hdf5io.None}, Chunk: 100},
+		{Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 9}},
+		{Compression: hdf5io.Compression{Codec: hdf5io.Zstd, Level: 3}},
+		{Compression: hdf5io.Compression{Codec: hdf5io.LZ4}},
 	} {
 		assert.Equal(t, want, dumped(t, converted(t, nano, options), convert.Selection{}), "%+v", options)
 	}

@@ -67,11 +67,11 @@ type Options struct {
 	Resume bool
 	// Checkpoint is the time between checkpoints. With 0 it grows from 5 seconds to 2 minutes.
 	Checkpoint time.Duration
-	// Store is the kind of output. Layout, Deflate and Chunk are for HDF5.
+	// Store is the kind of output. Layout, Compression and Chunk are for HDF5.
 	Store  Store
 	Layout layout.Layout
-	// Deflate is the compression level, from 1 to 9. 0 is DefaultDeflate, and NoCompression is none.
-	Deflate int
+	// Compression, if it is the zero value, is [layout.DefaultCompression].
+	Compression hdf5io.Compression
 	// Chunk is the bytes in a chunk before compression; with 0, it is chosen from Memory.
 	Chunk int64
 	// Force lets the output replace a file, or an npy directory that holds nothing else, though never the input.
@@ -95,7 +95,7 @@ func (o Options) check(inputs []string, output string) error {
 	case o.Append && o.Force:
 		return errors.New("--append keeps the output and --force replaces it: choose one")
 	}
-	return cmp.Or(o.checkStore(), checkDistinct(inputs, output))
+	return cmp.Or(o.Compression.Validate(), o.checkStore(), checkDistinct(inputs, output))
 }
 
 // checkDistinct refuses a file that is given twice, by any name. Copies are found out later, by their UUID.
@@ -127,12 +127,6 @@ func errTwice(name, other string) error {
 	return fmt.Errorf("%s is the same file as %s, so its events would be counted twice", name, other)
 }
 
-// Values of Options.Deflate.
-const (
-	DefaultDeflate = 1
-	NoCompression  = -1
-)
-
 func (r Resources) threads() int { return cmp.Or(r.Threads, runtime.GOMAXPROCS(0)) }
 
 // The budget is shared out in eighths: three for baskets and batches, two for open chunks, and the rest for the
@@ -145,7 +139,7 @@ func (r Resources) pipeline() batch.Options {
 
 func (o Options) layout() layout.Options {
 	return layout.Options{
-		Layout: o.Layout, Deflate: max(0, cmp.Or(o.Deflate, DefaultDeflate)),
+		Layout: o.Layout, Compression: cmp.Or(o.Compression, layout.DefaultCompression),
 		ChunkBytes: o.Chunk, OpenChunkBytes: o.eighths(2), Threads: o.threads(),
 	}
 }

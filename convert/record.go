@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
 )
 
 // recordName is the name under which an output holds its record.
@@ -14,13 +15,15 @@ const recordName = "conversion"
 
 // record says what an output was made from, and how. docs/format.md describes it.
 type record struct {
-	// Deflate and Chunk are as in Options.
-	Deflate int   `json:"deflate,omitempty"`
-	Chunk   int64 `json:"chunk,omitempty"`
+	// Compression and Chunk are as in Options.
+	Compression hdf5io.Compression `json:"compression,omitzero"`
+	Chunk       int64              `json:"chunk,omitempty"`
 	// Runs has the conversion, and then each append.
 	Runs []*run `json:"runs"`
 	// Trees has one item for each tree of the output.
 	Trees []treeRecord `json:"trees"`
+	// Job is a digest of the inputs and options of the last run.
+	Job string `json:"job"`
 	// Checkpoint is set only in a file that is not finished.
 	Checkpoint *checkpoint `json:"checkpoint,omitempty"`
 }

@@ -47,7 +47,7 @@ func (o Options) checkStore() error {
 		return fmt.Errorf("unknown store %d", o.Store)
 	case o.Layout != layout.Columns:
 		return errors.New("--store npy holds only columns, so it cannot have --layout " + o.Layout.String())
-	case o.Deflate > 0:
+	case o.Compression.Compresses():
 		return errors.New("--store npy cannot have --compress: numpy maps only files that are not compressed")
 	case o.Append || o.Resume || o.Ranks > 1 || o.Comm != nil && o.Comm.Size() > 1:
 		return errors.New("--store npy is written in one go by one rank, so it cannot have --append, --resume or ranks")

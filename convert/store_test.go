@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/convert"
+	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/oracle"
 	"example.org/root2h5/layout"
 )
@@ -27,7 +28,6 @@ func toNPY(t *testing.T, input string, s convert.Selection) string {
 }
 
 func TestNPYHoldsWhatHDF5Does(t *testing.T) {
-	everything := convert.Selection{Trees: []string{"*"}}
 	var pairs []string
 	for _, name := range []string{"nano", "cms_model", "beside", "ragged", "opaque", "irregular"} {
 		input := testdata + name + ".root"
@@ -71,13 +71,13 @@ func TestNPYOptions(t *testing.T) {
 	output := toNPY(t, testdata+"ragged.root", convert.Selection{})
 	run := func(options convert.Options) error {
 		options.Store = convert.NPY
-		_, err := convert.Convert(t.Context(), []string{testdata+"ragged.root"}, output, options)
+		_, err := convert.Convert(t.Context(), []string{testdata + "ragged.root"}, output, options)
 		return err
 	}
 	require.ErrorContains(t, run(convert.Options{Layout: layout.Products}), "cannot have --layout products")
-	require.ErrorContains(t, run(convert.Options{Deflate: 1}), "cannot have --compress")
+	require.ErrorContains(t, run(convert.Options{Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 1}}), "cannot have --compress")
 	require.ErrorContains(t, run(convert.Options{Chunk: 4096}), "cannot have --chunk")
 	require.ErrorIs(t, run(convert.Options{}), fs.ErrExist)
 	require.ErrorContains(t, run(convert.Options{}), "--force replaces it")
-	require.NoError(t, run(convert.Options{Force: true, Deflate: convert.NoCompression}))
+	require.NoError(t, run(convert.Options{Force: true, Compression: hdf5io.Compression{Codec: hdf5io.None}}))
 }

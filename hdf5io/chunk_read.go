@@ -53,7 +53,7 @@ func (d *Dataset) readChunk(p pattern, dst []byte, c chunk, offset int64) error 
 	var room [3]filter
 	applied := d.pipeline.without(c.mask, room[:0])
 	size, storedSize := d.chunkSize, int64(c.size)
-	if size/maxDeflateRatio > storedSize || len(applied) == 0 && size != storedSize {
+	if size/applied.maxRatio() > storedSize || len(applied) == 0 && size != storedSize {
 		return malformed("%d bytes stored for %d", storedSize, size)
 	}
 	if len(applied) == 0 {

@@ -156,7 +156,7 @@ func writeBenchmarkFile(b *testing.B, path string, compressed bool) {
 			must(w.Root().WriteDataset(name, values))
 			continue
 		}
-		spec := DatasetSpec{Type: Float32, ChunkRows: 1 << 16, Filters: Filters{Shuffle: true, Deflate: 1}}
+		spec := DatasetSpec{Type: Float32, ChunkRows: 1 << 16, Filters: Filters{Shuffle: true, Compression: Compression{Deflate, 1}}}
 		require.NoError(b, must(w.Root().CreateDataset(name, spec)).Append(encode(values)))
 	}
 	require.NoError(b, errors.Join(w.Close(), file.Sync(), file.Close()))

@@ -171,8 +171,14 @@ func (d *Dataset) sizeOf(s selection) int64 { return s.elements() * int64(d.data
 // maxUnwritten is the most that is allocated for elements that the file merely claims.
 const maxUnwritten = 16 << 20
 
+// CouldHold reports whether so many bytes of elements are few, or could come from those stored.
+// If not, they were never written or the file is damaged, and it is unwise to allocate them.
+func (d *Dataset) CouldHold(size int64) bool {
+	return (size-maxUnwritten)/d.pipeline.maxRatio() <= d.storedSize
+}
+
 func (d *Dataset) checkStored(s selection) error {
-	if (d.sizeOf(s)-maxUnwritten)/maxDeflateRatio > d.storedSize {
+	if !d.CouldHold(d.sizeOf(s)) {
 		return unsupported("reading over %d MiB of unwritten rows at once", maxUnwritten>>20)
 	}
 	return nil

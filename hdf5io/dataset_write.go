@@ -60,8 +60,9 @@ func (d *DatasetWriter) configure(spec DatasetSpec) error {
 		return fmt.Errorf("%d dimensions, over HDF5's limit of %d", len(chunkShape), maxRank)
 	case !ok || size == 0 || size > maxChunkSize:
 		return fmt.Errorf("a chunk of shape %v is empty or not under 2 GiB", chunkShape)
-	case spec.Filters.Deflate < 0 || spec.Filters.Deflate > 9:
-		return fmt.Errorf("deflate level %d is not from 0 to 9", spec.Filters.Deflate)
+	}
+	if err := spec.Filters.Compression.Validate(); err != nil {
+		return err
 	}
 	spec.Dims = chunkShape[1:]
 	d.spec, d.rowSize, d.pipeline = spec, size/spec.ChunkRows, spec.Filters.pipeline(spec.Type)

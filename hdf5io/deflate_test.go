@@ -56,7 +56,7 @@ func physicsColumns() map[string]Array {
 const testChunkSize = 64 << 10
 
 func columnSpec(a Array) DatasetSpec {
-	return DatasetSpec{Type: a.Type, ChunkRows: int64(testChunkSize / a.Type.Size()), Filters: Filters{Shuffle: true, Deflate: 1}}
+	return DatasetSpec{Type: a.Type, ChunkRows: int64(testChunkSize / a.Type.Size()), Filters: Filters{Shuffle: true, Compression: Compression{Deflate, 1}}}
 }
 
 func TestNoLargerThanH5py(t *testing.T) {

@@ -31,7 +31,7 @@ func Example() {
 		Type:      hdf5io.Float32,
 		Dims:      []int64{2},
 		ChunkRows: 4096,
-		Filters:   hdf5io.Filters{Shuffle: true, Deflate: 1},
+		Filters:   hdf5io.Filters{Shuffle: true, Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 1}},
 	})
 	check(err)
 	check(points.SetAttr("unit", "cm"))

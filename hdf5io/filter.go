@@ -6,8 +6,18 @@ import (
 	"example.org/root2h5/internal/vec"
 )
 
-// maxDeflateRatio is the most that deflate can shrink anything.
-const maxDeflateRatio = 1032
+// maxRatios has the most that each compressing filter can shrink anything.
+var maxRatios = map[int]int64{filterDeflate: 1032, filterLZ4: 255, filterZstd: 1 << 15}
+
+func (f filter) compresses() bool { return maxRatios[f.id] > 0 }
+
+func (p pipeline) maxRatio() int64 {
+	ratio := int64(1)
+	for _, stage := range p {
+		ratio = max(ratio, maxRatios[stage.id])
+	}
+	return ratio
+}
 
 // stages holds the output of the latest filter, and recycles that of the one before.
 type stages struct{ owned []byte }
@@ -33,6 +43,10 @@ func (p pipeline) apply(s *stages, data []byte) []byte {
 			}
 		case filterDeflate:
 			data = s.replace(deflate(data, stage.parameter, planes))
+		case filterZstd:
+			data = s.replace(compressZstd(data, stage.parameter))
+		case filterLZ4:
+			data = s.replace(compressLZ4(data))
 		case filterFletcher32:
 			if s.owned == nil {
 				s.owned = pool.Bytes.Get(len(data) + checksumSize)[:len(data)]
@@ -69,7 +83,7 @@ func (p pipeline) undo(dst, data []byte) error {
 			continue
 		}
 		size := len(data)
-		if p[i].id == filterDeflate {
+		if p[i].compresses() {
 			size = len(dst) + p[:i].overhead()
 		}
 		if i == 0 && size == len(dst) {
@@ -88,7 +102,7 @@ func (p pipeline) undo(dst, data []byte) error {
 	return nil
 }
 
-// overhead returns the bytes that filters other than deflate add to a chunk.
+// overhead returns the bytes that filters other than the codec add to a chunk.
 func (p pipeline) overhead() int {
 	if p.filters().Fletcher32 {
 		return checksumSize
@@ -96,14 +110,25 @@ func (p pipeline) overhead() int {
 	return 0
 }
 
-// undo inflates or unshuffles.
-func (f filter) undo(dst, src []byte) error {
-	if f.id == filterDeflate {
-		if err := inflate.Zlib(dst, src); err != nil {
-			return malformed("%w", err)
-		}
-		return nil
+// undo decompresses or unshuffles.
+func (f filter) undo(dst, src []byte) (err error) {
+	switch f.id {
+	case filterShuffle:
+		return f.unshuffle(dst, src)
+	case filterDeflate:
+		err = inflate.Zlib(dst, src)
+	case filterZstd:
+		err = inflate.Zstd(dst, src)
+	case filterLZ4:
+		err = decompressLZ4(dst, src)
 	}
+	if err != nil {
+		return malformed("%w", err)
+	}
+	return nil
+}
+
+func (f filter) unshuffle(dst, src []byte) error {
 	if f.parameter < 1 {
 		return malformed("shuffle with no element size")
 	}

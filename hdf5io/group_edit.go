@@ -91,7 +91,7 @@ func (d *DatasetWriter) resume(old *Dataset, spec DatasetSpec, check func(index 
 	if err := d.configure(spec); err != nil {
 		return err
 	}
-	if spec.Type != was.Type || !slices.Equal(spec.Dims, was.Dims) || spec.Filters != was.Filters || d.storedChunkRows() != was.ChunkRows {
+	if spec.Type != was.Type || !slices.Equal(spec.Dims, was.Dims) || d.pipeline.filters() != was.Filters || d.storedChunkRows() != was.ChunkRows {
 		return errors.New("it has another type, shape of chunk or filters")
 	}
 	d.finished = false

@@ -99,7 +99,7 @@ func readVarLen(d *Dataset, start, rows int64) ([]string, error) {
 }
 
 var (
-	allFilters  = Filters{Shuffle: true, Deflate: 1, Fletcher32: true}
+	allFilters  = Filters{Shuffle: true, Compression: Compression{Deflate, 1}, Fletcher32: true}
 	numberTypes = []Datatype{Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64, Float32, Float64, Bool}
 )
 
@@ -132,7 +132,7 @@ func writeSample(root *GroupWriter, rows int) error {
 	if d, err := g.CreateDataset("short", DatasetSpec{Type: Bool, ChunkRows: 1 << 20, Filters: Filters{Fletcher32: true}}); note(err) {
 		note(d.Append([]byte{1, 0, 1}))
 	}
-	_, err = g.CreateDataset("empty", DatasetSpec{Type: Float64, ChunkRows: 16, Filters: Filters{Deflate: 6}})
+	_, err = g.CreateDataset("empty", DatasetSpec{Type: Float64, ChunkRows: 16, Filters: Filters{Compression: Compression{Deflate, 6}}})
 	note(err)
 	if d, err := root.CreateDataset("blobs", DatasetSpec{Type: VarBytes, Dims: []int64{1}, ChunkRows: 4, Filters: allFilters}); note(err) {
 		note(appendVarLen(d, "", "a\x00b"))

@@ -1,25 +1,31 @@
 package hdf5io
 
+import "slices"
+
 // Specification IV.A.2.l, "The Data Storage - Filter Pipeline Message".
 
 // Filters says what is done to each chunk on its way to the file, in this order.
 type Filters struct {
-	Shuffle    bool // group the bytes of the elements by significance
-	Deflate    int  // the level, from 1 to 9; 0 for no compression
-	Fletcher32 bool // add a checksum
+	Shuffle     bool // group the bytes of the elements by significance
+	Compression Compression
+	Fletcher32  bool // add a checksum
 }
 
 const (
 	filterDeflate    = 1
 	filterShuffle    = 2
 	filterFletcher32 = 3
+	filterLZ4        = 32004
+	filterZstd       = 32015
 
 	firstThirdPartyFilter = 256
 )
 
 // filter is a stage of a pipeline, with the one parameter that the supported ones need:
-// deflate's level, or the size of the elements to shuffle.
+// a codec's level, or the size of the elements to shuffle.
 type filter struct{ id, parameter int }
+
+var codecFilters = map[Codec]int{Deflate: filterDeflate, Zstd: filterZstd, LZ4: filterLZ4}
 
 // pipeline is the filters of a dataset, in the order of writing.
 type pipeline []filter
@@ -29,8 +35,8 @@ func (f Filters) pipeline(t Datatype) pipeline {
 	if f.Shuffle {
 		p = append(p, filter{filterShuffle, t.size})
 	}
-	if f.Deflate > 0 {
-		p = append(p, filter{filterDeflate, f.Deflate})
+	if f.Compression.Compresses() {
+		p = append(p, filter{codecFilters[f.Compression.Codec], f.Compression.Level})
 	}
 	if f.Fletcher32 {
 		p = append(p, filter{id: filterFletcher32})
@@ -45,7 +51,11 @@ func (p pipeline) filters() Filters {
 		case filterShuffle:
 			f.Shuffle = true
 		case filterDeflate:
-			f.Deflate = stage.parameter
+			f.Compression = Compression{Deflate, stage.parameter}
+		case filterZstd:
+			f.Compression = Compression{Zstd, int(int32(stage.parameter))}
+		case filterLZ4:
+			f.Compression = Compression{Codec: LZ4}
 		case filterFletcher32:
 			f.Fletcher32 = true
 		}
@@ -58,7 +68,10 @@ func (p pipeline) encode() []byte {
 	const optional = 1
 	b := []byte{2, byte(len(p))}
 	for _, stage := range p {
-		b = append16(append16(b, stage.id), optional)
+		if b = append16(b, stage.id); stage.id >= firstThirdPartyFilter {
+			b = append16(b, 0) // no name
+		}
+		b = append16(b, optional)
 		if stage.id == filterFletcher32 {
 			b = append16(b, 0)
 		} else {
@@ -74,16 +87,15 @@ func decodePipeline(c *cursor) pipeline {
 	if version == 1 {
 		c.take(6)
 	}
-	var seen [filterFletcher32 + 1]bool
 	for i := range p {
 		p[i] = decodeFilter(c, version)
 		switch id := p[i].id; {
-		case id < filterDeflate || id > filterFletcher32:
+		case id != filterShuffle && id != filterFletcher32 && !p[i].compresses():
 			c.fail(unsupported("filter %d", id))
-		case seen[id]:
+		case slices.ContainsFunc(p[:i], func(f filter) bool { return f.id == id }):
 			c.fail(unsupported("filter %d applied twice", id))
-		default:
-			seen[id] = true
+		case p[i].compresses() && slices.ContainsFunc(p[:i], filter.compresses):
+			c.fail(unsupported("filter %d after another that compresses", id))
 		}
 	}
 	return p

@@ -69,7 +69,7 @@ func TestTruncatedFiles(t *testing.T) {
 // unless it leaves an index that is valid and that no checksum contradicts.
 func TestDamageShows(t *testing.T) {
 	const chunks = 10
-	for _, filters := range []Filters{{Shuffle: true, Deflate: 1}, {Fletcher32: true}} {
+	for _, filters := range []Filters{{Shuffle: true, Compression: Compression{Deflate, 1}}, {Fletcher32: true}} {
 		data := build(t, func(root *GroupWriter) {
 			// With Fletcher32 a chunk has 16 bytes, so one bit can turn its address into another's.
 			d := must(root.CreateDataset("d", DatasetSpec{Type: Int32, ChunkRows: 3, Filters: filters}))

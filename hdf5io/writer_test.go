@@ -22,9 +22,9 @@ func drawSpec(t *rapid.T, types []Datatype) DatasetSpec {
 		Dims:      rapid.SliceOfN(rapid.Int64Range(1, 3), 0, 2).Draw(t, "dims"),
 		ChunkRows: rapid.Int64Range(1, 300).Draw(t, "chunk rows"),
 		Filters: Filters{
-			Shuffle:    rapid.Bool().Draw(t, "shuffle"),
-			Deflate:    rapid.SampledFrom([]int{0, 1, 1, 4}).Draw(t, "level"),
-			Fletcher32: rapid.Bool().Draw(t, "fletcher32"),
+			Shuffle:     rapid.Bool().Draw(t, "shuffle"),
+			Compression: rapid.SampledFrom([]Compression{{}, {Deflate, 1}, {Deflate, 1}, {Deflate, 4}, {Zstd, 3}, {LZ4, 0}}).Draw(t, "codec"),
+			Fletcher32:  rapid.Bool().Draw(t, "fletcher32"),
 		},
 	}
 }
@@ -171,7 +171,7 @@ func TestRefusedCallsLeaveTheFileSound(t *testing.T) {
 		for _, spec := range []DatasetSpec{
 			{ChunkRows: 1}, {Type: Int8}, {Type: Int8, ChunkRows: -1}, {Type: Int64, ChunkRows: 1 << 28},
 			{Type: Int8, ChunkRows: 1, Dims: []int64{0}}, {Type: Int8, ChunkRows: 1 << 32, Dims: []int64{1 << 32}},
-			{Type: Int8, ChunkRows: 1, Filters: Filters{Deflate: 10}},
+			{Type: Int8, ChunkRows: 1, Filters: Filters{Compression: Compression{Deflate, 10}}},
 			{Type: Int8, ChunkRows: 1, Dims: sequence(maxRank, func(int) int64 { return 1 })},
 		} {
 			refused(root.CreateDataset("bad", spec))

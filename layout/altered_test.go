@@ -20,7 +20,7 @@ import (
 // edit returns one copy of the sample for each line of Python, which finds the file in f and the tree in t.
 func edit(t *testing.T, l layout.Layout, lines ...string) (edited [][]byte) {
 	nested := &eventstest.Source{Tree: &schema.Tree{Path: []string{"dir", "Runs"}}}
-	data := write(t, layout.Options{Layout: l, Deflate: 1}, 2, sample(), nested)
+	data := write(t, layout.Options{Layout: l, Compression: layout.DefaultCompression}, 2, sample(), nested)
 	var args []string
 	for _, line := range lines {
 		args = append(args, save(t, data), line)

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/schema"
 )
@@ -16,11 +17,11 @@ const formatVersion = 1
 
 // catalog is what a file says about itself.
 type catalog struct {
-	Layout     string        `json:"layout"`
-	Serializer string        `json:"serializer,omitempty"`
-	Deflate    int           `json:"deflate,omitempty"`
-	Trees      []treeEntry   `json:"trees"`
-	Objects    []objectEntry `json:"objects,omitempty"`
+	Layout      string             `json:"layout"`
+	Serializer  string             `json:"serializer,omitempty"`
+	Compression hdf5io.Compression `json:"compression"`
+	Trees       []treeEntry        `json:"trees"`
+	Objects     []objectEntry      `json:"objects,omitempty"`
 }
 
 type treeEntry struct {

@@ -34,7 +34,7 @@ func writeBlob(group *hdf5io.GroupWriter, name string, data []byte) error {
 		return err
 	}
 	d, err := group.CreateDataset(name, hdf5io.DatasetSpec{
-		Type: hdf5io.Uint8, ChunkRows: 1 << 20, Filters: hdf5io.Filters{Deflate: 5},
+		Type: hdf5io.Uint8, ChunkRows: 1 << 20, Filters: hdf5io.Filters{Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 5}},
 	})
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ func Example() {
 	defer os.Remove(file.Name())
 	defer file.Close()
 
-	w := layout.NewWriter(file, layout.Options{Layout: layout.Columns, Deflate: 1})
+	w := layout.NewWriter(file, layout.Options{Layout: layout.Columns, Compression: layout.DefaultCompression})
 	sink, err := w.AddTree(source.Schema())
 	stopIf(err)
 	stopIf(batch.Copy(context.Background(), sink, source, batch.Options{}))

@@ -16,12 +16,12 @@ import (
 type File struct {
 	Layout Layout
 
-	options ReadOptions
-	size    int64
-	deflate int
-	root    *hdf5io.Group
-	trees   []*source
-	objects []objectEntry
+	options     ReadOptions
+	size        int64
+	compression hdf5io.Compression
+	root        *hdf5io.Group
+	trees       []*source
+	objects     []objectEntry
 	// sums is the group of checksums, which is opened when it is first needed.
 	sums func() (*hdf5io.Group, error)
 }
@@ -81,7 +81,7 @@ func (f *File) readCatalog() error {
 	for i, entry := range c.Trees {
 		f.trees = append(f.trees, newSource(f, i, entry))
 	}
-	f.objects, f.deflate = c.Objects, c.Deflate
+	f.objects, f.compression = c.Objects, c.Compression
 	return nil
 }
 

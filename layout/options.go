@@ -41,11 +41,14 @@ func (l *Layout) UnmarshalText(name []byte) error {
 	return nil
 }
 
+// DefaultCompression is the fastest that libhdf5 reads without a plugin.
+var DefaultCompression = hdf5io.Compression{Codec: hdf5io.Deflate, Level: 1}
+
 // Options says how a file is written.
 type Options struct {
 	Layout Layout
-	// Deflate is the compression level, from 1 to 9. With 0, chunks get a Fletcher32 checksum instead.
-	Deflate int
+	// Compression follows a shuffle. Unless it is deflate, which has a checksum of its own, chunks get a Fletcher32.
+	Compression hdf5io.Compression
 	// ChunkBytes is the size of a chunk before compression, rounded down to whole rows but to at least one.
 	// With 0 it is 256 KiB, or as little as 4 KiB if that is what OpenChunkBytes allows.
 	ChunkBytes int64
@@ -76,5 +79,6 @@ func (o Options) chunkBytes(datasets int) int64 {
 }
 
 func (o Options) filters() hdf5io.Filters {
-	return hdf5io.Filters{Shuffle: o.Deflate != 0, Deflate: o.Deflate, Fletcher32: o.Deflate == 0}
+	c := o.Compression
+	return hdf5io.Filters{Shuffle: c.Compresses(), Compression: c, Fletcher32: c.Codec != hdf5io.Deflate}
 }

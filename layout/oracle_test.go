@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.org/root2h5/events/eventstest"
+	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/oracle"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
@@ -58,7 +59,7 @@ holds("marks/cumulative_length", "i8", [1, 1, 3])
 typed("linked", "table{id,ok,id~2,raw}")
 holds("linked/id/flattened_data", "i2", [1])
 same((t["linked/raw"].attrs["opaque"], t["blob"].attrs["opaque"]), ("no streamer", "unknown class"))
-`, save(t, write(t, layout.Options{Deflate: 1}, 2, sample())))
+`, save(t, write(t, layout.Options{Compression: layout.DefaultCompression}, 2, sample())))
 }
 
 func TestH5pyReadsProducts(t *testing.T) {
@@ -120,7 +121,7 @@ func TestSpecificationsCode(t *testing.T) {
 		code.Write(block[1])
 	}
 	for _, l := range layouts {
-		data := write(t, layout.Options{Layout: l, Deflate: 1, ChunkBytes: 64}, 5, append(randomTrees(), sample())...)
+		data := write(t, layout.Options{Layout: l, Compression: layout.DefaultCompression, ChunkBytes: 64}, 5, append(randomTrees(), sample())...)
 		path := save(t, data)
 		oracle.Run(t, "h5repack", "--filter=GZIP=6", path, path+".repacked")
 		oracle.Python(t, code.String()+prelude+`
@@ -136,8 +137,8 @@ same(read(f["Events/marks"], 2), [{}, {}])
 
 func TestH5dumpAccepts(t *testing.T) {
 	for _, l := range layouts {
-		for deflate := range 2 {
-			data := write(t, layout.Options{Layout: l, Deflate: deflate, ChunkBytes: 64}, 5, append(randomTrees(), sample())...)
+		for _, compression := range []hdf5io.Compression{{}, layout.DefaultCompression} {
+			data := write(t, layout.Options{Layout: l, Compression: compression, ChunkBytes: 64}, 5, append(randomTrees(), sample())...)
 			require.Contains(t, oracle.Run(t, "h5dump", save(t, data)), `GROUP "Events"`)
 		}
 	}

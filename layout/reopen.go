@@ -34,7 +34,7 @@ func Reopen(file hdf5io.Storage, size int64, options Options) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Layout, options.Deflate = old.Layout, old.deflate
+	options.Layout, options.Compression = old.Layout, old.compression
 	w := newWriter(continued, options)
 	if err := w.inherit(old); err != nil {
 		return nil, err

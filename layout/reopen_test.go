@@ -29,7 +29,7 @@ func reopen(t require.TestingT, disk *layouttest.Disk) *layout.Writer {
 }
 
 func extend(disk *layouttest.Disk, trees ...*eventstest.Source) error {
-	w, err := layout.Reopen(disk, disk.Size(), layout.Options{Layout: layout.Products, Deflate: 7, ChunkBytes: 64})
+	w, err := layout.Reopen(disk, disk.Size(), layout.Options{Layout: layout.Products, Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 7}, ChunkBytes: 64})
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func TestContinuedFileEqualsOneWrittenAtOnce(t *testing.T) {
 
 func TestLibhdf5ReadsContinuedFiles(t *testing.T) {
 	for deflate, l := range layouts {
-		options, tree := layout.Options{Layout: l, Deflate: 1 - deflate, ChunkBytes: 64}, layouttest.Nano(1, 100)
+		options, tree := layout.Options{Layout: l, Compression: []hdf5io.Compression{layout.DefaultCompression, {}}[deflate%2], ChunkBytes: 64}, layouttest.Nano(1, 100)
 		layouttest.RequireSameInLibhdf5(t, layouttest.File(t, options, tree), inSteps(t, options, tree, 0, 0, 1, 16, 17, 64, 100))
 	}
 }
@@ -84,7 +84,7 @@ func TestReopenAddsReplacesAndKeeps(t *testing.T) {
 	kept, added := parameter(record, values{1, values{"x", ""}}, "d/1", "kept"), parameter(number, 4, "d/1", "added")
 	replaced, replacement := parameter(record, values{2, values{}}, "d/1", "p"), parameter(number, 3, "d/1", "p")
 	for _, l := range layouts {
-		options := layout.Options{Layout: l, Deflate: 3}
+		options := layout.Options{Layout: l, Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 3}}
 		var want, got layouttest.Disk
 		fill(layout.NewWriter(&want, options), map[string]string{"a": "1", "b": "3", "c": "4"}, []*events.Object{replacement, kept, added},
 			at(sample(), "d/1", "T"), at(sample(), "Runs"), at(sample(), "d/1", "New"), at(wide(1, 5), "d/1", "T"))
@@ -117,7 +117,7 @@ func TestOnlyTheSameProductsContinue(t *testing.T) {
 
 func TestAnyCrashOrFailureLeavesOldOrNew(t *testing.T) {
 	for _, l := range layouts {
-		options, rest := layout.Options{Layout: l, Deflate: 1, ChunkBytes: 16}, layouttest.Slice(sample(), 1, 3)
+		options, rest := layout.Options{Layout: l, Compression: layout.DefaultCompression, ChunkBytes: 16}, layouttest.Slice(sample(), 1, 3)
 		old := layouttest.File(t, options, layouttest.Slice(sample(), 0, 1))
 		before, after := layouttest.Content(t, old), layouttest.Content(t, layouttest.File(t, options, sample()))
 		outcomes := map[bool]int{}
@@ -257,10 +257,11 @@ func BenchmarkCheckpoint(b *testing.B) {
 	tree := layouttest.Nano(54, 2000)
 	for _, c := range []struct {
 		name       string
+		layout     layout.Layout
 		chunkBytes int64
-	}{{"few chunks", 0}, {"a million chunks", 36}} {
+	}{{"columns", layout.Columns, 0}, {"products", layout.Products, 0}, {"a million chunks", layout.Columns, 36}} {
 		b.Run(c.name, func(b *testing.B) {
-			options := layout.Options{Deflate: 1, ChunkBytes: c.chunkBytes}
+			options := layout.Options{Layout: c.layout, Compression: layout.DefaultCompression, ChunkBytes: c.chunkBytes}
 			file, err := os.Create(b.TempDir() + "/events.h5")
 			require.NoError(b, err)
 			defer file.Close()

@@ -12,14 +12,16 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
+	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )
 
 func drawOptions(t *rapid.T) layout.Options {
 	return layout.Options{
-		Layout:     rapid.SampledFrom(layouts).Draw(t, "layout"),
-		Deflate:    rapid.SampledFrom([]int{0, 1}).Draw(t, "deflate"),
+		Layout: rapid.SampledFrom(layouts).Draw(t, "layout"),
+		Compression: rapid.SampledFrom([]hdf5io.Compression{{}, layout.DefaultCompression, {Codec: hdf5io.Zstd, Level: 1}, {Codec: hdf5io.LZ4}}).
+			Draw(t, "compression"),
 		ChunkBytes: rapid.SampledFrom([]int64{0, 24, 100}).Draw(t, "chunk"),
 	}
 }
@@ -84,7 +86,7 @@ func large() *eventstest.Source {
 func TestLargeBatchesAndStreams(t *testing.T) {
 	want := large()
 	for _, l := range layouts {
-		data := write(t, layout.Options{Layout: l, Deflate: 1}, want.Tree.Entries, want)
+		data := write(t, layout.Options{Layout: l, Compression: layout.DefaultCompression}, want.Tree.Entries, want)
 		tree := open(t, data).Trees()[0]
 		got, err := eventstest.Load(tree, want.Tree.Entries)
 		require.NoError(t, err)

@@ -42,7 +42,7 @@ func (s storedArray) blocks() columnar.Blocks {
 
 func (s *storedArray) load(rows events.Range) ([]byte, error) {
 	size := rows.Len() * s.dataset.RowSize()
-	if (size-maxUnwritten)/maxDeflateRatio > s.dataset.StoredSize() {
+	if !s.dataset.CouldHold(size) {
 		return nil, columnar.Altered(s.dataset.Path(), "%d stored bytes cannot hold a block of %d", s.dataset.StoredSize(), size)
 	}
 	data := pool.Bytes.Get(int(size))
@@ -51,9 +51,3 @@ func (s *storedArray) load(rows events.Range) ([]byte, error) {
 	}
 	return data, s.verify(rows.Start/s.entry.BlockRows, 1, func(int) []byte { return data })
 }
-
-// A block is allocated only if it is small or the file could hold it.
-const (
-	maxUnwritten    = 16 << 20
-	maxDeflateRatio = 1032
-)

@@ -137,7 +137,7 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) writeCatalog() error {
-	c := catalog{Layout: w.options.Layout.String(), Deflate: w.options.Deflate, Trees: w.trees, Objects: w.objects}
+	c := catalog{Layout: w.options.Layout.String(), Compression: w.options.Compression, Trees: w.trees, Objects: w.objects}
 	if w.options.Layout == Products {
 		c.Serializer = serializerName
 	}

@@ -138,7 +138,7 @@ func TestEveryFailedWriteIsReported(t *testing.T) {
 }
 
 func BenchmarkWideTree(b *testing.B) {
-	source, options := wide(2700, 1, 0, 1), layout.Options{Deflate: 1}
+	source, options := wide(2700, 1, 0, 1), layout.Options{Compression: layout.DefaultCompression}
 	data := write(b, options, 3, source)
 	b.Run("write", func(b *testing.B) {
 		for b.Loop() {

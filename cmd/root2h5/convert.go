@@ -82,7 +82,7 @@ func addFormatFlags(flags *pflag.FlagSet, o *convert.Options) {
 	flags.TextVar(&o.Store, "store", o.Store, "`STORE` is hdf5 (one file) or npy (a directory of files that numpy can memory-map)")
 	flags.TextVar(&o.Layout, "layout", o.Layout,
 		"`LAYOUT` is columns (a typed dataset for each member) or products (a MessagePack row for each event)")
-	flags.Var(compressFlag(&o.Deflate), "compress", "deflate[:LEVEL] or none")
+	flags.Var(compressFlag(&o.Compression), "compress", "deflate[:LEVEL], none, or, for readers with hdf5plugin, zstd[:LEVEL] or lz4")
 	flags.Var(sizeFlag(&o.Chunk, 1, 1<<30), "chunk", "size of a chunk before compression (default: up to 256 KiB, as --memory allows)")
 }
 

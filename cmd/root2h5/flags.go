@@ -14,6 +14,8 @@ import (
 
 	"example.org/root2h5/convert"
 	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/layout"
 )
 
 // parsed is a flag whose text goes through a function.
@@ -58,12 +60,16 @@ func parseEntries(text string) (*events.Range, error) {
 }
 
 func addResourceFlags(flags *pflag.FlagSet, r *convert.Resources) {
+	addProcessFlags(flags, r)
+	flags.Var(countFlag(&r.Ranks, 1<<16), "ranks", "run as so many ranks within this process, as mpirun would")
+}
+
+func addProcessFlags(flags *pflag.FlagSet, r *convert.Resources) {
 	const mostThreads, leastMemory = 4096, 32 << 20
 	r.Memory = convert.DefaultMemory
 	flags.Var(countFlag(&r.Batch, events.All.End), "batch", "the most events in one batch (default: sized from --memory)")
 	flags.Var(sizeFlag(&r.Memory, leastMemory, 1<<50), "memory", "memory for the whole process")
 	flags.Var(countFlag(&r.Threads, mostThreads), "threads", "threads to work with (default: all cores)")
-	flags.Var(countFlag(&r.Ranks, 1<<16), "ranks", "run as so many ranks within this process, as mpirun would")
 }
 
 // limitProcess makes the Go runtime keep to the resources, which only a program, not a library, may ask of it.
@@ -117,20 +123,8 @@ func cutFlag(cut *string) pflag.Value {
 	}}
 }
 
-func compressFlag(deflate *int) pflag.Value {
-	return &parsed{kind: "CODEC", text: "deflate:1", parse: func(text string) error {
-		codec, level, hasLevel := strings.Cut(text, ":")
-		n, err := strconv.Atoi(level)
-		switch {
-		case text == "none":
-			*deflate = convert.NoCompression
-		case codec == "deflate" && !hasLevel:
-			*deflate = convert.DefaultDeflate
-		case codec == "deflate" && err == nil && 1 <= n && n <= 9:
-			*deflate = n
-		default:
-			return errors.New("want none, deflate, or deflate:LEVEL with a level from 1 to 9")
-		}
-		return nil
+func compressFlag(c *hdf5io.Compression) pflag.Value {
+	return &parsed{kind: "CODEC", text: layout.DefaultCompression.String(), parse: func(text string) error {
+		return c.UnmarshalText([]byte(text))
 	}}
 }

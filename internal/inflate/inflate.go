@@ -1,4 +1,4 @@
-// Package inflate decompresses whole deflate streams into buffers of known size.
+// Package inflate decompresses whole deflate and Zstandard streams into buffers of known size.
 // Its functions are safe for concurrent use and keep no reference to their arguments.
 package inflate
 

@@ -9,6 +9,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
+	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )
@@ -16,8 +17,9 @@ import (
 // Options draws a layout, a compression and a size of chunk.
 func Options(t *rapid.T) layout.Options {
 	return layout.Options{
-		Layout:     rapid.SampledFrom([]layout.Layout{layout.Columns, layout.Products}).Draw(t, "layout"),
-		Deflate:    rapid.SampledFrom([]int{0, 1}).Draw(t, "deflate"),
+		Layout: rapid.SampledFrom([]layout.Layout{layout.Columns, layout.Products}).Draw(t, "layout"),
+		Compression: rapid.SampledFrom([]hdf5io.Compression{{}, layout.DefaultCompression, {Codec: hdf5io.Zstd, Level: 1}, {Codec: hdf5io.LZ4}}).
+			Draw(t, "compression"),
 		ChunkBytes: rapid.SampledFrom([]int64{24, 100, 0}).Draw(t, "chunk"),
 	}
 }

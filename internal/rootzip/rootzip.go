@@ -88,7 +88,7 @@ func decoderFor(tag []byte) (func(dst, src []byte) error, error) {
 	case "L4":
 		return decodeLZ4, nil
 	case "ZS":
-		return decodeZstd, nil
+		return inflate.Zstd, nil
 	case "CS":
 		return inflate.Raw, nil
 	}
