@@ -25,7 +25,7 @@ func (j *job) compare(ctx context.Context, d *dataset, r *run, out *storage) err
 		}
 		defer stored.Close()
 		c := &comparison{in: d, out: stored, scrutiny: r.Scrutiny}
-		if err := judge(out.name, c.compareDescriptions()); err != nil {
+		if err := j.agreeWithLeader(ctx, func() error { return judge(out.name, c.compareDescriptions()) }); err != nil {
 			return err
 		}
 		return j.inspect(ctx, d, r, out.name, func(tree int, s step, source events.Source, options batch.Options) error {

@@ -59,6 +59,8 @@ type converter struct {
 	// resumed is the record of the checkpoint to continue from, until that has been tried.
 	resumed *record
 	out     destination
+	// eventTree is the path of the first tree of events.
+	eventTree []string
 	// saved says that the unfinished output has a checkpoint that is worth keeping.
 	saved bool
 	// wasResumed says that it went on from one.
@@ -99,6 +101,7 @@ func (c *converter) attempt(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 	c.record.Job = c.digest(d)
+	c.eventTree = d.eventTree()
 	w := &writing{converter: c, dataset: d}
 	if err := w.begin(ctx); err != nil {
 		return nil, err
@@ -118,7 +121,7 @@ func (c *converter) attempt(ctx context.Context) (*Summary, error) {
 	}
 	summary := d.summarize(written, c.current)
 	summary.Stages, summary.Resumed = c.trace.Stages(), c.wasResumed
-	_, err = decide(ctx, c.team, func() (bool, error) { return true, c.out.commit() })
+	err = c.team.lead(ctx, c.out.commit)
 	c.saved = c.saved && err != nil
 	return summary, err
 }

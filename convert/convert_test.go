@@ -28,7 +28,7 @@ const (
 	nano     = testdata + "nano.root"
 )
 
-var layouts = []layout.Layout{layout.Columns, layout.Products}
+var layouts = []layout.Layout{layout.Columns, layout.Products, layout.Packed}
 
 func converted(t *testing.T, input string, options convert.Options) string {
 	t.Helper()

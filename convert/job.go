@@ -167,6 +167,9 @@ func (s *setback) Error() string { return s.Reason }
 
 // setbackFor returns the setback that an error from one of a run's inputs means, or else nil and the error.
 func (j *job) setbackFor(ctx context.Context, r *run, err error) (*setback, error) {
+	if back, ok := errors.AsType[*setback](err); ok {
+		return back, nil
+	}
 	failed, ok := errors.AsType[inputError](err)
 	if stale := errors.Is(err, events.ErrStaleSchema); ok && ctx.Err() == nil && (stale || j.skipBad) {
 		return &setback{Source: slices.Index(r.Sources, failed.source), Stale: stale, Reason: err.Error()}, nil

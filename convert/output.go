@@ -59,8 +59,7 @@ func (c *converter) chooseDestination(ctx context.Context, inPlace bool) error {
 		o.path = c.output
 	}
 	c.out = o
-	_, err := decide(ctx, c.team, func() (bool, error) { return true, o.claim() })
-	return err
+	return c.team.lead(ctx, o.claim)
 }
 
 // hdf5Output is a file with the name partialName or, for an append in place, the output itself.
@@ -106,7 +105,7 @@ func (o *hdf5Output) attach() (err error) {
 }
 
 func (o *hdf5Output) start(ctx context.Context) (events.StoreWriter, error) {
-	_, err := decide(ctx, o.team, func() (bool, error) { return true, o.file.Temporary.Truncate(0) })
+	err := o.team.lead(ctx, func() error { return o.file.Temporary.Truncate(0) })
 	if err == nil {
 		err = o.attach()
 	}
@@ -114,9 +113,9 @@ func (o *hdf5Output) start(ctx context.Context) (events.StoreWriter, error) {
 		return nil, err
 	}
 	if o.team.size() == 1 {
-		return layout.NewWriter(o.storage(), o.layout()), nil
+		return layout.NewWriter(o.storage(), o.fileOptions()), nil
 	}
-	return collective.Create(ctx, o.team.comm, o.storage(), collective.Options{File: o.layout()}), nil
+	return collective.Create(ctx, o.team.comm, o.storage(), collective.Options{File: o.fileOptions()}), nil
 }
 
 func (o *hdf5Output) reopen(ctx context.Context) (events.StoreWriter, error) {
@@ -128,9 +127,9 @@ func (o *hdf5Output) reopen(ctx context.Context) (events.StoreWriter, error) {
 		return nil, err
 	}
 	if o.team.size() == 1 {
-		return layout.Reopen(o.storage(), size, o.layout())
+		return layout.Reopen(o.storage(), size, o.fileOptions())
 	}
-	return collective.Reopen(ctx, o.team.comm, o.storage(), size, collective.Options{File: o.layout()})
+	return collective.Reopen(ctx, o.team.comm, o.storage(), size, collective.Options{File: o.fileOptions()})
 }
 
 func (o *hdf5Output) storage() hdf5io.Storage {

@@ -28,43 +28,75 @@ func (t team) size() int {
 
 func (t team) leads() bool { return t.rank() == 0 }
 
-// pool gives every rank the values of all, in rank order.
+// pool gives every rank the values of all, in rank order. Rank 0 makes one message of them, since each that a rank
+// decodes has a price.
 func pool[T any](ctx context.Context, t team, mine []T) ([]T, error) {
 	if t.size() == 1 {
 		return mine, nil
 	}
-	var encoded bytes.Buffer
-	if len(mine) > 0 {
-		if err := gob.NewEncoder(&encoded).Encode(mine); err != nil {
-			return nil, err
-		}
+	message, err := encode(mine)
+	if err != nil {
+		return nil, err
 	}
-	parts, err := mpi.AllGather(ctx, t.comm, encoded.Bytes())
-	var all []T
-	for _, part := range parts {
-		var theirs []T
-		if len(part) > 0 {
-			err = errors.Join(err, gob.NewDecoder(bytes.NewReader(part)).Decode(&theirs))
+	messages, err := t.comm.Gather(ctx, message)
+	if err != nil {
+		return nil, err
+	}
+	all, err := decode[T](messages...)
+	if err != nil {
+		return nil, err
+	}
+	return broadcast(ctx, t, all)
+}
+
+// broadcast gives every rank the values of rank 0.
+func broadcast[T any](ctx context.Context, t team, values []T) ([]T, error) {
+	if t.size() == 1 {
+		return values, nil
+	}
+	message, err := encode(values)
+	if err == nil {
+		message, err = t.comm.Broadcast(ctx, message)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return decode[T](message)
+}
+
+func encode[T any](values []T) ([]byte, error) {
+	if len(values) == 0 {
+		return nil, nil
+	}
+	var message bytes.Buffer
+	err := gob.NewEncoder(&message).Encode(values)
+	return message.Bytes(), err
+}
+
+func decode[T any](messages ...[]byte) (all []T, err error) {
+	for _, message := range messages {
+		var values []T
+		if len(message) > 0 {
+			err = errors.Join(err, gob.NewDecoder(bytes.NewReader(message)).Decode(&values))
 		}
-		all = append(all, theirs...)
+		all = append(all, values...)
 	}
 	return all, err
 }
 
-// decide has rank 0 do something, and gives its result to all once it is done.
-func decide[T any](ctx context.Context, t team, lead func() (T, error)) (result T, err error) {
-	var mine []T
-	if t.leads() {
-		if result, err = lead(); err != nil {
-			return result, err
-		}
-		mine = append(mine, result)
+// lead has rank 0 do something once all ranks have come this far, and has them wait until it is done.
+func (t team) lead(ctx context.Context, do func() error) error {
+	if t.size() == 1 {
+		return do()
 	}
-	all, err := pool(ctx, t, mine)
-	if err != nil {
-		return result, err
+	_, err := t.comm.Gather(ctx, nil)
+	if err == nil && t.leads() {
+		err = do()
 	}
-	return all[0], nil
+	if err == nil {
+		_, err = t.comm.Broadcast(ctx, nil)
+	}
+	return err
 }
 
 // share returns the part of some items that is this rank's, balanced by weight.

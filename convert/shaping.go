@@ -127,11 +127,21 @@ func (s Shaping) planPads(lists productList, shapedOf func(*tree) *shaped) (miss
 			return nil, fmt.Errorf("--fill %q has no use without --pad", item)
 		}
 		pattern, value := cutLast(item)
+		fits := len(pads) == 0
 		misses = append(misses, lists.each("--fill", []string{cmp.Or(pattern, "*")}, func(i int) {
-			if pads[i] != nil {
-				pads[i].Fill = value
+			if pads[i] == nil {
+				return
+			}
+			pad := *pads[i]
+			pad.Fill = value
+			// A value for all, such as -999, passes over the products that cannot hold it.
+			if _, misfit := shape.NewPadding(lists.trees[i].source(), []shape.Pad{pad}); misfit == nil || pattern != "" {
+				*pads[i], fits = pad, true
 			}
 		})...)
+		if !fits && pattern == "" {
+			return nil, fmt.Errorf("--fill %q is not a number that any padded product can hold", item)
+		}
 	}
 	for i, t := range lists.trees {
 		if pads[i] != nil {
@@ -168,7 +178,8 @@ func (s Shaping) measure(ctx context.Context, in *input, whole events.Source, o 
 	})
 }
 
-// view returns what a tree gives: its chosen part, cut, padded and with constants. Tally is nil once it has been called.
+// view returns what a tree gives: its chosen part, cut, padded and with constants. The first time, tally
+// has to survey the padding; later it is nil.
 func (s Shaping) view(in *input, whole events.Source, o *origin, tally func(events.Source, *shape.Padding) error) (events.Source, error) {
 	if o.Shaped == nil {
 		return events.Select(whole, o.Products, o.Read), nil

@@ -66,7 +66,7 @@ func (j *job) surveyRun(ctx context.Context, d *dataset, r *run) error {
 	if r.Selection.Entries != nil {
 		wave = 1 // which entries a file gives depends on those before it
 	} else if j.team.size() == 1 {
-		wave = min(wave, j.threads())
+		wave = j.filesAtOnce()
 	}
 	m := d.begin(r)
 	for sources := range slices.Chunk(slices.DeleteFunc(slices.Clone(r.Sources), (*source).isBad), wave) {
@@ -85,12 +85,15 @@ func (j *job) surveyRun(ctx context.Context, d *dataset, r *run) error {
 	return m.finish()
 }
 
+// filesAtOnce bounds the open descriptors, and the memory of the descriptions.
+func (j *job) filesAtOnce() int { return min(j.threads(), 8) }
+
 func (j *job) surveyAll(ctx context.Context, sources []*source, m *merger) ([]survey, error) {
 	surveys, errs := make([]survey, len(sources)), make([]error, len(sources))
-	each := j.Resources
-	each.Memory, each.Threads = max(1, j.eighths(8)/int64(max(1, min(len(sources), j.threads())))), max(1, j.threads()/max(1, len(sources)))
+	each, atOnce := j.Resources, max(1, min(len(sources), j.filesAtOnce()))
+	each.Memory, each.Threads = max(1, j.eighths(8)/int64(atOnce)), max(1, j.threads()/atOnce)
 	var group errgroup.Group
-	group.SetLimit(j.threads())
+	group.SetLimit(atOnce)
 	for i, s := range sources {
 		group.Go(func() error {
 			surveys[i], errs[i] = (&surveyor{job: j, merger: m, each: each}).survey(ctx, s)

@@ -98,8 +98,9 @@ func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
 			return nil, err
 		}
 		defer out.Close()
-		if err := out.stored.Check(); err != nil {
-			return nil, judge(out.name, err)
+		j := &job{Resources: r, team: t, lifetime: ctx}
+		if err := j.agreeWithLeader(ctx, func() error { return judge(out.name, out.stored.Check()) }); err != nil {
+			return nil, err
 		}
 		// A file that the library wrote has no record.
 		if _, err := out.finishedRecord(); errors.Is(err, ErrDifferent) {
@@ -109,7 +110,6 @@ func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
 		if err != nil {
 			return nil, err
 		}
-		j := &job{Resources: r, team: t, lifetime: ctx}
 		err = j.inspect(ctx, d, &run{}, out.name, func(_ int, _ step, source events.Source, options batch.Options) error {
 			return batch.Scan(ctx, options, func([]*events.Batch) error { return nil }, source)
 		})
@@ -120,6 +120,21 @@ func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
 	})
 }
 
+// inspect has each rank look at its share of every tree, and gives all ranks the first difference that any finds.
+func (j *job) inspect(ctx context.Context, d *dataset, r *run, output string,
+	look func(tree int, s step, source events.Source, options batch.Options) error,
+) error {
+	progress := j.newMeter(d)
+	for i, t := range d.trees {
+		for _, s := range j.team.myShare(t.steps()) {
+			if err := j.read(ctx, t, s, func(source events.Source) error { return look(i, s, source, progress.during(s)) }); err != nil {
+				return j.agree(ctx, r, i, judge(output, err))
+			}
+		}
+	}
+	return j.agree(ctx, r, 0, nil)
+}
+
 // finding is the first thing that one rank found wrong.
 type finding struct {
 	Tree     int
@@ -128,29 +143,16 @@ type finding struct {
 	Setback  *setback
 }
 
-// inspect has each rank look at its share of every tree, and gives all ranks the first difference that any finds.
-func (j *job) inspect(ctx context.Context, d *dataset, r *run, output string,
-	look func(tree int, s step, source events.Source, options batch.Options) error,
-) error {
+// agree takes what this rank found in a tree, and returns the first difference or setback of any rank.
+func (j *job) agree(ctx context.Context, r *run, tree int, found error) error {
 	var mine []finding
-	progress := j.newMeter(d)
-trees:
-	for i, t := range d.trees {
-		for _, s := range j.team.myShare(t.steps()) {
-			err := j.read(ctx, t, s, func(source events.Source) error { return look(i, s, source, progress.during(s)) })
-			back, err := j.setbackFor(ctx, r, judge(output, err))
-			switch {
-			case back != nil:
-				mine = []finding{{Tree: i, Setback: back}}
-			case errors.Is(err, ErrDifferent):
-				mine = []finding{{Tree: i, Text: err.Error(), Checksum: errors.Is(err, layout.ErrChecksum)}}
-			case err != nil:
-				return err
-			default:
-				continue
-			}
-			break trees
-		}
+	switch back, err := j.setbackFor(ctx, r, found); {
+	case back != nil:
+		mine = []finding{{Tree: tree, Setback: back}}
+	case errors.Is(err, ErrDifferent):
+		mine = []finding{{Tree: tree, Text: err.Error(), Checksum: errors.Is(err, layout.ErrChecksum)}}
+	case err != nil:
+		return err
 	}
 	all, err := pool(ctx, j.team, mine)
 	if err != nil || len(all) == 0 {
@@ -161,6 +163,14 @@ trees:
 		return first.Setback
 	}
 	return difference{first}
+}
+
+// agreeWithLeader has rank 0 alone make a check that would be the same on all.
+func (j *job) agreeWithLeader(ctx context.Context, check func() error) (found error) {
+	if j.team.leads() {
+		found = check()
+	}
+	return j.agree(ctx, &run{}, 0, found)
 }
 
 func (f finding) Error() string { return f.Text }

@@ -16,8 +16,6 @@ type checkpoint struct {
 	// Tree is the one that is being written, and Step its first that has not been.
 	Tree int `json:"tree"`
 	Step int `json:"step"`
-	// Job is a digest of the inputs and options.
-	Job string `json:"job"`
 }
 
 func (c *checkpoint) hasProgress() bool { return c != nil && c.Tree+c.Step > 0 }

@@ -1,7 +1,3 @@
-// Package events is the one in-memory form of event data: batches of flat, typed columns.
-//
-// A [Source] yields batches, a [Sink] takes them, and verifying is comparing two sources.
-// A [StoreWriter] and a [StoreReader] hold several trees, with the objects beside them, as a file does.
 package events
 
 import (

@@ -1,8 +1,3 @@
-// Package schema describes the types of data products.
-//
-// Five shapes cover everything: a number (or fixed array of numbers), a string, opaque bytes, a list and a record.
-// A map is a list of records {first, second}; an optional value is a list of at most one; a variant is a record of
-// optionals; a pointer is a record that names a row in one of its product's tables.
 package schema
 
 import (

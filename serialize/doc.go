@@ -1,4 +1,6 @@
-// Package serialize encodes single rows of an events.Column, for the products layout and for dumps.
+// Package serialize turns one event's product into bytes and back.
+//
+// [MsgPack] is the stored form, which any MessagePack library decodes. [AppendJSON] is for people and scripts.
 //
 // Make a codec once for each type, with [NewMsgPack]. Encoders append to the caller's slice, and decoding appends a
 // row to the caller's column, so both can reuse their buffers.

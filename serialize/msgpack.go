@@ -1,6 +1,3 @@
-// Package serialize turns one event's product into bytes and back.
-//
-// [MsgPack] is the stored form, which any MessagePack library decodes. [AppendJSON] is for people and scripts.
 package serialize
 
 import (

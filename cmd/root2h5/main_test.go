@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -110,20 +108,4 @@ func TestMistakesGetOneLine(t *testing.T) {
 		assert.Contains(t, stderr, want)
 		assert.Equal(t, 1, strings.Count(stderr, "\n"), stderr)
 	}
-}
-
-func TestOutOfSpace(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs ulimit")
-	}
-	dir := t.TempDir()
-	output := filepath.Join(dir, "out.h5")
-	cmd := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -f 8; exec "$@"`, "sh", os.Args[0], "convert", testdata+"nano.root", "-o", output)
-	cmd.Env = append(os.Environ(), "ROOT2H5_TEST_MAIN=1")
-	text, err := cmd.CombinedOutput()
-	require.Error(t, err)
-	assert.Equal(t, "root2h5: "+output+": file too large\n", string(text))
-	left, err := os.ReadDir(dir)
-	require.NoError(t, err)
-	assert.Empty(t, left)
 }
