@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
@@ -46,7 +47,7 @@ func Overwrite() Option {
 	return Option{name: "Overwrite", apply: func(s *settings) { s.overwrite = true }}
 }
 
-// Layout chooses how [Create] and [CreateImage] arrange the file: [layout.Columns], the default, or [layout.Products].
+// Layout chooses how [Create] and [CreateImage] arrange the file: [layout.Columns], the default, or another.
 func Layout(l layout.Layout) Option {
 	return Option{name: "Layout", apply: func(s *settings) { s.layout = l }}
 }
@@ -111,5 +112,9 @@ func (s settings) half() int64 { return max(1, s.memory/2) }
 func (s settings) batches() batch.Options { return batch.Options{Memory: s.half(), Threads: s.threads} }
 
 func (s settings) file() layout.Options {
-	return layout.Options{Layout: s.layout, Compression: s.compression, OpenChunkBytes: s.half(), Threads: s.threads}
+	return layout.Options{
+		EventTree: s.treePath(), Layout: s.layout, Compression: s.compression, OpenChunkBytes: s.half(), Threads: s.threads,
+	}
 }
+
+func (s settings) treePath() []string { return strings.Split(cmp.Or(s.tree, defaultTree), "/") }

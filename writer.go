@@ -1,13 +1,11 @@
 package root2h5
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"reflect"
-	"strings"
 	"unsafe"
 
 	"example.org/root2h5/batch"
@@ -105,7 +103,7 @@ func newWriter[T any](addTree func(*schema.Tree) (events.Sink, error), s setting
 	if err != nil {
 		return nil, err
 	}
-	tree := &schema.Tree{Path: strings.Split(cmp.Or(s.tree, defaultTree), "/"), Products: plan.Products()}
+	tree := &schema.Tree{Path: s.treePath(), Products: plan.Products()}
 	if err := tree.Validate(); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 	"example.org/root2h5/mpi"
 )
 
-var layouts = []layout.Layout{layout.Columns, layout.Products}
+var layouts = []layout.Layout{layout.Columns, layout.Products, layout.Packed}
 
 // server is a file system with close-to-open consistency, which refuses to let two ranks write to one page.
 type server struct {

@@ -18,7 +18,7 @@ import (
 
 // Options says how a rank writes.
 type Options struct {
-	// File describes the file. Rank 0's holds for all, apart from Threads, which is each rank's own.
+	// File describes the file. Rank 0's holds for all, apart from Threads and Serializer, which are each rank's own.
 	File layout.Options
 	// SpoolDir is where this rank keeps its temporary files, which have no name and so cannot be left behind.
 	// If it is empty, it is that of [os.TempDir]. A local disk is best.
@@ -66,6 +66,8 @@ type announcement struct {
 	Complete bool
 	Schema   [sha256.Size]byte
 	Options  layout.Options
+	// Serializer is only a name, since each rank needs its own.
+	Serializer string
 }
 
 // AddTree starts a tree on all ranks, which give the same path, products, types and counters. Titles are rank 0's.
@@ -96,6 +98,7 @@ func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
 			return nil, err
 		}
 		own.Options = open.Options
+		own.Options.Serializer, own.Serializer = nil, open.Options.ChosenSerializer().Name()
 	}
 	agreed, err := broadcast(w.peers, own)
 	if err != nil {
@@ -103,6 +106,9 @@ func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
 	}
 	if agreed.Schema != own.Schema {
 		return nil, fmt.Errorf("tree %q is not what rank 0 writes next, with the same products and types", tree.Path)
+	}
+	if agreed.Options.Serializer, err = layout.ChooseSerializer(agreed.Serializer, w.options.File.Serializer); err != nil {
+		return nil, err
 	}
 	s, err := newShare(w, tree, open, agreed.Options)
 	if err != nil {

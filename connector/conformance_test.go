@@ -100,6 +100,7 @@ func TestEveryConnectorConforms(t *testing.T) {
 		"HDF5 file, products":  func(t *testing.T) store { return inFile(t, products) },
 		"HDF5 image, columns":  func(*testing.T) store { return inImage(columns) },
 		"HDF5 image, products": func(*testing.T) store { return inImage(products) },
+		"HDF5 image, packed":   func(*testing.T) store { return inImage(layout.Packed) },
 		"npy":                  inNPY,
 		"trace":                func(*testing.T) store { return traced(inImage(columns)) },
 		"small cache":          func(*testing.T) store { return cached(inImage(columns), 8<<10) },

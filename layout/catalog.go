@@ -32,6 +32,8 @@ type treeEntry struct {
 	ChunkBytes int64 `json:"chunk_bytes"`
 	// Datasets has one entry for each of the plan's arrays.
 	Datasets []datasetEntry `json:"datasets"`
+	// Lumi marks the tree that is also /Lumi.
+	Lumi *Lumi `json:"lumi,omitempty"`
 }
 
 type datasetEntry struct {
@@ -99,9 +101,6 @@ func decodeCatalog(data []byte) (c catalog, err error) {
 func (c catalog) layout() (layout Layout, err error) {
 	if layout.UnmarshalText([]byte(c.Layout)) != nil {
 		return 0, needsNewer("the layout %q", c.Layout)
-	}
-	if layout == Products && c.Serializer != serializerName {
-		return 0, needsNewer("the serializer %q", c.Serializer)
 	}
 	return layout, nil
 }

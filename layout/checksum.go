@@ -19,14 +19,12 @@ const (
 
 var le = binary.LittleEndian
 
-// checksumsName returns the name of the dataset that has the checksums of one of a tree's products. A serialized
-// product has one for each row, which is too many to hold until its length is known, so it has a dataset to itself.
-func checksumsName(layout Layout, tree, product int) string {
-	if layout == Products {
-		return fmt.Sprintf("%d_%d", tree, product)
-	}
-	return strconv.Itoa(tree)
-}
+// blockChecksumsName returns the name of the dataset that has the checksums of a tree's blocks.
+func blockChecksumsName(tree int) string { return strconv.Itoa(tree) }
+
+// rowChecksumsName is the same for an array of serialized rows. That has a checksum for each row,
+// which is too many to hold until its length is known, so they have a dataset to themselves.
+func rowChecksumsName(tree int, a *columnar.Array) string { return fmt.Sprintf("%d_%d", tree, a.Index) }
 
 // writeBlob stores bytes as a compressed dataset that carries their checksum, in place of any before it.
 func writeBlob(group *hdf5io.GroupWriter, name string, data []byte) error {

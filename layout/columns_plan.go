@@ -15,10 +15,13 @@ var datatypes = [...]hdf5io.Datatype{
 	schema.Uint8: hdf5io.Uint8, schema.Uint16: hdf5io.Uint16, schema.Uint32: hdf5io.Uint32, schema.Uint64: hdf5io.Uint64,
 }
 
-// planColumns returns the node and the object of each product in the columns layout.
-func planColumns(tree *schema.Tree) ([]columnar.Node, []object) {
+// planColumns gives each member of each product a dataset.
+func (p *plan) planColumns(tree *schema.Tree) {
 	nodes, links := columnar.Plan(tree)
-	return nodes, describeAll(links)
+	for i, o := range describeAll(links) {
+		p.addProduct(tree.Products[i], nodes[i], o)
+	}
+	p.group.setText(datatypeAttr, tableDatatype(p.group.children))
 }
 
 func describeAll(links []columnar.Link) []object {

@@ -9,7 +9,7 @@ import (
 )
 
 // datasetSpecs describes the datasets that take the rows of a tree: the plan's arrays,
-// and then, in the products layout, one for the checksums of each.
+// and then one for the checksums of each that is serialized.
 func (o Options) datasetSpecs(p *plan) (specs []hdf5io.DatasetSpec) {
 	chunkBytes := o.chunkBytes(len(p.arrays))
 	for _, a := range p.arrays {
@@ -18,10 +18,8 @@ func (o Options) datasetSpecs(p *plan) (specs []hdf5io.DatasetSpec) {
 			Type: datatypeOf(a), Dims: dimsOf(a.Row), ChunkRows: max(1, chunkBytes/rowSize), Filters: o.filters(),
 		})
 	}
-	if o.Layout == Products {
-		for range p.arrays {
-			specs = append(specs, o.checksumsSpec())
-		}
+	for range p.serialized {
+		specs = append(specs, o.checksumsSpec())
 	}
 	return specs
 }
@@ -30,7 +28,7 @@ func (o Options) checksumsSpec() hdf5io.DatasetSpec {
 	return hdf5io.DatasetSpec{Type: hdf5io.Uint32, ChunkRows: checksumChunk / checksumSize, Filters: o.filters()}
 }
 
-// datasetWriter is a dataset that is being written. In the columns layout, each chunk is a block with a checksum.
+// datasetWriter is a dataset that is being written. Unless its rows are serialized, each chunk is a block with a checksum.
 type datasetWriter struct {
 	*hdf5io.DatasetWriter
 	spec hdf5io.DatasetSpec

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,11 +26,13 @@ type Tally struct {
 	// Items has, for each dataset of offsets, its last one, and for each of variable-length rows, their bytes.
 	// For the other datasets it has 0.
 	Items []int64
+	// Lumi is for the tree that is also /Lumi.
+	Lumi Lumi
 }
 
 // Add adds the counts of more entries of the same tree.
 func (t *Tally) Add(more Tally) {
-	t.Entries += more.Entries
+	t.Entries, t.Lumi = t.Entries+more.Entries, cmp.Or(t.Lumi, more.Lumi)
 	for i, n := range more.Products {
 		t.Products[i] += n
 	}
@@ -45,6 +48,7 @@ type Encoder struct {
 	reserve func(b *events.Batch) (store func() error)
 	// items is what reserve has counted for the Tally, which began at itemsBefore.
 	items, itemsBefore []int64
+	lumi               *lumiWriter // nil unless the tree is also /Lumi
 }
 
 // NewEncoder returns an encoder whose rows go elsewhere than to a file: to the writer that it gets, in order,
@@ -54,27 +58,43 @@ func NewEncoder(tree *schema.Tree, options Options, writer func(hdf5io.DatasetSp
 	if err != nil {
 		return nil, err
 	}
-	p := newPlan(ledger.Tree, options.Layout)
+	p := options.plan(ledger.Tree)
 	var writers []RowWriter
 	for _, spec := range options.datasetSpecs(p) {
 		writers = append(writers, writer(spec))
 	}
-	return newEncoder(ledger, p, options.Layout, writers, make([]int64, len(writers))), nil
+	return newEncoder(ledger, p, options, writers, make([]int64, len(writers)))
 }
 
-func newEncoder(ledger *columnar.Ledger, p *plan, layout Layout, writers []RowWriter, items []int64) *Encoder {
-	e := &Encoder{ledger: ledger, items: slices.Clone(items), itemsBefore: items}
-	if layout == Products {
-		e.reserve = newProductsWriter(ledger.Tree, writers, e.items).Reserve
-		return e
+func newEncoder(ledger *columnar.Ledger, p *plan, options Options, writers []RowWriter, items []int64) (*Encoder, error) {
+	tree, e := ledger.Tree, &Encoder{ledger: ledger, items: slices.Clone(items), itemsBefore: items}
+	if p.ids != nil {
+		e.lumi = newLumiWriter(tree, writers[p.ids.Index], &e.items[p.ids.Index])
 	}
+	if !options.Layout.IsSerialized() {
+		e.reserve = newColumnsWriter(tree, p, writers, e.items).Reserve
+		return e, nil
+	}
+	encoders, err := newRowEncoders(tree, options.ChosenSerializer())
+	switch {
+	case err != nil:
+		return nil, err
+	case options.Layout == Packed:
+		e.reserve = newPackedWriter(tree, p, encoders, writers, e.items).Reserve
+	default:
+		e.reserve = newProductsWriter(tree, encoders, writers, e.items).Reserve
+	}
+	return e, nil
+}
+
+func newColumnsWriter(tree *schema.Tree, p *plan, writers []RowWriter, items []int64) *columnar.Writer {
 	arrays := make([]columnar.ArrayWriter, len(writers))
 	for i := range writers {
 		arrays[i] = writers[i]
 	}
-	columns := columnar.NewWriter(ledger.Tree, p.nodes, arrays)
-	columns.Items, e.reserve = e.items, columns.Reserve
-	return e
+	columns := columnar.NewWriter(tree, p.nodes, arrays)
+	columns.Items = items
+	return columns
 }
 
 // Append reserves the rows of a batch, which holds one of the tree's groups.
@@ -83,7 +103,10 @@ func (e *Encoder) Append(b *events.Batch) (store func() error, err error) {
 	if err := e.ledger.Count(b); err != nil {
 		return nil, fmt.Errorf("tree %q: %w", e.ledger.Tree.Path, err)
 	}
-	return e.reserve(b), nil
+	if store = e.reserve(b); e.lumi != nil {
+		store = e.lumi.reserve(b, store)
+	}
+	return store, nil
 }
 
 // Close returns what the encoder was given, once every store has returned.
@@ -92,6 +115,9 @@ func (e *Encoder) Close(entries int64) (Tally, error) {
 		return Tally{}, fmt.Errorf("tree %q: %w", e.ledger.Tree.Path, err)
 	}
 	tally := Tally{Entries: entries}
+	if e.lumi != nil {
+		tally.Lumi = e.lumi.first()
+	}
 	for _, p := range e.ledger.Tree.Products {
 		tally.Products = append(tally.Products, p.Entries)
 	}

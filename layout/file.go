@@ -15,6 +15,8 @@ import (
 // File is the [events.StoreReader] of one file. It and its trees are safe for concurrent use.
 type File struct {
 	Layout Layout
+	// Serializer is the name of that of the rows, if the layout has one.
+	Serializer string
 
 	options     ReadOptions
 	size        int64
@@ -78,6 +80,7 @@ func (f *File) readCatalog() error {
 	if f.Layout, err = c.layout(); err != nil {
 		return err
 	}
+	f.Serializer = c.Serializer
 	for i, entry := range c.Trees {
 		f.trees = append(f.trees, newSource(f, i, entry))
 	}

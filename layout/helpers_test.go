@@ -20,7 +20,7 @@ import (
 
 type values = []any
 
-var layouts = []layout.Layout{layout.Columns, layout.Products}
+var layouts = []layout.Layout{layout.Columns, layout.Products, layout.Packed}
 
 // image is a file in memory.
 type image struct {

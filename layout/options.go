@@ -15,11 +15,13 @@ type Layout uint8
 const (
 	// Columns stores each member as a typed dataset, following LEGEND's LH5 convention.
 	Columns Layout = iota
-	// Products stores each product as one dataset, with one MessagePack value for each entry.
+	// Products stores each product as one dataset, with one serialized value for each entry.
 	Products
+	// Packed stores each product's serialized values end to end, where filters reach them, as HEP-CCE's tools do.
+	Packed
 )
 
-var layoutNames = []string{Columns: "columns", Products: "products"}
+var layoutNames = []string{Columns: "columns", Products: "products", Packed: "packed"}
 
 func (l Layout) String() string {
 	if int(l) >= len(layoutNames) {
@@ -28,6 +30,9 @@ func (l Layout) String() string {
 	return layoutNames[l]
 }
 
+// IsSerialized reports whether the layout stores values through a [Serializer].
+func (l Layout) IsSerialized() bool { return l == Products || l == Packed }
+
 // MarshalText returns the layout's name.
 func (l Layout) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
 
@@ -35,7 +40,7 @@ func (l Layout) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
 func (l *Layout) UnmarshalText(name []byte) error {
 	i := slices.Index(layoutNames, string(name))
 	if i < 0 {
-		return fmt.Errorf("unknown layout %q: use columns or products", name)
+		return fmt.Errorf("unknown layout %q: use columns, products or packed", name)
 	}
 	*l = Layout(i)
 	return nil
@@ -47,6 +52,10 @@ var DefaultCompression = hdf5io.Compression{Codec: hdf5io.Deflate, Level: 1}
 // Options says how a file is written.
 type Options struct {
 	Layout Layout
+	// Serializer is for the products and packed layouts; nil is MessagePack.
+	Serializer Serializer
+	// EventTree is the path of the tree, if any, that the packed layout also links as /Lumi, with its Event_IDs.
+	EventTree []string
 	// Compression follows a shuffle. Unless it is deflate, which has a checksum of its own, chunks get a Fletcher32.
 	Compression hdf5io.Compression
 	// ChunkBytes is the size of a chunk before compression, rounded down to whole rows but to at least one.
@@ -62,6 +71,8 @@ type Options struct {
 type ReadOptions struct {
 	// SkipChecksums returns the values that are in the file even if they are not those that were written.
 	SkipChecksums bool
+	// Serializer reads the rows of a file that names it. MessagePack needs none.
+	Serializer Serializer
 }
 
 const defaultOpenChunkBytes = 64 << 20

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"slices"
 	"strings"
 
 	"example.org/root2h5/hdf5io"
@@ -10,12 +11,18 @@ import (
 
 // plan says which HDF5 objects hold a tree. The writer creates them, and the reader finds and checks them.
 type plan struct {
-	// group has one child for each product. Its entries are left out, as they are final only when it is closed.
+	// group has the children of each product. Its entries are left out, as they are final only when it is closed.
 	group object
 	// arrays are the distinct datasets, in the order of their first links.
 	arrays []*columnar.Array
 	// nodes lead from each product's column to its arrays.
 	nodes []columnar.Node
+	// links has, for each product, the children of the group that hold it.
+	links [][]object
+	// serialized are those of the arrays whose rows each have a checksum.
+	serialized []*columnar.Array
+	// ids is the array of Event_IDs, if the tree is also /Lumi.
+	ids *columnar.Array
 }
 
 // object is a link with what it leads to: a dataset if it has an array, and otherwise a group.
@@ -32,9 +39,11 @@ type attribute struct {
 	value any
 }
 
+func isSerialized(a *columnar.Array) bool { return a.Row.Kind == schema.Opaque }
+
 // datatypeOf returns the type of an array's elements. Those of a serialized product are opaque.
 func datatypeOf(a *columnar.Array) hdf5io.Datatype {
-	if a.Row.Kind == schema.Opaque {
+	if isSerialized(a) {
 		return hdf5io.VarBytes
 	}
 	return datatypes[a.Row.Kind]
@@ -47,24 +56,41 @@ func dimsOf(t *schema.Type) (dims []int64) {
 	return dims
 }
 
-func newPlan(tree *schema.Tree, layout Layout) *plan {
+func (o Options) plan(tree *schema.Tree) *plan {
+	return newPlan(tree, o.Layout, o.Layout == Packed && slices.Equal(tree.Path, o.EventTree))
+}
+
+func newPlan(tree *schema.Tree, layout Layout, isLumi bool) *plan {
 	p := new(plan)
-	if layout == Products {
-		p.nodes, p.group.children = planProducts(tree)
-	} else {
-		p.nodes, p.group.children = planColumns(tree)
+	switch layout {
+	case Products:
+		p.planProducts(tree)
+	case Packed:
+		p.planPacked(tree)
+	default:
+		p.planColumns(tree)
 	}
-	for i, product := range tree.Products {
-		child := &p.group.children[i]
-		child.setText(classAttr, product.Class)
-		child.setText(titleAttr, product.Title)
-		p.collect(child, "")
+	if isLumi {
+		p.ids = &columnar.Array{Row: packedEnd}
+		p.addChildren(object{name: eventIDsName, array: p.ids})
 	}
 	p.group.setText(titleAttr, tree.Title)
-	if layout == Columns {
-		p.group.setText(datatypeAttr, tableDatatype(p.group.children))
-	}
 	return p
+}
+
+// addProduct adds the next product with its links, the first of which describes it.
+func (p *plan) addProduct(product schema.Product, n columnar.Node, links ...object) {
+	links[0].setText(classAttr, product.Class)
+	links[0].setText(titleAttr, product.Title)
+	p.nodes, p.links = append(p.nodes, n), append(p.links, links)
+	p.addChildren(links...)
+}
+
+func (p *plan) addChildren(children ...object) {
+	for i := range children {
+		p.collect(&children[i], "")
+	}
+	p.group.children = append(p.group.children, children...)
 }
 
 // collect numbers the arrays that o is the first to link.
@@ -72,7 +98,9 @@ func (p *plan) collect(o *object, parent string) {
 	at := strings.TrimPrefix(parent+"/"+o.name, "/")
 	if o.array != nil && o.array.Path == "" {
 		o.array.Index, o.array.Path = len(p.arrays), at
-		p.arrays = append(p.arrays, o.array)
+		if p.arrays = append(p.arrays, o.array); isSerialized(o.array) {
+			p.serialized = append(p.serialized, o.array)
+		}
 	}
 	for i := range o.children {
 		p.collect(&o.children[i], at)

@@ -7,21 +7,21 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// serializerName is what the catalog calls the encoding of the rows.
-const serializerName = "msgpack"
-
-// planProducts returns the node and the object of each product in the products layout.
-func planProducts(tree *schema.Tree) ([]columnar.Node, []object) {
-	nodes, objects := make([]columnar.Node, len(tree.Products)), make([]object, len(tree.Products))
-	names := columnar.ProductNames(tree)
-	for i, p := range tree.Products {
+// planProducts gives each product one dataset of variable-length rows.
+func (p *plan) planProducts(tree *schema.Tree) {
+	for i, name := range columnar.ProductNames(tree) {
 		rows := &columnar.Array{Row: schema.Of(schema.Opaque, 1)}
-		nodes[i].Data, objects[i] = rows, object{name: names[i], array: rows}
-		if reasons := opaqueReasons(p.Type); len(reasons) > 0 {
-			objects[i].setText(opaqueAttr, strings.Join(reasons, "\n"))
-		}
+		p.addProduct(tree.Products[i], columnar.Node{Data: rows}, serializedObject(name, rows, tree.Products[i].Type))
 	}
-	return nodes, objects
+}
+
+// serializedObject returns a dataset of values of type t, which says what is opaque in them.
+func serializedObject(name string, rows *columnar.Array, t *schema.Type) object {
+	o := object{name: name, array: rows}
+	if reasons := opaqueReasons(t); len(reasons) > 0 {
+		o.setText(opaqueAttr, strings.Join(reasons, "\n"))
+	}
+	return o
 }
 
 // opaqueReasons returns the reason for each opaque part of a type, after the member that it concerns.

@@ -4,20 +4,14 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/columnar"
-	"example.org/root2h5/schema"
-	"example.org/root2h5/serialize"
 )
 
 // rowReader reads one product in the products layout. It reads ahead, and keeps rows until the last has been used.
 type rowReader struct {
 	storedArray
-	codec *serialize.MsgPack
-	held  events.Range
-	rows  events.Column // the rows held, as bytes
-}
-
-func newRowReader(s storedArray, t *schema.Type) *rowReader {
-	return &rowReader{storedArray: s, codec: serialize.NewMsgPack(t)}
+	decoder RowDecoder
+	held    events.Range
+	rows    events.Column // the rows held, as bytes
 }
 
 // windowRows returns how many rows of average size make a chunk's worth of bytes, which is the least worth reading.
@@ -39,7 +33,7 @@ func (r *rowReader) Read(c *events.Column, entries events.Range) error {
 				return err
 			}
 		}
-		if err := r.codec.Decode(c, r.rows.Bytes(int(row-r.held.Start))); err != nil {
+		if err := r.decoder.Decode(c, r.rows.Bytes(int(row-r.held.Start))); err != nil {
 			return columnar.Altered(r.dataset.Path(), "entry %d: %v", row, err)
 		}
 	}

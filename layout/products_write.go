@@ -8,7 +8,6 @@ import (
 	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/schema"
-	"example.org/root2h5/serialize"
 )
 
 // A batch is serialized in pieces, so that it is never in memory twice.
@@ -21,18 +20,17 @@ const (
 type productsWriter []productWriter
 
 type productWriter struct {
-	name       string
-	codec      *serialize.MsgPack
+	serializing
 	rows, sums RowWriter
 	bytes      *int64 // of all the rows; concurrent stores add to it
 }
 
 // newProductsWriter takes a writer for the rows of each product and then one for the checksums of each.
 // It counts the bytes of each product's rows in bytes.
-func newProductsWriter(tree *schema.Tree, writers []RowWriter, bytes []int64) productsWriter {
+func newProductsWriter(tree *schema.Tree, encoders []RowEncoder, writers []RowWriter, bytes []int64) productsWriter {
 	w := make(productsWriter, len(tree.Products))
 	for i, p := range tree.Products {
-		w[i] = productWriter{p.Name, serialize.NewMsgPack(p.Type), writers[i], writers[len(w)+i], &bytes[i]}
+		w[i] = productWriter{serializing{p.Name, encoders[i]}, writers[i], writers[len(w)+i], &bytes[i]}
 	}
 	return w
 }
@@ -45,7 +43,7 @@ func (w productsWriter) Reserve(b *events.Batch) (store func() error) {
 	}
 	return func() error {
 		for i, p := range b.Products {
-			if err := w[p].store(&b.Columns[i], start, int(b.Len())); err != nil {
+			if err := w[p].store(&b.Columns[i], start, b.Range); err != nil {
 				return err
 			}
 		}
@@ -53,37 +51,49 @@ func (w productsWriter) Reserve(b *events.Batch) (store func() error) {
 	}
 }
 
-// store writes the rows of a column from row start of the dataset on.
-func (w *productWriter) store(c *events.Column, start int64, rows int) (err error) {
-	data, ends := pool.Bytes.Get(2 * pieceBytes)[:0], pool.Int64s.Get(min(rows, pieceRows))[:0]
+// serializing turns the columns of one product into rows of bytes.
+type serializing struct {
+	name    string
+	encoder RowEncoder
+}
+
+// serialize passes the values of some entries to use, in pieces that are valid only during the call.
+// First counts the rows of the pieces before.
+func (s serializing) serialize(c *events.Column, entries events.Range, use func(first int64, rows *events.Column) error) (err error) {
+	n := int(entries.Len())
+	data, ends := pool.Bytes.Get(2 * pieceBytes)[:0], pool.Int64s.Get(min(n, pieceRows))[:0]
 	defer pool.Bytes.Put(data)
 	defer pool.Int64s.Put(ends)
-	for row := range rows {
-		if data, err = w.codec.Append(data, c, row); err != nil {
-			return fmt.Errorf("product %q: entry %d: %w", w.name, start+int64(len(ends)), err)
+	for row := range n {
+		if data, err = s.encoder.Append(data, c, row); err != nil {
+			return fmt.Errorf("product %q: entry %d: %w", s.name, entries.Start+int64(row), err)
 		}
 		ends = append(ends, int64(len(data)))
-		if len(data) < pieceBytes && len(ends) < pieceRows && row < rows-1 {
+		if len(data) < pieceBytes && len(ends) < pieceRows && row < n-1 {
 			continue
 		}
-		if err := w.writePiece(start, data, ends); err != nil {
+		if err := use(int64(row+1-len(ends)), &events.Column{Data: data, Ends: ends}); err != nil {
 			return err
 		}
-		start, data, ends = start+int64(len(ends)), data[:0], ends[:0]
+		data, ends = data[:0], ends[:0]
 	}
 	return nil
 }
 
-func (w *productWriter) writePiece(start int64, data []byte, ends []int64) error {
-	sums := pool.Bytes.Get(len(ends) * checksumSize)
+// store writes the rows of a column from row start of the dataset on.
+func (w *productWriter) store(c *events.Column, start int64, entries events.Range) error {
+	return w.serialize(c, entries, func(first int64, rows *events.Column) error { return w.writePiece(start+first, rows) })
+}
+
+func (w *productWriter) writePiece(start int64, rows *events.Column) error {
+	sums := pool.Bytes.Get(len(rows.Ends) * checksumSize)
 	defer pool.Bytes.Put(sums)
-	rows := events.Column{Data: data, Ends: ends}
-	for i := range ends {
+	for i := range rows.Ends {
 		le.PutUint32(sums[i*checksumSize:], columnar.Checksum(rows.Bytes(i)))
 	}
 	if err := w.sums.WriteAt(start, sums); err != nil {
 		return err
 	}
-	atomic.AddInt64(w.bytes, int64(len(data)))
-	return w.rows.WriteVarLenAt(start, data, ends)
+	atomic.AddInt64(w.bytes, rows.Total())
+	return w.rows.WriteVarLenAt(start, rows.Data, rows.Ends)
 }

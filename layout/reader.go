@@ -16,16 +16,30 @@ func (t *source) newProductReader(product int) (columnar.ProductReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	var sums *hdf5io.Dataset
-	if !t.file.options.SkipChecksums {
-		if sums, err = t.sums[product](); err != nil {
+	n, stored := t.node(product), map[*columnar.Array]storedArray{}
+	for _, a := range n.Arrays(nil) {
+		if stored[a], err = t.stored(open[a], t.entry.Datasets[a.Index], t.sums[product]); err != nil {
 			return nil, err
 		}
 	}
-	stored := func(a *columnar.Array) storedArray { return storedArray{open[a], t.entry.Datasets[a.Index], sums} }
-	n := t.node(product)
-	if t.file.Layout == Products {
-		return newRowReader(stored(n.Data), t.entry.Schema.Products[product].Type), nil
+	blocks := func(a *columnar.Array) columnar.Blocks { return stored[a].blocks() }
+	if !t.file.Layout.IsSerialized() {
+		return columnar.NewColumnReader(n, blocks), nil
 	}
-	return columnar.NewColumnReader(n, func(a *columnar.Array) columnar.Blocks { return stored(a).blocks() }), nil
+	decoder, err := t.newDecoder(product)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.file.Layout == Packed:
+		return newPackedReader(columnar.NewColumnReader(n, blocks), stored[n.Data], t.entry.Schema.Products[product].Entries, decoder), nil
+	}
+	return &rowReader{storedArray: stored[n.Data], decoder: decoder}, nil
+}
+
+// stored gives a dataset its checksums, unless they are skipped.
+func (t *source) stored(d *hdf5io.Dataset, entry datasetEntry, sums func() (*hdf5io.Dataset, error)) (s storedArray, err error) {
+	if s = (storedArray{dataset: d, entry: entry}); !t.file.options.SkipChecksums {
+		s.sums, err = sums()
+	}
+	return s, err
 }

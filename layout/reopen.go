@@ -12,7 +12,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// Reopen continues a finished file of size bytes in place. The file keeps its layout, its compression and the chunk
+// Reopen continues a finished file of size bytes in place. The file keeps its layout, serializer, compression and the chunk
 // sizes of its trees, whatever the options say. It must pass [File.Check], so objects that were added to it are refused;
 // attributes that were added are kept, or refused if what has them is to be replaced.
 //
@@ -29,6 +29,11 @@ func Reopen(file hdf5io.Storage, size int64, options Options) (*Writer, error) {
 	}
 	if err := errors.Join(old.Check(), old.checkOwnReplaceable()); err != nil {
 		return nil, err
+	}
+	if old.Layout.IsSerialized() {
+		if options.Serializer, err = ChooseSerializer(old.Serializer, options.Serializer); err != nil {
+			return nil, err
+		}
 	}
 	continued, err := hdf5io.Reopen(file, size)
 	if err != nil {
@@ -129,6 +134,9 @@ func (t *OpenTree) resume(tree *schema.Tree) (err error) {
 	if err := checkSameProducts(t.before.Schema, tree); err != nil {
 		return fmt.Errorf("%s cannot be continued: %w", t.home.path, err)
 	}
+	if t.Options.EventTree = nil; t.before.Lumi != nil {
+		t.Options.EventTree = tree.Path
+	}
 	old := t.file.old.file.trees[t.index]
 	if t.plan, err = old.plan(); err != nil {
 		return err
@@ -179,10 +187,10 @@ func checkSameProducts(old, tree *schema.Tree) error {
 }
 
 func (t *OpenTree) readBlockChecksums(old *source) error {
-	if t.Options.Layout != Columns {
+	if t.Options.Layout == Products {
 		return nil
 	}
-	stored, err := old.file.openChecksums(checksumsName(Columns, t.index, 0))
+	stored, err := old.blockSums()
 	if err != nil {
 		return err
 	}
@@ -193,6 +201,9 @@ func (t *OpenTree) readBlockChecksums(old *source) error {
 	sums, _ := value.([]uint32)
 	for i, entry := range t.before.Datasets {
 		d := &t.datasets[i]
+		if !d.hasBlocks() {
+			continue
+		}
 		blocks := entry.Rows/entry.BlockRows + min(entry.Rows%entry.BlockRows, 1)
 		if entry.BlockRows != d.spec.ChunkRows || blocks > int64(len(sums))-entry.FirstChecksum {
 			return columnar.Altered(stored.Path(), "it does not cover the chunks of %s", entry.Path)

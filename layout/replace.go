@@ -21,8 +21,8 @@ func (f *File) checkOwnReplaceable() error {
 	for _, link := range meta.Names() {
 		paths = append(paths, own+metaGroup+"/"+link)
 	}
-	for i := 0; f.Layout == Columns && i < len(f.trees); i++ {
-		paths = append(paths, own+checksumsGroup+"/"+checksumsName(Columns, i, 0))
+	for i := 0; f.Layout != Products && i < len(f.trees); i++ {
+		paths = append(paths, own+checksumsGroup+"/"+blockChecksumsName(i))
 	}
 	for _, path := range paths {
 		d, err := openAs[*hdf5io.Dataset](f.root, path)

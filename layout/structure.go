@@ -14,14 +14,16 @@ import (
 
 // Check compares the file's groups, links, datatypes, shapes and attributes with those that were written, and reports
 // the first difference with an error that matches [ErrAltered]. It allows new attributes. Of the values, it reads
-// those of the objects and of [File.Meta], against their checksums, and none of the trees'.
+// those of the objects and of [File.Meta], against their checksums, and Event_IDs, but no product's.
 func (f *File) Check() error {
 	var paths []string
 	for _, t := range f.trees {
 		if err := t.checkStructure(); err != nil {
 			return err
 		}
-		paths = append(paths, t.entry.Group)
+		if paths = append(paths, t.entry.Group); t.entry.Lumi != nil {
+			paths = append(paths, lumiName)
+		}
 	}
 	for _, o := range f.objects {
 		if _, err := f.readObject(o); err != nil {
@@ -81,7 +83,10 @@ func (t *source) checkStructure() error {
 		return err
 	}
 	s := survey{entries: t.entry.Datasets, found: datasets{}, strict: true}
-	return s.group(group, &p.group)
+	if err := s.group(group, &p.group); err != nil || p.ids == nil {
+		return err
+	}
+	return t.checkLumi(group, s.found[p.ids], t.entry.Datasets[p.ids.Index])
 }
 
 // survey finds the datasets of a plan in a file.

@@ -19,10 +19,11 @@ type source struct {
 	parts events.Parts
 
 	// Each of these does its work once, when it is first needed.
-	plan     func() (*plan, error)
-	group    func() (*hdf5io.Group, error)
-	sums     []func() (*hdf5io.Dataset, error) // for each product
-	products []func() (datasets, error)
+	plan      func() (*plan, error)
+	group     func() (*hdf5io.Group, error)
+	blockSums func() (*hdf5io.Dataset, error)
+	sums      []func() (*hdf5io.Dataset, error) // for each product
+	products  []func() (datasets, error)
 }
 
 // datasets are the open arrays of one product.
@@ -32,25 +33,35 @@ func newSource(f *File, index int, entry treeEntry) *source {
 	t := &source{file: f, entry: entry}
 	t.plan = sync.OnceValues(t.makePlan)
 	t.group = sync.OnceValues(func() (*hdf5io.Group, error) { return openAs[*hdf5io.Group](f.root, entry.Group) })
-	byName := map[string]func() (*hdf5io.Dataset, error){}
+	t.blockSums = sync.OnceValues(func() (*hdf5io.Dataset, error) { return f.openChecksums(blockChecksumsName(index)) })
 	for p := range entry.Schema.Products {
-		name := checksumsName(f.Layout, index, p)
-		if byName[name] == nil {
-			byName[name] = sync.OnceValues(func() (*hdf5io.Dataset, error) { return f.openChecksums(name) })
-		}
-		t.sums = append(t.sums, byName[name])
+		t.sums = append(t.sums, sync.OnceValues(func() (*hdf5io.Dataset, error) {
+			if a := t.node(p).Data; a != nil && isSerialized(a) {
+				return f.openChecksums(rowChecksumsName(index, a))
+			}
+			return t.blockSums()
+		}))
 		t.products = append(t.products, sync.OnceValues(func() (datasets, error) { return t.openProduct(p) }))
 	}
 	return t
 }
 
 func (t *source) makePlan() (*plan, error) {
-	p := newPlan(t.entry.Schema, t.file.Layout)
+	p := newPlan(t.entry.Schema, t.file.Layout, t.entry.Lumi != nil)
 	if !slices.EqualFunc(p.arrays, t.entry.Datasets, func(a *columnar.Array, d datasetEntry) bool { return a.Path == d.Path }) {
 		return nil, fmt.Errorf("tree %q: the catalog's datasets do not match its schema", t.entry.Group)
 	}
-	p.group.attrs = append(p.group.attrs, attribute{entriesAttr, t.entry.Schema.Entries})
+	p.group.attrs = append(p.group.attrs, t.entry.finalAttrs()...)
 	return p, nil
+}
+
+// finalAttrs returns the attributes that a tree gets when it is closed.
+func (e *treeEntry) finalAttrs() []attribute {
+	attrs := []attribute{{entriesAttr, e.Schema.Entries}}
+	if e.Lumi != nil {
+		attrs = append(attrs, e.Lumi.attrs()...)
+	}
+	return attrs
 }
 
 func (t *source) openProduct(product int) (datasets, error) {
@@ -63,7 +74,7 @@ func (t *source) openProduct(product int) (datasets, error) {
 		return nil, err
 	}
 	s := survey{entries: t.entry.Datasets, found: datasets{}}
-	return s.found, s.child(group, &p.group.children[product])
+	return s.found, s.group(group, &object{children: p.links[product]})
 }
 
 // Schema returns the tree's schema, as it was written.

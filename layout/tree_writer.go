@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -54,13 +55,22 @@ func (w *Writer) OpenTree(tree *schema.Tree) (*OpenTree, error) {
 }
 
 func (t *OpenTree) create(tree *schema.Tree) (err error) {
-	t.index, t.plan = len(t.file.trees), newPlan(tree, t.Options.Layout)
+	if slices.ContainsFunc(t.file.trees, func(e treeEntry) bool { return e.Lumi != nil }) {
+		t.Options.EventTree = nil
+	}
+	t.index, t.plan = len(t.file.trees), t.Options.plan(tree)
 	t.Options.ChunkBytes = t.Options.chunkBytes(len(t.plan.arrays))
 	if t.home.path, err = t.file.place(tree.Path, t.home.create); err != nil {
 		return err
 	}
 	t.before = treeEntry{
 		Group: t.home.path, Schema: tree, ChunkBytes: t.Options.ChunkBytes, Datasets: make([]datasetEntry, len(t.plan.arrays)),
+	}
+	if t.plan.ids != nil {
+		t.before.Lumi = new(Lumi)
+		if err := t.file.file.Root().Link(lumiName, t.home.group); err != nil {
+			return err
+		}
 	}
 	t.file.trees = append(t.file.trees, t.before)
 	t.prepareDatasets()
@@ -74,15 +84,15 @@ func (t *OpenTree) prepareDatasets() {
 	specs := t.Options.datasetSpecs(t.plan)
 	t.datasets = make([]datasetWriter, len(specs))
 	for i, spec := range specs {
-		t.datasets[i].prepare(spec, t.Options.Layout == Columns)
+		t.datasets[i].prepare(spec, i < len(t.plan.arrays) && !isSerialized(t.plan.arrays[i]))
 	}
 }
 
 // eachRowChecksums visits the datasets that follow the plan's arrays.
 func (t *OpenTree) eachRowChecksums(visit func(d *datasetWriter, name string) error) error {
 	sums := t.datasets[len(t.plan.arrays):]
-	for product := range sums {
-		if err := visit(&sums[product], checksumsName(Products, t.index, product)); err != nil {
+	for i, a := range t.plan.serialized {
+		if err := visit(&sums[i], rowChecksumsName(t.index, a)); err != nil {
 			return err
 		}
 	}
@@ -149,6 +159,9 @@ func (t *OpenTree) Tally() Tally {
 	for i, d := range t.before.Datasets {
 		tally.Items[i] = d.Items + d.Bytes
 	}
+	if t.before.Lumi != nil {
+		tally.Lumi = *t.before.Lumi
+	}
 	return tally
 }
 
@@ -183,17 +196,20 @@ func (t *OpenTree) finish(total Tally) error {
 	for i, a := range t.plan.arrays {
 		entry.Datasets[i] = t.datasets[i].entry(a.Path, total.Items[i])
 	}
-	if t.Options.Layout == Columns {
+	if t.Options.Layout != Products {
 		if err := t.writeBlockChecksums(entry.Datasets); err != nil {
 			return err
 		}
 	}
-	return t.home.group.SetAttr(entriesAttr, total.Entries)
+	if entry.Lumi != nil {
+		entry.Lumi = &total.Lumi
+	}
+	return setAttrs(t.home.group, entry.finalAttrs())
 }
 
 // writeBlockChecksums puts the checksums of all the datasets end to end, and notes in the entries where each begins.
 func (t *OpenTree) writeBlockChecksums(entries []datasetEntry) error {
-	name := checksumsName(Columns, t.index, 0)
+	name := blockChecksumsName(t.index)
 	if err := vacate(t.file.sums, name); err != nil {
 		return err
 	}

@@ -77,7 +77,12 @@ func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
 	for i := range writers {
 		writers[i] = t.Dataset(i)
 	}
-	return &treeSink{Encoder: newEncoder(ledger, t.plan, t.Options.Layout, writers, t.Tally().Items), tree: t}, nil
+	encoder, err := newEncoder(ledger, t.plan, t.Options, writers, t.Tally().Items)
+	if err != nil {
+		w.err = err
+		return nil, err
+	}
+	return &treeSink{Encoder: encoder, tree: t}, nil
 }
 
 // place has create add something new at a path, within directories that it shares with what came before it.
@@ -85,6 +90,9 @@ func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
 func (w *Writer) place(path []string, create creator) (string, error) {
 	current := directory{group: w.file.Root()}
 	reserved := []string{columnar.OwnName}
+	if w.options.Layout == Packed {
+		reserved = append(reserved, lumiName)
+	}
 	for i, name := range path[:len(path)-1] {
 		link, key := columnar.EscapeName(name, reserved...), pathKey(path[:i+1])
 		reserved = nil
@@ -138,8 +146,8 @@ func (w *Writer) Close() error {
 
 func (w *Writer) writeCatalog() error {
 	c := catalog{Layout: w.options.Layout.String(), Compression: w.options.Compression, Trees: w.trees, Objects: w.objects}
-	if w.options.Layout == Products {
-		c.Serializer = serializerName
+	if w.options.Layout.IsSerialized() {
+		c.Serializer = w.options.ChosenSerializer().Name()
 	}
 	data, err := c.encode()
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 // Options draws a layout, a compression and a size of chunk.
 func Options(t *rapid.T) layout.Options {
 	return layout.Options{
-		Layout: rapid.SampledFrom([]layout.Layout{layout.Columns, layout.Products}).Draw(t, "layout"),
+		Layout: rapid.SampledFrom([]layout.Layout{layout.Columns, layout.Products, layout.Packed}).Draw(t, "layout"),
 		Compression: rapid.SampledFrom([]hdf5io.Compression{{}, layout.DefaultCompression, {Codec: hdf5io.Zstd, Level: 1}, {Codec: hdf5io.LZ4}}).
 			Draw(t, "compression"),
 		ChunkBytes: rapid.SampledFrom([]int64{24, 100, 0}).Draw(t, "chunk"),

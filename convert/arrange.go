@@ -1,0 +1,24 @@
+package convert
+
+import (
+	"slices"
+
+	"example.org/root2h5/layout"
+)
+
+// fileOptions returns how the HDF5 file is written, once the inputs have been surveyed.
+func (c *converter) fileOptions() layout.Options {
+	options := c.layout()
+	options.EventTree = c.eventTree
+	return options
+}
+
+// eventTree returns the path of the first tree of events, if there is one.
+func (d *dataset) eventTree() []string {
+	for _, t := range d.trees {
+		if slices.ContainsFunc(t.parts, func(p *part) bool { return p.HasEvents }) {
+			return t.schema.Path
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package layout
+
+import (
+	"cmp"
+	"sync"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/schema"
+)
+
+// packedWriter stores batches in the packed layout. It has one element for each product.
+type packedWriter []packedProduct
+
+// packedProduct puts rows end to end. A row's place depends on the sizes of all before it, so pieces that are
+// serialized early are left in a queue, for the store that comes to fill the gap before them. No store waits.
+type packedProduct struct {
+	serializing
+	data, ends RowWriter
+
+	mu    sync.Mutex // guards the fields below, and the order of calls to Extend
+	queue []*turn
+	bytes *int64 // the last offset
+}
+
+// turn is the place of one batch in the queue.
+type turn struct {
+	pieces []packedPiece
+	done   bool
+}
+
+// packedPiece is rows in pooled storage, and where they go.
+type packedPiece struct {
+	events.Column
+	firstByte, firstRow, base int64
+}
+
+func newPackedWriter(tree *schema.Tree, p *plan, encoders []RowEncoder, writers []RowWriter, items []int64) packedWriter {
+	w := make(packedWriter, len(tree.Products))
+	for i, n := range p.nodes {
+		w[i] = packedProduct{
+			serializing: serializing{tree.Products[i].Name, encoders[i]},
+			data:        writers[n.Data.Index], ends: writers[n.Ends.Index], bytes: &items[n.Ends.Index],
+		}
+	}
+	return w
+}
+
+func (w packedWriter) Reserve(b *events.Batch) (store func() error) {
+	turns := make([]turn, len(b.Products))
+	for i, p := range b.Products {
+		w[p].mu.Lock()
+		w[p].queue = append(w[p].queue, &turns[i])
+		w[p].mu.Unlock()
+	}
+	return func() (err error) {
+		for i, p := range b.Products {
+			err = cmp.Or(err, w[p].store(&turns[i], &b.Columns[i], b.Range))
+		}
+		return err
+	}
+}
+
+func (w *packedProduct) store(t *turn, c *events.Column, entries events.Range) error {
+	err := w.serialize(c, entries, func(_ int64, rows *events.Column) error { return w.deliver(t, rows) })
+	return cmp.Or(err, w.deliver(t, nil))
+}
+
+// deliver adds rows to a turn, or with nil ends it, and writes whatever then has its place.
+func (w *packedProduct) deliver(t *turn, rows *events.Column) (err error) {
+	var room [2]packedPiece
+	for _, piece := range w.advance(room[:0], t, rows) {
+		err = cmp.Or(err, w.write(&piece))
+		piece.Release()
+	}
+	return err
+}
+
+func (w *packedProduct) advance(placed []packedPiece, t *turn, rows *events.Column) []packedPiece {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if t.done = rows == nil; !t.done {
+		var piece packedPiece
+		copy(piece.Grow(len(rows.Data)), rows.Data)
+		copy(piece.GrowEnds(len(rows.Ends)), rows.Ends)
+		t.pieces = append(t.pieces, piece)
+	}
+	for len(w.queue) > 0 {
+		first := w.queue[0]
+		for _, piece := range first.pieces {
+			piece.firstByte, piece.firstRow = w.data.Extend(piece.Total()), w.ends.Extend(int64(len(piece.Ends)))
+			piece.base = *w.bytes
+			*w.bytes += piece.Total()
+			placed = append(placed, piece)
+		}
+		if first.pieces = nil; !first.done {
+			break
+		}
+		w.queue = w.queue[1:]
+	}
+	return placed
+}
+
+func (w *packedProduct) write(piece *packedPiece) error {
+	offsets := pool.Bytes.Get(len(piece.Ends) * packedEnd.Width())[:0]
+	defer pool.Bytes.Put(offsets)
+	for _, end := range piece.Ends {
+		offsets = le.AppendUint64(offsets, uint64(piece.base+end))
+	}
+	if err := w.ends.WriteAt(piece.firstRow, offsets); err != nil || len(piece.Data) == 0 {
+		return err
+	}
+	return w.data.WriteAt(piece.firstByte, piece.Data)
+}

@@ -1,0 +1,82 @@
+package layout
+
+import (
+	"errors"
+	"fmt"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/schema"
+	"example.org/root2h5/serialize"
+)
+
+// Serializer is a form for the rows of the products and packed layouts. It is safe for concurrent use.
+type Serializer interface {
+	// Name is what a file's catalog calls it.
+	Name() string
+	// NewEncoder prepares to write one product of a tree.
+	NewEncoder(tree *schema.Tree, product int) (RowEncoder, error)
+	// NewDecoder prepares to read one. Meta is the file's [File.Meta].
+	NewDecoder(tree *schema.Tree, product int, meta func(name string) ([]byte, error)) (RowDecoder, error)
+}
+
+// RowEncoder serializes the values of one product. It is safe for concurrent use.
+type RowEncoder interface {
+	// Append appends the bytes of one row of a column to dst.
+	Append(dst []byte, column *events.Column, row int) ([]byte, error)
+}
+
+// RowDecoder is the inverse of a [RowEncoder]. It belongs to one reader.
+type RowDecoder interface {
+	// Decode adds to a column the one value that data holds. It does not keep data.
+	Decode(column *events.Column, data []byte) error
+}
+
+// msgPack is the serializer that needs no option.
+type msgPack struct{}
+
+func (msgPack) Name() string { return "msgpack" }
+
+func (msgPack) NewEncoder(tree *schema.Tree, product int) (RowEncoder, error) {
+	return serialize.NewMsgPack(tree.Products[product].Type), nil
+}
+
+func (msgPack) NewDecoder(tree *schema.Tree, product int, _ func(string) ([]byte, error)) (RowDecoder, error) {
+	return serialize.NewMsgPack(tree.Products[product].Type), nil
+}
+
+// ChosenSerializer returns the Serializer, or MessagePack if that is nil.
+func (o Options) ChosenSerializer() Serializer {
+	if o.Serializer == nil {
+		return msgPack{}
+	}
+	return o.Serializer
+}
+
+// ChooseSerializer returns the serializer with a name: MessagePack, or the one that is offered, which may be nil.
+func ChooseSerializer(name string, offered Serializer) (Serializer, error) {
+	for _, s := range []Serializer{offered, msgPack{}} {
+		if s != nil && s.Name() == name {
+			return s, nil
+		}
+	}
+	return nil, fmt.Errorf("the file's rows need the serializer %q, which has to be given as the option Serializer: %w",
+		name, errors.ErrUnsupported)
+}
+
+func (t *source) newDecoder(product int) (RowDecoder, error) {
+	s, err := ChooseSerializer(t.file.Serializer, t.file.options.Serializer)
+	if err != nil {
+		return nil, err
+	}
+	return s.NewDecoder(t.entry.Schema, product, t.file.Meta)
+}
+
+func newRowEncoders(tree *schema.Tree, s Serializer) (encoders []RowEncoder, err error) {
+	encoders = make([]RowEncoder, len(tree.Products))
+	for i, p := range tree.Products {
+		if encoders[i], err = s.NewEncoder(tree, i); err != nil {
+			return nil, fmt.Errorf("tree %q: product %q: %w", tree.Path, p.Name, err)
+		}
+	}
+	return encoders, nil
+}
