@@ -23,14 +23,15 @@ func dependencies(t *testing.T, name string) []string {
 
 func TestPublicPackagesImportOnlyDownwards(t *testing.T) {
 	for name, allowed := range map[string]string{
-		"/schema":    "",
-		"/mpi":       "",
-		"/hdf5io":    "",
-		"/events":    "/schema",
-		"/batch":     "/schema /events /mpi",
-		"/serialize": "/schema /events",
-		"/rootio":    "/schema /events",
-		"/layout":    "/schema /events /serialize /hdf5io /mpi",
+		"/schema":     "",
+		"/mpi":        "",
+		"/hdf5io":     "",
+		"/events":     "/schema",
+		"/batch":      "/schema /events /mpi",
+		"/serialize":  "/schema /events",
+		"/rootio":     "/schema /events",
+		"/layout":     "/schema /events /serialize /hdf5io /mpi",
+		"/collective": "/schema /events /serialize /hdf5io /mpi /layout",
 	} {
 		for _, dependency := range dependencies(t, name) {
 			if strings.HasPrefix(dependency, "/") && !strings.HasPrefix(dependency, "/internal/") {
