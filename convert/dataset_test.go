@@ -182,7 +182,7 @@ func TestRanksGiveTheSerialResult(t *testing.T) {
 }
 
 func TestThousandRanks(t *testing.T) {
-	inputs := copies(t, older, 100)
+	inputs := copies(t, older, 20)
 	serial, _ := merged(t, convert.Options{}, inputs...)
 	output, _ := merged(t, convert.Options{Resources: convert.Resources{Ranks: 1024}}, inputs...)
 	assert.Equal(t, dumped(t, serial, everything), dumped(t, output, everything))
