@@ -116,7 +116,8 @@ func (t *Tables) columns(product *events.Column) []events.Column {
 func (t *Tables) decodePointer(c *Cursor, col *events.Column) {
 	to := target{table: schema.NullPointer, row: -1}
 	start := c.pos
-	if end := c.byteCount(); end != noEnd {
+	// go-hep puts a byte count before a lone offset, too. Only a class without members has as few bytes.
+	if end := c.byteCount(); end != noEnd && (end-c.pos != 4 || c.buf[c.pos]&(classFlag>>24) != 0) {
 		to, c.pos = t.locate(c, start), end
 		c.graph.skipped += end - start
 	} else if tag := c.U32(); tag == productTag {
