@@ -33,11 +33,9 @@ func Dump(ctx context.Context, w io.Writer, name string, s Selection) error {
 	defer out.Flush()
 	for _, t := range c.trees {
 		in.prefetch(t.source())
-		// Lines that are written cannot be taken back, so the types are settled first. The second look is thorough.
-		for range 2 {
-			if err := t.settle(ctx, Resources{}); err != nil {
-				return err
-			}
+		// Lines that are written cannot be taken back, so the types are settled first.
+		if err := t.settleForGood(ctx, Resources{}); err != nil {
+			return err
 		}
 		if err := dumpTree(ctx, out, in, t); err != nil {
 			return err

@@ -28,6 +28,14 @@ func (t *tree) settle(ctx context.Context, r Resources) error {
 	return nil
 }
 
+// settleForGood is for a job that cannot start over. The second look is thorough.
+func (t *tree) settleForGood(ctx context.Context, r Resources) error {
+	if err := t.settle(ctx, r); err != nil {
+		return err
+	}
+	return t.settle(ctx, r)
+}
+
 // segments yields the baskets or chunks of all the products of a source.
 func segments(source events.Source) iter.Seq[events.Segment] {
 	return func(yield func(events.Segment) bool) {
