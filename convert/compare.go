@@ -96,7 +96,7 @@ func (c *comparison) compareSchemas(t *mergedTree, got *schema.Tree) error {
 			continue
 		}
 		err := differ("%s/%s: ROOT has the type %v, %s has %v", t.path(), p.Name, p.Type, c.out.format, got.Products[i].Type)
-		if c.scrutiny < checkAllEntries && !(p.Type.Kind.IsNumber() && got.Products[i].Type.Kind.IsNumber()) {
+		if c.scrutiny < checkAllEntries && (!p.Type.Kind.IsNumber() || !got.Products[i].Type.Kind.IsNumber()) {
 			return &setback{Stale: true, Reason: err.Error()} // the data may yet show that the types are the same
 		}
 		return err

@@ -23,7 +23,7 @@ func Convert(ctx context.Context, inputs []string, output string, options Option
 			Options: options, job: &job{Resources: r, team: t, skipBad: options.SkipBadFiles, lifetime: ctx},
 			team: t, output: output, current: newRun(inputs, options),
 		}
-		c.Options.Resources = r
+		c.Resources = r
 		summary, err := c.convert(ctx)
 		if cause, ok := errors.AsType[wholefile.WriteError](err); ok {
 			err = cause.Unwrap()

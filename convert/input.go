@@ -99,7 +99,7 @@ type key struct {
 func pathOf(names []string) string { return strings.Join(names, "/") }
 
 // openROOT opens a file that has to be a ROOT file.
-func openROOT(ctx context.Context, name string, recover bool) (*input, error) {
+func openROOT(ctx context.Context, name string, recovering bool) (*input, error) {
 	return open(ctx, name, func(in *input) error {
 		if in.directory != "" {
 			return fmt.Errorf("%s: it is a directory, not a ROOT file", in.name)
@@ -107,7 +107,7 @@ func openROOT(ctx context.Context, name string, recover bool) (*input, error) {
 		if in.isConversion() {
 			return fmt.Errorf("%s: %w: it is an HDF5 file", in.name, rootio.ErrNotROOT)
 		}
-		return in.readROOT(recover)
+		return in.readROOT(recovering)
 	})
 }
 
@@ -121,12 +121,12 @@ func openOutput(ctx context.Context, name string) (*input, error) {
 	})
 }
 
-func openEither(ctx context.Context, name string, recover bool) (*input, error) {
+func openEither(ctx context.Context, name string, recovering bool) (*input, error) {
 	return open(ctx, name, func(in *input) error {
 		if in.isConversion() {
 			return in.readConversion()
 		}
-		return in.readROOT(recover)
+		return in.readROOT(recovering)
 	})
 }
 
@@ -143,9 +143,9 @@ func open(ctx context.Context, name string, read func(*input) error) (*input, er
 	return in, nil
 }
 
-func (in *input) readROOT(recover bool) (err error) {
-	in.root, err = rootio.Open(in, in.size, in.name, rootio.Options{Recover: recover})
-	if errors.Is(err, rootio.ErrIncomplete) && !recover {
+func (in *input) readROOT(recovering bool) (err error) {
+	in.root, err = rootio.Open(in, in.size, in.name, rootio.Options{Recover: recovering})
+	if errors.Is(err, rootio.ErrIncomplete) && !recovering {
 		return fmt.Errorf("%w; --recover saves every complete entry", err)
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -130,6 +131,11 @@ func (o *hdf5Output) reopen(ctx context.Context) (events.StoreWriter, error) {
 		return layout.Reopen(o.storage(), size, o.fileOptions())
 	}
 	return collective.Reopen(ctx, o.team.comm, o.storage(), size, collective.Options{File: o.fileOptions()})
+}
+
+// collective keeps the spool beside the output unless $TMPDIR says where, for a node's /tmp is often its memory.
+func (o *hdf5Output) collective() collective.Options {
+	return collective.Options{File: o.layout(), SpoolDir: cmp.Or(os.Getenv("TMPDIR"), filepath.Dir(o.output))}
 }
 
 func (o *hdf5Output) storage() hdf5io.Storage {

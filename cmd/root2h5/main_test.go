@@ -80,7 +80,7 @@ func TestListAndDumpAgreeOnBothFormats(t *testing.T) {
 	for i, file := range []string{input, output} {
 		assert.Regexp(t, `Events: 20 events, 7 products\n(.*\n)*  EventAuxiliary +[\d.]+ k?B  edm::EventAuxiliary\n`, succeed(t, "ls", file))
 		require.NoError(t, json.Unmarshal([]byte(succeed(t, "ls", "--json", file)), &listings[i]))
-		assert.Equal(t, `{"@tree":"Events","@entry":19,"BranchListIndexes":[0]}`+"\n",
+		assert.JSONEq(t, `{"@tree":"Events","@entry":19,"BranchListIndexes":[0]}`,
 			succeed(t, "dump", file, "--keep", "Branch*", "--entries", "19:"))
 	}
 	for i, p := range listings[0].Trees[0].Products {

@@ -13,18 +13,18 @@ import (
 func RequireWellFormed(t require.TestingT, c *events.Column, n int64) {
 	switch kind := c.Type.Kind; {
 	case kind.IsNumber():
-		require.EqualValues(t, n*int64(c.Type.Width()), len(c.Data), "bytes of %v", c.Type)
+		require.Len(t, c.Data, int(n)*c.Type.Width(), "bytes of %v", c.Type)
 	case kind == schema.Record:
 		for i := range c.Children {
 			RequireWellFormed(t, &c.Children[i], n)
 		}
 	default:
-		require.EqualValues(t, n, len(c.Ends), "values of %v", c.Type)
+		require.Len(t, c.Ends, int(n), "values of %v", c.Type)
 		require.True(t, slices.IsSorted(c.Ends) && c.Offset(min(1, len(c.Ends))) >= 0, "offsets of %v", c.Type)
 		if kind == schema.List {
 			RequireWellFormed(t, c.Items(), c.Total())
 		} else {
-			require.EqualValues(t, c.Total(), len(c.Data), "bytes of %v", c.Type)
+			require.Len(t, c.Data, int(c.Total()), "bytes of %v", c.Type)
 		}
 	}
 }

@@ -38,7 +38,9 @@ func fill(c *events.Column, n int) {
 	}
 }
 
-func isPointer(t *schema.Type) bool { return t.Class == schema.Pointer.Class && t.Equal(schema.Pointer) }
+func isPointer(t *schema.Type) bool {
+	return t.Class == schema.Pointer.Class && t.Equal(schema.Pointer)
+}
 
 func putBits(c *events.Column, bits uint64) {
 	var all [8]byte

@@ -1,4 +1,4 @@
-// Package seeded, when a test imports it, makes property tests try the same cases on every run.
+// Package seeded makes the property tests that import it try the same cases on every run.
 // The flag -rapid.seed=0 makes them random again.
 package seeded
 
