@@ -3,26 +3,18 @@ package main
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"example.org/root2h5/connector"
 	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/legible"
 )
 
-// printable escapes whatever in a text from a file could move the cursor, or hide or fake a line.
-func printable(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
-		return text
-	}
-	quoted := strconv.QuoteToGraphic(text)
-	return quoted[1 : len(quoted)-1]
-}
+func printable(text string) string { return legible.Text(text) }
 
 func count[T int | int64](n T, noun string) string {
 	return humanize.Comma(int64(n)) + " " + english.PluralWord(int(n), noun, "")

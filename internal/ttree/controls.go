@@ -32,8 +32,7 @@ func field[T any](pointer any, path ...string) *T {
 }
 
 func takeControl(written rtree.Branch, b *branch) controls {
-	// A title that is a leaf list may be out of date, and go-hep has made a right one.
-	if b.title != "" && !strings.HasPrefix(b.title, b.Name+"[") && !strings.HasPrefix(b.title, b.Name+"/") {
+	if !isStale(b.title, b.Name, written.Title()) {
 		field[rbase.Named](written, "named").SetTitle(b.title)
 	}
 	if count := written.Leaves()[0].LeafCount(); count != nil {
@@ -47,6 +46,13 @@ func takeControl(written rtree.Branch, b *branch) controls {
 	// Left to itself, go-hep never ends a basket of empty lists, and may end a branch with an empty basket.
 	*c.flushAt = math.MaxInt32
 	return c
+}
+
+// isStale reports whether a title is a leaf list with other lengths than the right one, or with a packed type.
+func isStale(title, name, leafList string) bool {
+	rest, isList := strings.CutPrefix(title, name)
+	return isList && (strings.HasPrefix(rest, "[") && !strings.HasPrefix(leafList, title) ||
+		strings.HasPrefix(rest, "/f") || strings.HasPrefix(rest, "/d"))
 }
 
 //go:linkname createNewBasket go-hep.org/x/hep/groot/rtree.(*tbranch).createNewBasket

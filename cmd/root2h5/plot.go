@@ -1,0 +1,91 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/remote"
+)
+
+func plotCommand() *cobra.Command {
+	var options convert.PlotOptions
+	command := &cobra.Command{
+		Use:   "plot FILE... PRODUCT... [-o OUT.png]",
+		Short: "Draw histograms from ROOT files or conversions, in the terminal or as a picture",
+		Long: `Draw histograms from ROOT files or conversions, in the terminal or as a picture.
+Each PRODUCT gets a panel, with a histogram for each file. It may also be a glob,
+an expression as in --cut, or the path of a stored histogram.
+` + selectionHelp,
+		Example: `  root2h5 plot run7.root nJet
+  root2h5 plot signal.h5 background.h5 'Jet_pt[0]' MET_pt --cut 'nJet >= 2' --log -o jets.png`,
+		RunE: func(command *cobra.Command, args []string) error {
+			files, quantities := splitPlotArguments(args)
+			if len(quantities) == 0 {
+				return usageError(command, errors.New("plot takes a file and then a product"))
+			}
+			limitProcess(options.Resources)
+			options.Columns = columnsOf(command.OutOrStdout())
+			return convert.Plot(command.Context(), command.OutOrStdout(), files, quantities, options)
+		},
+	}
+	const mostBins = 100_000
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&options.Output, "output", "o", "", "the .png, .svg or .pdf `FILE` to write (default: draw in the terminal)")
+	flags.BoolVar(&options.Force, "force", false, "replace the output if it exists")
+	flags.Var(cutFlag(&options.Cut), "cut", "count only the events that pass")
+	flags.Var(countFlag(&options.Bins, mostBins), "bins", "the number of bins")
+	flags.Var(&parsed{kind: "LOW:HIGH", parse: func(text string) (err error) {
+		options.Range, err = parseRange(text)
+		return err
+	}}, "range", "the values to show (default: all but far outliers)")
+	flags.BoolVar(&options.Log, "log", false, "show the counts on a logarithmic scale")
+	flags.BoolVar(&options.Overlay, "overlay", false, "draw all products in one panel")
+	addSelectionFlags(flags, &options.Selection)
+	addProcessFlags(flags, &options.Resources)
+	return command
+}
+
+// splitPlotArguments takes for a file the first argument, whatever is named like one, and any but the last that is one.
+func splitPlotArguments(args []string) (files, quantities []string) {
+	for i, arg := range args {
+		info, err := os.Stat(arg)
+		isNamedSo := remote.IsURL(arg) || slices.Contains([]string{".root", ".h5", ".hdf5", ".npy"}, filepath.Ext(filepath.Clean(arg)))
+		if i == 0 || isNamedSo || err == nil && !info.IsDir() && i < len(args)-1 {
+			files = append(files, arg)
+		} else {
+			quantities = append(quantities, arg)
+		}
+	}
+	return files, quantities
+}
+
+func parseRange(text string) (*[2]float64, error) {
+	from, to, _ := strings.Cut(strings.Replace(text, ",", ":", 1), ":")
+	low, badLow := strconv.ParseFloat(from, 64)
+	high, badHigh := strconv.ParseFloat(to, 64)
+	if badLow != nil || badHigh != nil || low >= high || math.IsInf(high-low, 0) || math.IsNaN(high-low) {
+		return nil, errors.New("want a range such as 0:200 or -2.5:2.5")
+	}
+	return &[2]float64{low, high}, nil
+}
+
+func columnsOf(w io.Writer) int {
+	const usual, most = 80, 120
+	if f, ok := w.(*os.File); ok {
+		if columns, _, err := term.GetSize(int(f.Fd())); err == nil && columns > 0 {
+			return min(columns, most)
+		}
+	}
+	return usual
+}
