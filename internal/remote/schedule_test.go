@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"flag"
 	"math"
 	"testing"
 
@@ -35,7 +34,6 @@ func TestWaitingReadsGoFirst(t *testing.T) {
 }
 
 func TestEachWantedByteIsRequestedOnce(t *testing.T) {
-	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		s := newSchedule(rapid.Int64Range(1, 5*maxRequest).Draw(t, "size"))
 		requested := []Extent{{0, s.spans[0].end}}

@@ -1,0 +1,3 @@
+package batch
+
+import _ "example.org/root2h5/internal/seeded"

@@ -1,0 +1,3 @@
+package remote
+
+import _ "example.org/root2h5/internal/seeded"
