@@ -1,9 +1,7 @@
 package hdf5io
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"example.org/root2h5/internal/pool"
 )
@@ -33,11 +31,11 @@ func (d *Dataset) read(s selection, dst []byte) error {
 
 // readPart copies a pattern that begins at an offset in the chunk of that index.
 func (d *Dataset) readPart(p pattern, dst []byte, index, offset int64) error {
-	i, stored := slices.BinarySearchFunc(d.chunks, index, func(c chunk, index int64) int { return cmp.Compare(c.index, index) })
+	c, stored := d.findChunk(index)
 	switch {
 	case stored:
-		if err := d.readChunk(p, dst, d.chunks[i], offset); err != nil {
-			return at(fmt.Sprint("chunk ", index), d.chunks[i].address, err)
+		if err := d.readChunk(p, dst, c, offset); err != nil {
+			return at(fmt.Sprint("chunk ", index), c.address, err)
 		}
 	case d.layout.class == layoutCompact:
 		p.copy(dst, d.layout.data[offset:])
@@ -50,7 +48,7 @@ func (d *Dataset) readPart(p pattern, dst []byte, index, offset int64) error {
 }
 
 func (d *Dataset) readChunk(p pattern, dst []byte, c chunk, offset int64) error {
-	var room [3]filter
+	var room [4]filter
 	applied := d.pipeline.without(c.mask, room[:0])
 	size, storedSize := d.chunkSize, int64(c.size)
 	if size/applied.maxRatio() > storedSize || len(applied) == 0 && size != storedSize {

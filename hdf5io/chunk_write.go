@@ -12,6 +12,8 @@ type pendingChunk struct {
 	index int64
 	rows  int64  // how many it has
 	data  []byte // pooled, and as long as the furthest row needs
+	// forcedMask, if not 0, keeps ZFP away from it.
+	forcedMask uint32
 }
 
 // fill cuts rows at the bounds of chunks, and writes each chunk that is then complete.
@@ -22,7 +24,7 @@ func (d *DatasetWriter) fill(start int64, data []byte) error {
 		piece := data[:rows*d.rowSize]
 		var err error
 		if rows == d.spec.ChunkRows {
-			err = d.writeChunk(index, piece, rows)
+			err = d.writeChunk(pendingChunk{index: index, rows: rows, data: piece})
 		} else if merged := d.merge(index, first, piece); merged.rows == d.spec.ChunkRows {
 			err = d.writePending(merged)
 		}
@@ -59,28 +61,24 @@ func (d *DatasetWriter) merge(index, first int64, fragment []byte) pendingChunk 
 // writePending writes a chunk that will get no more rows, and recycles its storage.
 func (d *DatasetWriter) writePending(p pendingChunk) error {
 	// Only a first chunk can be cut to its length. A later one is padded.
-	if filled := len(p.data); p.index > 0 {
-		p.data = pool.Bytes.Extend(p.data, int(d.spec.ChunkRows*d.rowSize)-filled)
-		clear(p.data[filled:])
-	}
+	filled, rows := len(p.data), d.chunkRowsFor(p.index*d.spec.ChunkRows+p.rows)
+	p.data = pool.Bytes.Extend(p.data, int(rows*d.rowSize)-filled)
+	clear(p.data[filled:])
 	defer pool.Bytes.Put(p.data)
-	return d.writeChunk(p.index, p.data, p.rows)
+	return d.writeChunk(p)
 }
 
-func (d *DatasetWriter) writeChunk(index int64, data []byte, rows int64) error {
-	if d.spec.OnChunk != nil {
-		d.spec.OnChunk(index, data[:rows*d.rowSize])
-	}
+func (d *DatasetWriter) writeChunk(c pendingChunk) error {
 	var s stages
 	defer s.release()
-	stored := d.pipeline.apply(&s, data)
+	stored, mask := d.filterChunk(&s, c)
 	address, err := d.file.out.write(stored)
 	if err != nil {
 		return err
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.chunks = append(d.chunks, chunk{index: index, address: address, size: uint32(len(stored))})
+	d.chunks = append(d.chunks, chunk{index: c.index, address: address, size: uint32(len(stored)), mask: mask})
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package hdf5io
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -24,7 +25,7 @@ type DatasetSpec struct {
 	// A dataset that ends up with fewer, but not none, gets a chunk of just its length.
 	ChunkRows int64
 	Filters   Filters
-	// OnChunk, if not nil, is called once for each chunk with its rows, unfiltered and without padding.
+	// OnChunk, if not nil, is called once for each chunk with its rows as a reader will get them, without padding.
 	// Calls come in any order and concurrently, and must not change or keep rows.
 	// A variable-length element appears as its reference, which depends on where its bytes were put.
 	OnChunk func(index int64, rows []byte)
@@ -40,12 +41,13 @@ type DatasetWriter struct {
 	finish   sync.Once
 	old      *Dataset // what Reopen found, until it is continued; the file's mutex guards it
 
-	mu       sync.Mutex // guards the fields below, and is never held while filtering or writing
-	rows     int64
-	written  spans
-	pending  []pendingChunk // sorted by index
-	chunks   []chunk        // those in the file, in any order
-	finished bool
+	mu         sync.Mutex // guards the fields below, and is never held while filtering or writing
+	rows       int64
+	written    spans
+	pending    []pendingChunk // sorted by index
+	chunks     []chunk        // those in the file, in any order
+	finished   bool
+	worstError float64
 }
 
 func (d *DatasetWriter) configure(spec DatasetSpec) error {
@@ -61,11 +63,12 @@ func (d *DatasetWriter) configure(spec DatasetSpec) error {
 	case !ok || size == 0 || size > maxChunkSize:
 		return fmt.Errorf("a chunk of shape %v is empty or not under 2 GiB", chunkShape)
 	}
-	if err := spec.Filters.Compression.Validate(); err != nil {
+	p, err := spec.Filters.pipeline(spec.Type, chunkShape)
+	if err != nil {
 		return err
 	}
 	spec.Dims = chunkShape[1:]
-	d.spec, d.rowSize, d.pipeline = spec, size/spec.ChunkRows, spec.Filters.pipeline(spec.Type)
+	d.spec, d.rowSize, d.pipeline = spec, size/spec.ChunkRows, p
 	return nil
 }
 
@@ -166,9 +169,16 @@ func (d *DatasetWriter) begin(start int64, size int) error {
 
 // Finish writes the last, partial chunk, once all writes have returned. Close finishes the datasets
 // that are left. Rows that were reserved and never written fail the whole file.
-func (d *DatasetWriter) Finish() error {
+func (d *DatasetWriter) Finish() error { return d.finishWith(0) }
+
+// Suspend is Finish for a dataset that is to be continued. It keeps the partial chunk from ZFP, which so can
+// compress it once it is full. After Finish, that chunk will be stored losslessly, lest its errors add up.
+func (d *DatasetWriter) Suspend() error { return d.finishWith(waitingMask) }
+
+func (d *DatasetWriter) finishWith(mask uint32) error {
 	d.finish.Do(func() {
 		last, err := d.seal()
+		last.forcedMask = cmp.Or(last.forcedMask, mask)
 		if err == nil && last.rows > 0 {
 			err = d.writePending(last)
 		}
@@ -199,11 +209,16 @@ func (d *DatasetWriter) seal() (last pendingChunk, err error) {
 func (d *DatasetWriter) rank() int { return 1 + len(d.spec.Dims) }
 
 // storedChunkRows returns the rows in a chunk of the finished dataset.
-func (d *DatasetWriter) storedChunkRows() int64 {
-	if d.rows == 0 {
+func (d *DatasetWriter) storedChunkRows() int64 { return d.chunkRowsFor(d.rows) }
+
+func (d *DatasetWriter) chunkRowsFor(rows int64) int64 {
+	if rows == 0 {
 		return d.spec.ChunkRows
 	}
-	return min(d.rows, d.spec.ChunkRows)
+	if d.isLossy() {
+		rows += -rows & (zfpBlockSide - 1)
+	}
+	return min(rows, d.spec.ChunkRows)
 }
 
 // description returns the messages that say what the dataset is, given the address of its index.
@@ -212,7 +227,7 @@ func (d *DatasetWriter) description(index int64) messages {
 	shape := slices.Concat([]int64{d.rows}, d.spec.Dims)
 	m := datasetMessages(d.spec.Type, shape, layout{class: layoutChunked, place: extent{address: index}, chunk: chunk})
 	if len(d.pipeline) > 0 {
-		m.add(msgPipeline, d.pipeline.encode())
+		m.add(msgPipeline, d.pipelineFor(chunk[0]).encode())
 	}
 	return m
 }

@@ -11,7 +11,8 @@
 // [Reopen] continues a file in place, so that a crash leaves its old content or its new. Several processes can
 // write one file: each makes a [Part], and the one that has the Writer adopts their chunks.
 //
-// The files need HDF5 1.8 or later and no plugin, and libhdf5 can edit them and append to them.
+// The files need HDF5 1.8 or later, and a plugin only for zstd, LZ4 or ZFP.
+// libhdf5 can edit them and append to them.
 //
 // # Reading
 //

@@ -1,13 +1,16 @@
 package hdf5io
 
 import (
+	"errors"
+	"slices"
+
 	"example.org/root2h5/internal/inflate"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/vec"
 )
 
 // maxRatios has the most that each compressing filter can shrink anything.
-var maxRatios = map[int]int64{filterDeflate: 1032, filterLZ4: 255, filterZstd: 1 << 15}
+var maxRatios = map[int]int64{filterDeflate: 1032, filterLZ4: 255, filterZstd: 1 << 15, filterZFP: 1 << 14}
 
 func (f filter) compresses() bool { return maxRatios[f.id] > 0 }
 
@@ -30,10 +33,14 @@ func (s *stages) replace(pooled []byte) []byte {
 
 func (s *stages) release() { s.replace(nil) }
 
-// apply filters a chunk, which it leaves unchanged. The result is valid until s is released.
-func (p pipeline) apply(s *stages, data []byte) []byte {
+// apply filters a chunk, which it leaves unchanged, with the lossless stages that a mask leaves.
+// The result is valid until s is released.
+func (p pipeline) apply(s *stages, data []byte, mask uint32) []byte {
 	planes := 0
-	for _, stage := range p {
+	for i, stage := range p {
+		if mask>>i&1 != 0 {
+			continue
+		}
 		switch stage.id {
 		case filterShuffle:
 			if planes = stage.parameter; planes > 1 {
@@ -84,6 +91,9 @@ func (p pipeline) undo(dst, data []byte) error {
 		}
 		size := len(data)
 		if p[i].compresses() {
+			if slices.ContainsFunc(p[:i], filter.compresses) {
+				return unsupported("filter %d after another that compresses", p[i].id)
+			}
 			size = len(dst) + p[:i].overhead()
 		}
 		if i == 0 && size == len(dst) {
@@ -121,11 +131,13 @@ func (f filter) undo(dst, src []byte) (err error) {
 		err = inflate.Zstd(dst, src)
 	case filterLZ4:
 		err = decompressLZ4(dst, src)
+	case filterZFP:
+		err = f.zfp.decompress(dst, src)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return malformed("%w", err)
 	}
-	return nil
+	return err
 }
 
 func (f filter) unshuffle(dst, src []byte) error {

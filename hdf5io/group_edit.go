@@ -91,7 +91,8 @@ func (d *DatasetWriter) resume(old *Dataset, spec DatasetSpec, check func(index 
 	if err := d.configure(spec); err != nil {
 		return err
 	}
-	if spec.Type != was.Type || !slices.Equal(spec.Dims, was.Dims) || d.pipeline.filters() != was.Filters || d.storedChunkRows() != was.ChunkRows {
+	if spec.Type != was.Type || !slices.Equal(spec.Dims, was.Dims) || d.storedChunkRows() != was.ChunkRows ||
+		d.pipelineFor(was.ChunkRows).filters() != was.Filters {
 		return errors.New("it has another type, shape of chunk or filters")
 	}
 	d.finished = false
@@ -105,6 +106,9 @@ func (d *DatasetWriter) resume(old *Dataset, spec DatasetSpec, check func(index 
 	}
 	if err != nil {
 		return err
+	}
+	if d.chunks[last.index].mask != waitingMask {
+		last.forcedMask = skipZFP
 	}
 	last.data = pool.Bytes.Get(int(last.rows * d.rowSize))
 	if err = old.read(s, last.data); err == nil && check != nil {

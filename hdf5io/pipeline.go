@@ -1,11 +1,19 @@
 package hdf5io
 
-import "slices"
+import (
+	"slices"
+
+	"example.org/root2h5/zfp"
+)
 
 // Specification IV.A.2.l, "The Data Storage - Filter Pipeline Message".
 
 // Filters says what is done to each chunk on its way to the file, in this order.
 type Filters struct {
+	// ZFP, unless it is the zero Mode, takes the place of Shuffle and Compression in each chunk whose values it keeps
+	// within the mode's bound. A chunk with a NaN or an Inf is one that it does not. It implies Shuffle,
+	// and libhdf5 needs a plugin for it. ChunkRows is best a multiple of 4.
+	ZFP         zfp.Mode
 	Shuffle     bool // group the bytes of the elements by significance
 	Compression Compression
 	Fletcher32  bool // add a checksum
@@ -16,38 +24,56 @@ const (
 	filterShuffle    = 2
 	filterFletcher32 = 3
 	filterLZ4        = 32004
+	filterZFP        = zfp.FilterID
 	filterZstd       = 32015
 
 	firstThirdPartyFilter = 256
 )
 
-// filter is a stage of a pipeline, with the one parameter that the supported ones need:
+// filter is a stage of a pipeline, with the one parameter that most need:
 // a codec's level, or the size of the elements to shuffle.
-type filter struct{ id, parameter int }
+type filter struct {
+	id, parameter int
+	zfp           *zfpStage // in place of the parameter
+}
 
 var codecFilters = map[Codec]int{Deflate: filterDeflate, Zstd: filterZstd, LZ4: filterLZ4}
 
 // pipeline is the filters of a dataset, in the order of writing.
 type pipeline []filter
 
-func (f Filters) pipeline(t Datatype) pipeline {
+func (f Filters) pipeline(t Datatype, chunk []int64) (pipeline, error) {
+	if err := f.Compression.Validate(); err != nil {
+		return nil, err
+	}
 	var p pipeline
+	if f.ZFP != (zfp.Mode{}) {
+		stage, err := newZFPStage(t, chunk, f.ZFP)
+		if err != nil {
+			return nil, err
+		}
+		p, f.Shuffle = append(p, filter{id: filterZFP, zfp: stage}), true
+	}
 	if f.Shuffle {
-		p = append(p, filter{filterShuffle, t.size})
+		p = append(p, filter{id: filterShuffle, parameter: t.size})
 	}
 	if f.Compression.Compresses() {
-		p = append(p, filter{codecFilters[f.Compression.Codec], f.Compression.Level})
+		p = append(p, filter{id: codecFilters[f.Compression.Codec], parameter: f.Compression.Level})
 	}
 	if f.Fletcher32 {
 		p = append(p, filter{id: filterFletcher32})
 	}
-	return p
+	return p, nil
 }
 
 func (p pipeline) filters() Filters {
 	var f Filters
 	for _, stage := range p {
 		switch stage.id {
+		case filterZFP:
+			if stage.zfp.codec != nil {
+				f.ZFP = stage.zfp.codec.Mode()
+			}
 		case filterShuffle:
 			f.Shuffle = true
 		case filterDeflate:
@@ -71,14 +97,23 @@ func (p pipeline) encode() []byte {
 		if b = append16(b, stage.id); stage.id >= firstThirdPartyFilter {
 			b = append16(b, 0) // no name
 		}
-		b = append16(b, optional)
-		if stage.id == filterFletcher32 {
-			b = append16(b, 0)
-		} else {
-			b = append32(append16(b, 1), stage.parameter)
+		values := stage.values()
+		b = append16(append16(b, optional), len(values))
+		for _, v := range values {
+			b = le.AppendUint32(b, v)
 		}
 	}
 	return b
+}
+
+func (f filter) values() []uint32 {
+	switch f.id {
+	case filterFletcher32:
+		return nil
+	case filterZFP:
+		return f.zfp.codec.CDValues()
+	}
+	return []uint32{uint32(f.parameter)}
 }
 
 func decodePipeline(c *cursor) pipeline {
@@ -94,8 +129,6 @@ func decodePipeline(c *cursor) pipeline {
 			c.fail(unsupported("filter %d", id))
 		case slices.ContainsFunc(p[:i], func(f filter) bool { return f.id == id }):
 			c.fail(unsupported("filter %d applied twice", id))
-		case p[i].compresses() && slices.ContainsFunc(p[:i], filter.compresses):
-			c.fail(unsupported("filter %d after another that compresses", id))
 		}
 	}
 	return p
@@ -113,6 +146,9 @@ func decodeFilter(c *cursor, version int) filter {
 		count += count % 2
 	}
 	parameters := cursor{rest: c.take(4 * count)}
+	if f.id == filterZFP {
+		f.zfp = decodeZFPStage(parameters.rest)
+	}
 	f.parameter = parameters.u32()
 	return f
 }

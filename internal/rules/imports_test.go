@@ -25,13 +25,13 @@ func TestPublicPackagesImportOnlyDownwards(t *testing.T) {
 	for name, allowed := range map[string]string{
 		"/schema":     "",
 		"/mpi":        "",
-		"/hdf5io":     "",
+		"/hdf5io":     "/zfp",
 		"/events":     "/schema",
 		"/batch":      "/schema /events /mpi",
 		"/serialize":  "/schema /events",
 		"/rootio":     "/schema /events",
-		"/layout":     "/schema /events /serialize /hdf5io /mpi",
-		"/collective": "/schema /events /serialize /hdf5io /mpi /layout",
+		"/layout":     "/schema /events /serialize /zfp /hdf5io /mpi",
+		"/collective": "/schema /events /serialize /zfp /hdf5io /mpi /layout",
 	} {
 		for _, dependency := range dependencies(t, name) {
 			if strings.HasPrefix(dependency, "/") && !strings.HasPrefix(dependency, "/internal/") {
