@@ -1,2 +1,3 @@
-// Package convert holds the jobs of the root2h5 command: [Convert], [Verify], [Check], [List] and [Dump].
+// Package convert holds the jobs of the root2h5 command: [Convert], [Verify], [Check], [List], [Dump], [Plot],
+// [Export] and [Tune].
 package convert

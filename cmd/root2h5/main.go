@@ -35,7 +35,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(convertCommand(), verifyCommand(), listCommand(), dumpCommand(), plotCommand(), exportCommand())
+	root.AddCommand(convertCommand(), verifyCommand(), listCommand(), dumpCommand(), plotCommand(), exportCommand(), tuneCommand())
 	root.SetFlagErrorFunc(usageError)
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -30,7 +30,7 @@ func TestPlotCountsAsNumpyDoes(t *testing.T) {
 import sys, uproot, awkward as ak, numpy as np
 e = uproot.open(sys.argv[1])["Events"].arrays()[10:]
 eta = ak.flatten(e[e.nMuon >= 2].Jet_eta)
-print(*np.histogram(eta, 8, (-2, 2))[0], end="\n%d in all, %d below, %d above" % (len(eta), ak.sum(eta < -2), ak.sum(eta > 2)))
+print(*np.histogram(eta.to_numpy(), 8, (-2, 2))[0], end="\n%d in all, %d below, %d above" % (len(eta), ak.sum(eta < -2), ak.sum(eta > 2)))
 `, testdata+"nano.root")
 	counts, caption, _ := strings.Cut(want, "\n")
 	plot := succeed(t, "plot", testdata+"nano.root", h5, "Jet_eta", "--cut", "nMuon >= 2", "--entries", "10:", "--bins", "8", "--range", "-2:2")

@@ -1,0 +1,172 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/figure"
+)
+
+// TuneOptions say what to try formats on. Of the Resources, ranks are not used.
+type TuneOptions struct {
+	Selection
+	Resources
+	// Plot, if not empty, is a .png, .svg or .pdf file to draw the results in.
+	Plot string
+	// Force lets the plot replace a file, though never the input.
+	Force bool
+}
+
+// Tuning is how some formats did on a sample.
+type Tuning struct {
+	// Events are in the sample, and Bytes is its size as columns in memory.
+	Events, Bytes int64
+	// Trials starts with the default format, and Best is the index of the one to use.
+	Trials []Trial
+	Best   int
+}
+
+// Trial is how one format did.
+type Trial struct {
+	// Flags choose the format. They are empty for the default.
+	Flags string
+	// Needs is what a reader needs, beyond h5py, to get at the values.
+	Needs string
+	// Refusal says why the sample could not be stored so. Then nothing was measured.
+	Refusal error
+	Bytes   int64
+	// Write is the time of the whole conversion, Scan that to read it all, and Random that to read one event.
+	Write, Scan, Random time.Duration
+	// Score is 1 for the default, and more for a better format.
+	Score float64
+}
+
+// Name returns the flags, or a word for none.
+func (t Trial) Name() string { return cmp.Or(t.Flags, "(default)") }
+
+// Rate returns the megabytes of the sample that a pass of some length handles in a second.
+func (t *Tuning) Rate(pass time.Duration) float64 { return float64(t.Bytes) / 1e6 / pass.Seconds() }
+
+// Tune converts a sample of a ROOT file in several formats, in a temporary directory, and measures each.
+// The sample is the selection's entries or, without any, the first sampleBytes of the event trees.
+func Tune(ctx context.Context, input string, o TuneOptions) (t *Tuning, err error) {
+	if o.Plot == "" {
+		return tune(ctx, input, o)
+	}
+	err = writePicture([]string{input}, o.Plot, o.Force, func(format figure.Format) ([]byte, error) {
+		if t, err = tune(ctx, input, o); err != nil {
+			return nil, err
+		}
+		return t.draw(format)
+	})
+	return t, err
+}
+
+func tune(ctx context.Context, input string, o TuneOptions) (*Tuning, error) {
+	dir, err := os.MkdirTemp("", "root2h5-tune-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if o.Entries, err = chooseSample(ctx, input, o.Selection); err != nil {
+		return nil, err
+	}
+	b := &bench{TuneOptions: o, input: input, output: filepath.Join(dir, "sample.h5")}
+	t, formats := new(Tuning), formatsToTry()
+	// This first run finds the faults of the input, and leaves the caches as warm for the default as for the rest.
+	if t.Events, t.Bytes, err = b.warmUp(ctx); err != nil {
+		return nil, err
+	}
+	for i, f := range formats {
+		trial, err := b.try(ctx, f)
+		if err != nil || i == 0 && trial.Refusal != nil {
+			return nil, cmp.Or(err, trial.Refusal)
+		}
+		if t.Trials = append(t.Trials, trial); o.Progress != nil {
+			o.Progress(t.Bytes*int64(i+1), t.Bytes*int64(len(formats)))
+		}
+	}
+	t.judge()
+	return t, nil
+}
+
+const sampleBytes = 32 << 20
+
+func chooseSample(ctx context.Context, input string, s Selection) (*events.Range, error) {
+	in, err := openROOT(ctx, input, s.Recover)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	c, err := s.choose(in)
+	if err != nil {
+		return nil, err
+	}
+	entries, bytes := sizeOfEvents(c)
+	switch {
+	case entries == 0 || bytes == 0:
+		return nil, fmt.Errorf("%s: there are no events to try formats on", in.name)
+	case s.Entries != nil:
+		return s.Entries, nil
+	}
+	return &events.Range{End: int64(math.Ceil(float64(entries) * min(1, sampleBytes/float64(bytes))))}, nil
+}
+
+// sizeOfEvents returns the entries of the longest event tree, and the uncompressed bytes of them all.
+func sizeOfEvents(c *chosen) (entries, bytes int64) {
+	for _, t := range c.trees {
+		if t.hasEvents {
+			entries = max(entries, t.source().Schema().Entries)
+			for segment := range segments(t.source()) {
+				bytes += segment.Bytes
+			}
+		}
+	}
+	return entries, bytes
+}
+
+// The gains for which it is worth leaving the default, and asking more of readers than h5py.
+const (
+	gainOverDefault = 1.1
+	gainOverPlain   = 1.5
+)
+
+// judge scores the trials by a geometric mean in which size weighs as much as the three times together.
+func (t *Tuning) judge() {
+	base := t.Trials[0]
+	for i, trial := range t.Trials {
+		if trial.Refusal == nil {
+			speed := float64(base.Write) / float64(trial.Write) * float64(base.Scan) / float64(trial.Scan) *
+				float64(base.Random) / float64(trial.Random)
+			t.Trials[i].Score = math.Sqrt(float64(base.Bytes) / float64(trial.Bytes) * math.Cbrt(speed))
+		}
+	}
+	consider := func(plain bool, gain float64) {
+		bar := t.Trials[t.Best].Score * gain
+		for i, trial := range t.Trials {
+			if (trial.Needs == "") == plain && trial.Score >= bar {
+				t.Best, bar = i, trial.Score
+			}
+		}
+	}
+	consider(true, gainOverDefault)
+	consider(false, gainOverPlain)
+}
+
+func (t *Tuning) draw(format figure.Format) ([]byte, error) {
+	done := slices.DeleteFunc(slices.Clone(t.Trials), func(trial Trial) bool { return trial.Refusal != nil })
+	names := mapped(done, Trial.Name)
+	return figure.Bars(names, slices.Index(names, t.Trials[t.Best].Name()), []figure.Measure{
+		{Name: "size, MB", Values: mapped(done, func(trial Trial) float64 { return float64(trial.Bytes) / 1e6 })},
+		{Name: "write, MB/s", Values: mapped(done, func(trial Trial) float64 { return t.Rate(trial.Write) })},
+		{Name: "scan, MB/s", Values: mapped(done, func(trial Trial) float64 { return t.Rate(trial.Scan) })},
+		{Name: "one event at random, ms", Values: mapped(done, func(trial Trial) float64 { return trial.Random.Seconds() * 1e3 })},
+	}, format)
+}
