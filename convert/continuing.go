@@ -101,6 +101,7 @@ func (c *converter) finishedAlready(ctx context.Context) (*Summary, error) {
 	last := c.history.Runs[len(c.history.Runs)-1]
 	same := len(last.Sources) == len(c.current.Sources) && last.options() == c.current.options() &&
 		c.existing.stored.layout == c.Layout && c.history.Compression == c.Compression && c.history.Chunk == c.Chunk
+	same = same && c.existing.stored.serializer.orDefault() == c.Serializer.orDefault()
 	for i := 0; same && i < len(last.Sources); i++ {
 		if in, err := openROOT(ctx, c.current.Sources[i].location, c.Recover); err == nil {
 			same = in.identity() == last.Sources[i].identity || last.Sources[i].isBad()
@@ -180,7 +181,7 @@ func (d *dataset) fitsExisting() bool {
 	return !slices.ContainsFunc(d.trees, func(t *mergedTree) bool {
 		return t.parts[0].source == nil && !slices.EqualFunc(t.schema.Products, t.parts[0].stored.Schema().Products,
 			func(a, b schema.Product) bool {
-				return a.Name == b.Name && a.Counter == b.Counter && a.Type.Equal(b.Type)
+				return a.Name == b.Name && a.Counter == b.Counter && a.Form == b.Form && a.Type.Equal(b.Type)
 			})
 	})
 }

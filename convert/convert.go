@@ -73,6 +73,9 @@ func (c *converter) convert(ctx context.Context) (summary *Summary, err error) {
 		return nil, err
 	}
 	defer c.release()
+	if err := c.chooseSerializer(); err != nil {
+		return nil, err
+	}
 	if finished, err := c.finishedAlready(ctx); finished != nil || err != nil {
 		return finished, err
 	}
@@ -169,6 +172,7 @@ func (c *converter) digest(d *dataset) string {
 	// Nothing here can fail to be encoded.
 	_ = json.NewEncoder(sum).Encode([]any{
 		c.current.options(), c.SkipBadFiles, c.layout().Layout, c.layout().Compression, c.Chunk,
+		c.Serializer.orDefault(),
 		mapped(c.record.sources(), func(s *source) identity { return s.identity }),
 		mapped(d.trees, func(t *mergedTree) int { return len(t.steps()) }),
 	})

@@ -19,6 +19,8 @@ type job struct {
 	Resources
 	team    team
 	skipBad bool
+	// needsForms says that the products are to be written as their classes.
+	needsForms bool
 	// lifetime ends the job's connections to remote files.
 	lifetime context.Context
 

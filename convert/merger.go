@@ -7,6 +7,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/merge"
+	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/schema"
 )
 
@@ -120,6 +121,7 @@ func (t *mergedTree) mergeProducts(p *part, own *schema.Tree) error {
 		if p.has[places[i]] = true; merged.Counter != product.Counter {
 			merged.Counter = ""
 		}
+		merged.Form = rootwire.MergeForms(merged.Form, product.Form)
 		if merged.Type.Equal(product.Type) {
 			continue
 		}

@@ -36,6 +36,7 @@ func (m *merger) finish() error {
 		if err := m.checkTree(t); err != nil {
 			return err
 		}
+		t.settleForms()
 	}
 	return m.run.Selection.checkEntries(m.longest)
 }

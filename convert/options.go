@@ -70,6 +70,8 @@ type Options struct {
 	// Store is the kind of output. Layout, Compression and Chunk are for HDF5.
 	Store  Store
 	Layout layout.Layout
+	// Serializer is for the products and packed layouts.
+	Serializer Serializer
 	// Compression, if it is the zero value, is [layout.DefaultCompression].
 	Compression hdf5io.Compression
 	// Chunk is the bytes in a chunk before compression; with 0, it is chosen from Memory.
@@ -140,6 +142,6 @@ func (r Resources) pipeline() batch.Options {
 func (o Options) layout() layout.Options {
 	return layout.Options{
 		Layout: o.Layout, Compression: cmp.Or(o.Compression, layout.DefaultCompression),
-		ChunkBytes: o.Chunk, OpenChunkBytes: o.eighths(2), Threads: o.threads(),
+		Serializer: o.Serializer.option(), ChunkBytes: o.Chunk, OpenChunkBytes: o.eighths(2), Threads: o.threads(),
 	}
 }

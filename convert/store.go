@@ -62,7 +62,8 @@ type conversion struct {
 	events.StoreReader
 	io.Closer
 	storeWords
-	layout layout.Layout
+	layout     layout.Layout
+	serializer Serializer
 }
 
 // openConversion reads the description of an HDF5 file or npy directory. Of a directory, it also learns the size.
@@ -73,13 +74,13 @@ func (s *storage) openConversion(skipChecksums bool) (*conversion, error) {
 			return nil, aboutFile(s.name, err)
 		}
 		s.size = d.Size()
-		return &conversion{d, d, stores[NPY], layout.Columns}, nil
+		return &conversion{d, d, stores[NPY], layout.Columns, ""}, nil
 	}
-	f, err := layout.Open(s, s.size, layout.ReadOptions{SkipChecksums: skipChecksums})
+	f, err := layout.Open(s, s.size, layout.ReadOptions{SkipChecksums: skipChecksums, Serializer: ROOT.option()})
 	if err != nil {
 		return nil, aboutFile(s.name, err)
 	}
-	return &conversion{f, nothingToClose, stores[HDF5], f.Layout}, nil
+	return &conversion{f, nothingToClose, stores[HDF5], f.Layout, Serializer(f.Serializer)}, nil
 }
 
 var nothingToClose = io.NopCloser(nil)

@@ -42,6 +42,7 @@ type TreeSummary struct {
 	// Filled and Dropped are the products that some inputs lack, and Widened those whose type differs between them.
 	Filled, Dropped, Widened []string
 	Padded                   []Padded
+	Bare                     []BareProduct
 }
 
 // Padded is lists that were padded to one length and share a mask.
@@ -101,7 +102,7 @@ func (t *mergedTree) summarize() TreeSummary {
 			}
 		}
 	}
-	s.AllProducts = max(s.AllProducts, s.Products)
+	s.AllProducts, s.Bare = max(s.AllProducts, s.Products), bareProducts(&t.schema)
 	for _, p := range t.schema.Products {
 		s.Opaque = append(s.Opaque, opaqueValues(p)...)
 		if t.rowsOf(p) != s.Entries {

@@ -173,7 +173,7 @@ func (s *surveyor) surveyOpen(ctx context.Context, level scrutiny) error {
 			return err
 		}
 		o.Rows, o.Runs, s.opened.views[o.Key] = view.Schema().Entries, batch.Runs(view), view
-		s.result.Trees = append(s.result.Trees, surveyedTree{view.Schema(), *o})
+		s.result.Trees = append(s.result.Trees, surveyedTree{s.withForms(ctx, view, t), *o})
 	}
 	return nil
 }

@@ -175,6 +175,8 @@ func checkSameProducts(old, tree *schema.Tree) error {
 			return fmt.Errorf("its product %d is %q, not %q", i, was.Name, p.Name)
 		case !p.Type.Equal(was.Type):
 			return fmt.Errorf("its product %q is %v, not %v", p.Name, was.Type, p.Type)
+		case p.Form != was.Form:
+			return fmt.Errorf("its product %q has another description of its class", p.Name)
 		}
 	}
 	if len(old.Products) != len(tree.Products) {

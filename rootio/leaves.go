@@ -84,7 +84,7 @@ func (b *binder) leaves(br *branch) (*schema.Type, node) {
 	case l.isText():
 		return item.Type, &entriesNode{slot: b.slot(br), decoder: leafText{}}
 	case l.counter == nil:
-		return item.Type, &entriesNode{slot: b.slot(br), decoder: item.Decoder, width: item.Width}
+		return item.Type, &entriesNode{slot: b.slot(br), decoder: item.Codec, width: item.Width}
 	}
 	return schema.ListOf(item.Type), &countedNode{b.countedSlot(br, item.Width), item}
 }
@@ -152,7 +152,7 @@ func (b *binder) leafList(br *branch) (*schema.Type, node) {
 	n := &leafListNode{}
 	for i, l := range br.leaves {
 		item := l.item()
-		listed := listedLeaf{item: item.Decoder, ownCounter: -1}
+		listed := listedLeaf{item: item.Codec, ownCounter: -1}
 		if l.isText() {
 			listed.item = leafText{}
 		} else if l.counter != nil {

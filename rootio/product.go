@@ -26,9 +26,12 @@ type product struct {
 }
 
 // compile makes the product's type and plan from its branches and from what the data has shown so far.
-func (p *product) compile(catalog *rootwire.Catalog) {
+func (p *product) compile(catalog *rootwire.Catalog) { p.compileInto(catalog, nil) }
+
+func (p *product) compileInto(catalog *rootwire.Catalog, assembly *rootwire.Assembly) {
 	top := p.branch
-	b := &binder{catalog: catalog, facts: &p.facts, compiler: rootwire.NewCompiler(catalog, &p.facts)}
+	b := &binder{catalog: catalog, facts: &p.facts, compiler: rootwire.NewCompiler(catalog, &p.facts), assembly: assembly}
+	b.compiler.Assemble(assembly)
 	for br := range top.all() {
 		b.entries = max(b.entries, br.entries)
 	}
@@ -63,6 +66,7 @@ type binder struct {
 	catalog  *rootwire.Catalog
 	facts    *rootwire.Facts
 	compiler *rootwire.Compiler
+	assembly *rootwire.Assembly
 	entries  int64
 	slots    []*slot
 	// classes counts those that have been unrolled.
@@ -86,11 +90,12 @@ func (b *binder) slot(br *branch) *slot {
 }
 
 func (b *binder) decoded(br *branch, plan rootwire.Plan) (*schema.Type, node) {
-	return plan.Type, &entriesNode{slot: b.slot(br), decoder: plan.Decoder, width: plan.Width}
+	return plan.Type, &entriesNode{slot: b.slot(br), decoder: plan.Codec, width: plan.Width}
 }
 
 // raw keeps the entries of a branch as they are.
 func (b *binder) raw(br *branch, reason string) (*schema.Type, node) {
+	b.assembly.HasRawBranch()
 	t, n := b.decoded(br, rootwire.Rest(reason))
 	return t, alone{n}
 }
@@ -140,7 +145,7 @@ func (b *binder) branch(br *branch) (*schema.Type, node) {
 	case len(br.leaves) == 1 && br.leaves[0].class == "TLeafObject":
 		plan := b.compiler.Object(br.class, siteOf(br))
 		if br.leaves[0].namesClass {
-			plan.Decoder = namedClass{br.class, plan.Decoder}
+			plan.Codec = namedClass{br.class, plan.Codec}
 		}
 		return b.decoded(br, plan)
 	}
@@ -208,12 +213,12 @@ func withoutDims(name string) string {
 // namedClass decodes the entries of a TBranchObject, which start with the name of their class.
 type namedClass struct {
 	class string
-	rootwire.Decoder
+	rootwire.Codec
 }
 
 func (d namedClass) Decode(c *rootwire.Cursor, col *events.Column, n int) {
 	if class := bytes.TrimSuffix(c.Take(int(c.U8())+1), []byte{0}); string(class) != d.class {
 		c.Failf("an entry holds a %s", class)
 	}
-	d.Decoder.Decode(c, col, n)
+	d.Codec.Decode(c, col, n)
 }

@@ -29,14 +29,17 @@ func (b *binder) element(br *branch) (*schema.Type, node) {
 		if e := b.elementOf(br); e != nil {
 			class = e.Class()
 		}
-		return b.splitObject(br, class, nil)
+		return b.splitObject(br, class, nil, b.placeOf(br))
 	case br.member >= 0:
 		return b.loneMember(br, nil)
 	case br.role == roleOwnStreamer:
 		return b.decoded(br, b.compiler.Object(br.class, siteOf(br)))
 	}
+	b.placeOf(br).HasVersion(b.catalog.Find(br.class, br.version, br.checksum))
 	return b.decoded(br, b.compiler.Unsplit(br.class, br.version, br.checksum, siteOf(br)))
 }
+
+func (b *binder) placeOf(br *branch) rootwire.Place { return b.assembly.Place(siteOf(br)) }
 
 // elementOf returns the member that a branch says it holds, or nil.
 func (b *binder) elementOf(br *branch) *rootwire.Element {
@@ -63,7 +66,7 @@ func (b *binder) collection(br *branch) (*schema.Type, node) {
 	}
 	n, scope := &collectionNode{slot: b.slot(br)}, &itemScope{}
 	var item *schema.Type
-	item, n.items = b.splitObject(br, class, scope)
+	item, n.items = b.splitObject(br, class, scope, b.placeOf(br).Items(class, br.role == roleClones))
 	n.longest = longestOf(item)
 	if n.companions = scope.nodes; len(n.companions) > 0 {
 		return schema.WithCompanions(schema.ListOf(item), scope.companions...), n
@@ -90,14 +93,14 @@ func (r *recordBuilder) add(name string, t *schema.Type, n node) {
 	r.members = append(r.members, fieldNode{r.Add(name, t), n})
 }
 
-func (b *binder) splitObject(br *branch, class string, scope *itemScope) (*schema.Type, node) {
+func (b *binder) splitObject(br *branch, class string, scope *itemScope, at rootwire.Place) (*schema.Type, node) {
 	s := &splitter{binder: b, parent: br, unclaimed: throughBases(br.children), scope: scope}
 	var r recordBuilder
 	assumed := b.catalog.Find(class, 0, 0)
 	if class == br.class {
 		assumed = b.catalog.Find(class, br.version, br.checksum)
 	}
-	s.unroll(&r, assumed, "", 0)
+	s.unroll(&r, assumed, "", 0, at)
 	// Branches that no member claimed still say what they hold.
 	for _, stray := range s.unclaimed {
 		s.bind(&r, stray, b.elementOf(stray), memberName(br, stray), memberName(br, stray))
@@ -120,25 +123,27 @@ func throughBases(branches []*branch) []*branch {
 
 // unroll binds the members of a class, whose path from the parent branch is given.
 // The next branch of that class has the last word on its version.
-func (s *splitter) unroll(r *recordBuilder, class *rootwire.Streamer, path string, depth int) {
+func (s *splitter) unroll(r *recordBuilder, class *rootwire.Streamer, path string, depth int, at rootwire.Place) {
 	if s.classes++; class == nil || s.classes > maxUnrolled || depth > maxUnrolledDepth {
 		return
 	}
 	if i := slices.IndexFunc(s.unclaimed, func(br *branch) bool { return br.class == class.Name }); i >= 0 {
 		class = s.catalog.Find(class.Name, s.unclaimed[i].version, s.unclaimed[i].checksum)
 	}
+	at.HasVersion(class)
 	for i := range class.Elements {
 		e := &class.Elements[i]
 		switch br := s.claim(class, i, path+e.Name); {
 		case br != nil:
+			at.Member(e.Name).HasBranch(siteOf(br))
 			s.bind(r, br, e, e.Name, path+e.Name)
 		case e.IsIgnored():
 		case e.IsBase:
-			s.unroll(r, s.catalog.Base(e), path, depth+1)
+			s.unroll(r, s.catalog.Base(e), path, depth+1, at.Member(e.Name))
 		case e.IsObject():
 			var inner recordBuilder
 			member := s.catalog.Find(e.Class(), 0, 0)
-			if s.unroll(&inner, member, path+e.Name+".", depth+1); member != nil {
+			if s.unroll(&inner, member, path+e.Name+".", depth+1, at.Member(e.Name)); member != nil {
 				r.add(e.Name, inner.Type(e.Class()), inner.members)
 			}
 		}
@@ -187,7 +192,7 @@ func (s *splitter) bind(r *recordBuilder, br *branch, e *rootwire.Element, name,
 		case s.scope != nil && !isPlain:
 			return s.rawFamily(br, "the file does not describe how branches nest inside a split collection")
 		case e != nil && len(br.children) > 0 && !br.isCollection() && br.kind == "TBranchElement":
-			return s.splitObject(br, e.Class(), nil)
+			return s.splitObject(br, e.Class(), nil, s.placeOf(br))
 		}
 		return s.branch(br)
 	})

@@ -21,6 +21,8 @@ type Product struct {
 	// Counter, when not empty, is shared by list products whose lengths agree in every entry.
 	// They also have the same Entries.
 	Counter string `json:"counter,omitempty"`
+	// Form describes the product's class to a serializer that needs more than the type. To all else it is just text.
+	Form string `json:"form,omitempty"`
 }
 
 // Groups partitions the indices of the products into those that are read and written together:

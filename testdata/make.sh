@@ -14,6 +14,17 @@ for macro in cms_model.C+ nanoaod.C+ leaves.C+ containers.C+ classes.C+ 'classes
 	root -l -b -q "$macro"
 done
 
+# ROOT's own serialization of some fixtures.
+buffers() {
+	root -l -b -q -e ".L $1.C+" "buffers.C(\"$2\", \"$3\")"
+	gzip -9nc "$2.buffers" >"$here/$2.buffers.gz"
+}
+buffers cms_model cms_model Events
+buffers containers containers Containers
+buffers classes classes_split0 Classes
+buffers pointers pointers_split0 Pointers
+buffers rootclasses rootclasses_split0 Objects
+
 # Keep the two ends of the sparse file, without the hole of 5 GB between them.
 head -c 512 sparse.root >"$here/sparse.head"
 tail -c +5000000001 sparse.root >"$here/sparse.tail"

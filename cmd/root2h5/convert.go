@@ -82,6 +82,7 @@ func addFormatFlags(flags *pflag.FlagSet, o *convert.Options) {
 	flags.TextVar(&o.Store, "store", o.Store, "`STORE` is hdf5 (one file) or npy (a directory of files that numpy can memory-map)")
 	flags.TextVar(&o.Layout, "layout", o.Layout,
 		"`LAYOUT` is columns (typed datasets), products (serialized rows) or packed (those, compressed)")
+	flags.StringVar((*string)(&o.Serializer), "serializer", "", "rows are `msgpack` (the default) or root (what TBufferFile writes)")
 	flags.Var(compressFlag(&o.Compression), "compress", "deflate[:LEVEL], none, or, for readers with hdf5plugin, zstd[:LEVEL] or lz4")
 	flags.Var(sizeFlag(&o.Chunk, 1, 1<<30), "chunk", "size of a chunk before compression (default: up to 256 KiB, as --memory allows)")
 }

@@ -78,6 +78,9 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 			add("%s: %s", list.what, firstOf(list.names))
 		}
 	}
+	for _, p := range tree.Bare {
+		add("serialized by its type, not as its class: %s (%s)", p.Name, p.Reason)
+	}
 	for _, p := range tree.Uneven {
 		add("%s has %s", p.Name, count(p.Entries, "event"))
 	}

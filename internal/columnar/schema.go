@@ -38,6 +38,7 @@ func mapText(tree *schema.Tree, f func(string) string) *schema.Tree {
 	for i := range t.Products {
 		p := &t.Products[i]
 		p.Name, p.Title, p.Class, p.Counter, p.Type = f(p.Name), f(p.Title), f(p.Class), f(p.Counter), mapTypeText(p.Type, f)
+		p.Form = f(p.Form)
 	}
 	return &t
 }

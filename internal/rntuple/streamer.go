@@ -51,7 +51,7 @@ func (k *compiler) streamed(f *field, raw *listNode, data slot) plan {
 	if object.Type.Kind == schema.Opaque {
 		return plan{object.Type, raw}
 	}
-	n.decoder = object.Decoder
+	n.decoder = object.Codec
 	return plan{object.Type, n}
 }
 

@@ -12,6 +12,8 @@ type Catalog struct {
 	classes map[string][]*Streamer // by classKey, newest first
 	// numbers gives the codes of the enums and typedefs that any class has as a member.
 	numbers map[string]int
+	// used is set in a private copy, which notes the keys that are looked up in the two above.
+	used map[string]bool
 }
 
 // NewCatalog returns a catalog of the given descriptions.
@@ -55,7 +57,7 @@ func parseStreamer(info Value) *Streamer {
 		Checksum: uint32(info.Get("fCheckSum").Int()),
 	}
 	// ROOT makes up the description of a pair when it needs one, so its checksum varies.
-	s.unversioned = strings.HasPrefix(s.Name, "pair<")
+	s.Unversioned = strings.HasPrefix(s.Name, "pair<")
 	for item := range info.Get("fElements").Deref().Items() {
 		if element := item.Deref(); !element.IsNull() {
 			s.Elements = append(s.Elements, parseElement(element))
@@ -75,12 +77,12 @@ func parseElement(v Value) Element {
 	case "TStreamerBase":
 		e.IsBase, e.Dims = true, nil
 		if v.Has("fBaseVersion") && len(maxIndex) > 1 {
-			e.baseVersion, e.baseChecksum = int(v.Get("fBaseVersion").Int()), uint32(maxIndex[1])
+			e.BaseVersion, e.BaseChecksum = int(v.Get("fBaseVersion").Int()), uint32(maxIndex[1])
 		}
 	case "TStreamerBasicPointer", "TStreamerLoop":
 		e.Counter = v.Get("fCountName").Text()
 	case "TStreamerSTL", "TStreamerSTLstring":
-		e.Code, e.itemCode = codeContainer, int(v.Get("fCtype").Int())
+		e.Code, e.ItemCode = codeContainer, int(v.Get("fCtype").Int())
 	case "TStreamerBasicType":
 		// Before ROOT 4, bool was an unsigned char.
 		if e.Code%fixedArray == codeUChar && numberCodes[e.TypeName] == codeBool {
@@ -108,6 +110,17 @@ func arrayDims(maxIndex []int64, rank, length int64) []int {
 	return dims
 }
 
+func (cat *Catalog) use(key string) {
+	if cat.used != nil {
+		cat.used[key] = true
+	}
+}
+
+func (cat *Catalog) described(key string) []*Streamer {
+	cat.use(key)
+	return cat.classes[key]
+}
+
 // versions returns every description of a class, the likeliest first.
 func (cat *Catalog) versions(class string) []*Streamer {
 	key := classKey(class)
@@ -115,12 +128,12 @@ func (cat *Catalog) versions(class string) []*Streamer {
 	if handWritten[key] {
 		return known
 	}
-	if described := cat.classes[key]; len(described) > 0 {
+	if described := cat.described(key); len(described) > 0 {
 		return slices.Concat(described, known)
 	}
 	if base, args := template(class); base == "pair" && len(args) == 2 {
 		elements := []Element{cat.declare(args[0], "first"), cat.declare(args[1], "second")}
-		return []*Streamer{{Name: class, Elements: elements, unversioned: true}}
+		return []*Streamer{{Name: class, Elements: elements, Unversioned: true}}
 	}
 	return known
 }
@@ -141,7 +154,7 @@ func (cat *Catalog) Find(class string, version int, checksum uint32) *Streamer {
 
 // Base returns the description of the base class that an element names, or nil.
 func (cat *Catalog) Base(e *Element) *Streamer {
-	return cat.Find(e.Name, e.baseVersion, e.baseChecksum)
+	return cat.Find(e.Name, e.BaseVersion, e.BaseChecksum)
 }
 
 // Derives reports whether a class is another one, or has it among its bases at any depth.
@@ -164,6 +177,7 @@ func (cat *Catalog) numberCode(name string) int {
 	if code, ok := numberCodes[name]; ok {
 		return code
 	}
+	cat.use(name)
 	return cat.numbers[name]
 }
 
@@ -192,7 +206,7 @@ func (cat *Catalog) ItemType(class string) (item string, isContainer bool) {
 // container also knows the classes that have a collection proxy. Their description is one element, "This",
 // whose title starts with the type of the items in angle brackets.
 func (cat *Catalog) container(class string) (containerKind, string) {
-	described := cat.classes[classKey(class)]
+	described := cat.described(classKey(class))
 	if len(described) == 0 || len(described[0].Elements) != 1 {
 		return container(class)
 	}

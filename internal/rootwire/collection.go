@@ -46,7 +46,7 @@ func (k *Compiler) collection(kind collectionKind, at site) Plan {
 		t = schema.WithCompanions(t,
 			schema.Field{Name: "fName", Type: Text.Type}, schema.Field{Name: "fOptions", Type: schema.ListOf(Text.Type)})
 	}
-	return Plan{Type: t, Decoder: each(d.decodeOne)}
+	return Plan{Type: t, Codec: oneByOne{d.decodeOne, d.encodeOne}}
 }
 
 const labels = "labels"
@@ -106,11 +106,13 @@ func (k *Compiler) clones(at site) Plan {
 		defer k.enter("")()
 		item, d.class = k.item(class, at), class
 	}
-	d.item = item.Decoder
+	d.item = item.Codec
 	if d.sparse {
 		item.Type = schema.ListOf(item.Type)
+	} else {
+		d.memberwise = k.memberwise(d.item, "", at)
 	}
-	return Plan{Type: schema.ListOf(item.Type), Decoder: each(d.decodeOne)}
+	return Plan{Type: schema.ListOf(item.Type), Codec: oneByOne{d.decodeOne, d.encodeOne}}
 }
 
 const emptySlots = "empty slots"
@@ -118,8 +120,10 @@ const emptySlots = "empty slots"
 type clones struct {
 	at     site
 	class  string
-	item   Decoder
+	item   Codec
 	sparse bool
+	// memberwise is set if the items are encoded so.
+	memberwise *object
 }
 
 func (d *clones) decodeOne(c *Cursor, col *events.Column) {
@@ -141,8 +145,10 @@ func (d *clones) decodeOne(c *Cursor, col *events.Column) {
 	case d.item == nil || string(class) != d.class:
 		c.Failf("it holds %s here and %s elsewhere", class, d.class)
 	case bits&memberwiseBit != 0:
+		c.observe(d.at, seenMemberwise)
 		d.decodeMemberwise(c, col, version, count)
 	default:
+		c.observe(d.at, seenWhole)
 		d.decodeSlots(c, col, count)
 	}
 	c.finish(h, d.at)
@@ -185,10 +191,15 @@ func (k *Compiler) clonesPointer(at site) Plan {
 		return k.pointer()
 	}
 	array := k.value("TClonesArray", at)
-	return Plan{Type: array.Type, Decoder: each(func(c *Cursor, col *events.Column) {
+	return Plan{Type: array.Type, Codec: oneByOne{func(c *Cursor, col *events.Column) {
 		if c.byteCount() == noEnd || string(c.classTag()) != "TClonesArray" {
 			c.teachExtra(at, sharing)
 		}
 		array.Decode(c, col, 1)
-	})}
+	}, func(w *Writer, col *events.Column, row int) {
+		start := w.open()
+		w.classTag("TClonesArray")
+		array.Encode(w, col, row, 1)
+		w.close(start)
+	}}}
 }

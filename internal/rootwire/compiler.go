@@ -14,20 +14,38 @@ type Decoder interface {
 	Decode(c *Cursor, col *events.Column, n int)
 }
 
-// Plan is a type and the decoder that fills its columns.
+// Codec is a decoder and its inverse.
+type Codec interface {
+	Decoder
+	// Encode writes n values of a column, from a row on, as Decode reads them.
+	Encode(w *Writer, col *events.Column, from, n int)
+}
+
+// Plan is a type and the codec of its columns.
 type Plan struct {
 	Type *schema.Type
-	Decoder
+	Codec
 	// Width is the bytes that every value takes in the file, if it is a number; otherwise 0.
 	Width int
 }
 
-// each is the decoder that calls a function once for each value.
-type each func(c *Cursor, col *events.Column)
+// oneByOne is the codec that calls a function once for each value.
+type oneByOne struct {
+	decode func(c *Cursor, col *events.Column)
+	encode encodeOne
+}
 
-func (one each) Decode(c *Cursor, col *events.Column, n int) {
+type encodeOne func(w *Writer, col *events.Column, row int)
+
+func (d oneByOne) Decode(c *Cursor, col *events.Column, n int) {
 	for ; n > 0 && c.err == nil; n-- {
-		one(c, col)
+		d.decode(c, col)
+	}
+}
+
+func (d oneByOne) Encode(w *Writer, col *events.Column, from, n int) {
+	for row := from; row < from+n && w.err == nil; row++ {
+		d.encode(w, col, row)
 	}
 }
 
@@ -48,6 +66,9 @@ type Compiler struct {
 	tables    *Tables
 	// inOldBranch is set for the members of a TBranch before version 10, one of which differs from its description.
 	inOldBranch bool
+	// branch numbers the branch that held the member being compiled, in a product that was split.
+	branch   int
+	assembly *Assembly
 }
 
 // NewCompiler returns a compiler that knows the catalog's classes and the given facts about the product.
@@ -73,7 +94,7 @@ func (k *Compiler) Unsplit(class string, version int, checksum uint32, at string
 	}
 	var r Record
 	layout := k.layout(&r, streamer, site(at))
-	return Plan{Type: r.Type(class), Decoder: each(layout.decodeOne)}
+	return Plan{Type: r.Type(class), Codec: oneByOne{layout.decodeOne, layout.encodeOne}}
 }
 
 func (k *Compiler) value(typeName string, at site) Plan {
@@ -97,8 +118,8 @@ func (k *Compiler) value(typeName string, at site) Plan {
 		return opaque(notDescribed(name))
 	}
 	var r Record
-	decoder := k.object(&r, name, nil, at)
-	return Plan{Type: r.Type(name), Decoder: decoder}
+	codec := k.object(&r, name, nil, at)
+	return Plan{Type: r.Type(name), Codec: codec}
 }
 
 // unusable returns why the class at a site cannot be decoded, if the facts or the limits say so.
@@ -127,17 +148,19 @@ func (k *Compiler) enter(class string) (leave func()) {
 // item returns the plan for the items of a list. A class that holds a list of itself has no finite type,
 // so it is unrolled only as deep as the data goes: the deepest lists are empty, and their items have no members.
 func (k *Compiler) item(typeName string, at site) Plan {
-	const items = "items"
 	at += "[]"
-	if slices.Contains(k.enclosing, classKey(typeName)) && !k.facts.hasExtra(at, items) {
-		return Plan{Type: schema.RecordOf(typeName), Decoder: unexplored{at, items}}
+	if slices.Contains(k.enclosing, classKey(typeName)) && !k.facts.hasExtra(at, hasItems) {
+		return Plan{Type: schema.RecordOf(typeName), Codec: unexplored{at, hasItems}}
 	}
+	k.assembly.noteItems(typeName, at)
 	// ROOT does not describe a class of which it wrote no object, so such a list is likely to be empty.
 	if _, unusable := k.unusable(typeName, at); !unusable && k.isUnknown(typeName) {
-		return Plan{Type: schema.RecordOf(typeName), Decoder: k.object(&Record{}, typeName, nil, at)}
+		return Plan{Type: schema.RecordOf(typeName), Codec: k.object(&Record{}, typeName, nil, at)}
 	}
 	return k.value(typeName, at)
 }
+
+const hasItems = "items"
 
 // unexplored stands for a type that is compiled only once the data holds a value of it.
 type unexplored struct {

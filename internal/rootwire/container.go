@@ -12,18 +12,18 @@ const MaxBareItems = 1 << 20
 type list struct {
 	t *schema.Type
 	// whole decodes items that follow one another.
-	whole Decoder
+	whole Codec
 	// items is the decoder of the items' class, which member-wise lists need.
-	items Decoder
+	items Codec
 }
 
-func (l *list) plan() Plan { return Plan{Type: l.t, Decoder: l} }
+func (l *list) plan() Plan { return Plan{Type: l.t, Codec: l} }
 
 func (k *Compiler) container(name string, itemCode int, at site) *list {
 	kind, itemName := k.catalog.container(name)
 	if size := bitsetSize(itemName); kind == bitsetContainer && size > 0 {
 		bits := numberPlan(codeBool, "", []int{size})
-		return &list{t: bits.Type, whole: bits.Decoder}
+		return &list{t: bits.Type, whole: bits.Codec}
 	}
 	var item Plan
 	switch reason, tooDeep := k.unusable(name, ""); {
@@ -35,8 +35,8 @@ func (k *Compiler) container(name string, itemCode int, at site) *list {
 		defer k.enter("")()
 		item = k.item(itemName, at)
 	}
-	l := &list{t: schema.ListOf(item.Type), whole: item.Decoder, items: item.Decoder}
-	if pair, ok := item.Decoder.(*object); ok && kind == mapContainer {
+	l := &list{t: schema.ListOf(item.Type), whole: item.Codec, items: item.Codec}
+	if pair, ok := item.Codec.(*object); ok && kind == mapContainer {
 		l.whole = bareMembers(pair.layouts[0])
 	}
 	return l
@@ -52,22 +52,19 @@ func (k *Compiler) isUnknown(name string) bool {
 
 // bareMembers decodes the pairs of a map that is not member-wise: key and value alternate, and neither the pair nor a
 // container or string in it has a header.
-func bareMembers(pair *layout) Decoder {
-	members := make([]Member, len(pair.members))
-	for i, m := range pair.members {
-		members[i] = *m
-		switch d := m.decoder.(type) {
+func bareMembers(pair *layout) Codec {
+	bare := &layout{}
+	for _, m := range pair.members {
+		m = new(*m)
+		bare.members = append(bare.members, m)
+		switch d := m.codec.(type) {
 		case *containerMember:
-			members[i].decoder = d.whole
+			m.codec = d.whole
 		case *frame:
-			members[i].decoder = d.inner
+			m.codec = d.inner
 		}
 	}
-	return each(func(c *Cursor, record *events.Column) {
-		for i := range members {
-			members[i].DecodeOne(c, record)
-		}
-	})
+	return oneByOne{bare.decodeOne, bare.encodeOne}
 }
 
 func (l *list) Decode(c *Cursor, col *events.Column, n int) {
@@ -108,7 +105,7 @@ func (k *Compiler) containerMember(e *Element, at site) Plan {
 		return k.framed(name, at, func() Plan { return repeated(Text, e.Dims) })
 	}
 	kind, item := k.catalog.container(name)
-	itemCode := e.itemCode
+	itemCode := e.ItemCode
 	if _, failed := k.facts.first(undecodable, at); failed && isNumberCode(itemCode) && k.isUnknown(item) {
 		// ROOT may give an enum's own size, and write it as an int all the same.
 		itemCode, at = codeInt, at+";int"
@@ -121,29 +118,39 @@ func (k *Compiler) containerMember(e *Element, at site) Plan {
 	}
 	l := k.container(name, itemCode, at)
 	whole := repeated(l.plan(), e.Dims)
-	d := &containerMember{list: l, whole: whole.Decoder, dims: e.Dims, at: at}
+	d := &containerMember{list: l, whole: whole.Codec, dims: e.Dims, at: at, memberwise: k.memberwise(l.items, e.Title, at)}
 	_, d.isPointer = pointee(e.TypeName)
-	return Plan{Type: whole.Type, Decoder: d}
+	return Plan{Type: whole.Type, Codec: d}
 }
 
 // containerMember has one header for the containers of all its objects. A flag in it says that items are member-wise.
 type containerMember struct {
 	list  *list
-	whole Decoder
+	whole Codec
 	dims  []int
 	at    site
 	// isPointer marks a pointer to a container, which is written in place.
 	isPointer bool
+	// memberwise is set if the items are encoded so.
+	memberwise *object
 }
 
 func (d *containerMember) Decode(c *Cursor, col *events.Column, n int) {
 	h := c.header()
 	if h.version&memberwiseFlag == 0 {
+		d.observe(c, seenWhole)
 		d.whole.Decode(c, col, n)
 	} else {
+		d.observe(c, seenMemberwise)
 		d.decodeMemberwise(c, col, n, h.version&^memberwiseFlag)
 	}
 	c.finish(h, d.at)
+}
+
+func (d *containerMember) observe(c *Cursor, what string) {
+	if _, hasChoice := d.list.items.(*object); hasChoice {
+		c.observe(d.at, what)
+	}
 }
 
 func (d *containerMember) decodeMemberwise(c *Cursor, col *events.Column, n, version int) {
@@ -182,7 +189,7 @@ func (d *containerMember) decodeMemberwise(c *Cursor, col *events.Column, n, ver
 }
 
 // decodeMemberwise appends one list of count member-wise items. The layout is nil if their class has none.
-func decodeMemberwise(c *Cursor, col *events.Column, items Decoder, l *layout, count int) {
+func decodeMemberwise(c *Cursor, col *events.Column, items Codec, l *layout, count int) {
 	if count > max(c.Left(), MaxBareItems) || col.Type.Kind != schema.List {
 		c.fail(errShort)
 		return

@@ -37,9 +37,9 @@ func (k *Compiler) counted(r *Record, e *Element, at site) *Member {
 	}
 	d.item, d.field = item, r.Add(e.Name, t)
 	if isLoop {
-		return &Member{field: wholeRecord, decoder: &frame{d, at}}
+		return &Member{field: wholeRecord, codec: &frame{d, at, streamerInfoVersion}}
 	}
-	return &Member{field: wholeRecord, decoder: d}
+	return &Member{field: wholeRecord, codec: d}
 }
 
 // Counter returns the index of the last integer member with this name, or -1.
@@ -55,14 +55,14 @@ func (r *Record) Counter(name string) int {
 type countedArrays struct {
 	field, counter int
 	counterName    string
-	item           Decoder
+	item           Codec
 	// nested marks a fixed array of such pointers, and arrays is its length.
 	nested bool
 	arrays int
 	// flagged arrays start with a byte that is 0 for a null pointer.
 	flagged bool
 	// wide, if set, decodes the items when that byte is 2.
-	wide Decoder
+	wide Codec
 }
 
 func (d *countedArrays) Decode(c *Cursor, record *events.Column, n int) {
@@ -100,7 +100,8 @@ func (d *countedArrays) length(c *Cursor, record *events.Column, row int) int {
 }
 
 // widened reads the basket positions of a TBranch before version 10, which take 32 bits unless their flag says 64.
-var widened = Plan{Type: schema.Of(schema.Int64), Decoder: each(func(c *Cursor, col *events.Column) {
+// They are always encoded in 64.
+var widened = Plan{Type: schema.Of(schema.Int64), Codec: oneByOne{decode: func(c *Cursor, col *events.Column) {
 	put32(col, c.U32())
 	put32(col, 0)
-})}
+}}}

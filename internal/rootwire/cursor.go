@@ -18,6 +18,8 @@ type Cursor struct {
 	err     error
 	lessons []lesson
 	graph   graph
+	// observed, if not nil, takes what the decoders observe.
+	observed *Facts
 }
 
 // NewCursor returns a cursor over all of buf.
@@ -98,11 +100,13 @@ func (c *Cursor) Offset(wide bool) int64 {
 	return int64(c.U32())
 }
 
+// longText, as the length of a string, says that the true one follows.
+const longText = 255
+
 // Text reads a TString or std::string. It points into the buffer.
 func (c *Cursor) Text() []byte {
-	const longForm = 255
 	n := int(c.U8())
-	if n == longForm {
+	if n == longText {
 		n = c.I32()
 	}
 	return c.Take(n)

@@ -11,6 +11,7 @@ type site string
 
 func (s site) child(name string) site { return s + "/" + site(name) }
 
+// topic is stored in forms, so its values never change.
 type topic uint8
 
 const (
@@ -24,6 +25,8 @@ const (
 	clonesOf
 	// hasExtra: the site holds something that is nearly always absent; the detail says what.
 	hasExtra
+	// inBranch: the site was a branch of a split product; the detail is its number in the order of reading.
+	inBranch
 )
 
 type subject struct {
@@ -83,18 +86,22 @@ const (
 // and the type has not taken too much work already.
 func (f *Facts) Learn(c *Cursor) (learned bool) {
 	for _, l := range c.lessons {
-		if slices.Contains(f.known[l.subject], l) {
-			continue
-		}
-		if f.known == nil {
-			f.known = map[subject][]lesson{}
-		}
-		f.known[l.subject] = append(f.known[l.subject], l)
-		learned = true
+		learned = f.add(l) || learned
 	}
 	c.lessons = c.lessons[:0]
 	f.effort += effortOfRound
 	return learned && f.effort < maxEffort
+}
+
+func (f *Facts) add(l lesson) (isNew bool) {
+	if slices.Contains(f.known[l.subject], l) {
+		return false
+	}
+	if f.known == nil {
+		f.known = map[subject][]lesson{}
+	}
+	f.known[l.subject] = append(f.known[l.subject], l)
+	return true
 }
 
 // Undecodable returns why the values at a site must stay opaque, if they must.

@@ -15,11 +15,11 @@ func symmetricMatrixItem(class string) string {
 
 // symmetricMatrix adds the members of a TMatrixTSym, which is written as its base class and then its upper triangle.
 // Its fElements are the whole matrix, row by row, as in a TMatrixT.
-func (k *Compiler) symmetricMatrix(r *Record, itemType string, at site) Decoder {
+func (k *Compiler) symmetricMatrix(r *Record, itemType string, at site) Codec {
 	base := k.object(r, "TMatrixTBase<"+itemType+">", nil, at)
 	item := Number(itemType, "")
 	rows, field := r.Counter("fNrows"), r.Add("fElements", schema.ListOf(item.Type))
-	return each(func(c *Cursor, record *events.Column) {
+	return oneByOne{func(c *Cursor, record *events.Column) {
 		elements := &record.Children[field]
 		if base.Decode(c, record, 1); c.err != nil || rows < 0 {
 			c.Failf("the size of the matrix is not described")
@@ -35,5 +35,5 @@ func (k *Compiler) symmetricMatrix(r *Record, itemType string, at site) Decoder 
 			item.Decode(c, values, n-row)
 		}
 		elements.End(n * n)
-	})
+	}, encodeSymmetric(base, item.Codec, rows, field)}
 }

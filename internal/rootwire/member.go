@@ -3,6 +3,7 @@ package rootwire
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/schema"
@@ -13,8 +14,8 @@ type Member struct {
 	// Width is the bytes that the member takes in each object, if it is a number; otherwise 0.
 	Width int
 	// field is the record's column that the decoder fills, or wholeRecord if the decoder picks its own.
-	field   int
-	decoder Decoder
+	field int
+	codec Codec
 	// base is set for a base class that is written as its bare members when its objects are written member-wise.
 	base *object
 }
@@ -27,12 +28,12 @@ func (m *Member) Decode(c *Cursor, record *events.Column, n int) {
 		m.base.decodeMemberwise(c, record, m.base.layouts[0], n)
 		return
 	}
-	m.decoder.Decode(c, m.column(record), n)
+	m.codec.Decode(c, m.column(record), n)
 }
 
 // DecodeOne reads the member of one object that is written whole. The column is the record's.
 func (m *Member) DecodeOne(c *Cursor, record *events.Column) {
-	m.decoder.Decode(c, m.column(record), 1)
+	m.codec.Decode(c, m.column(record), 1)
 }
 
 func (m *Member) column(record *events.Column) *events.Column {
@@ -44,7 +45,7 @@ func (m *Member) column(record *events.Column) *events.Column {
 
 // Field adds a member with the given plan to a record.
 func (r *Record) Field(name string, p Plan) *Member {
-	return &Member{Width: p.Width, field: r.Add(name, p.Type), decoder: p.Decoder}
+	return &Member{Width: p.Width, field: r.Add(name, p.Type), codec: p.Codec}
 }
 
 // Member adds an element's fields to a record: one for a member, and any number for a base class.
@@ -53,11 +54,14 @@ func (k *Compiler) Member(r *Record, e *Element, at string) *Member { return k.m
 func (k *Compiler) member(r *Record, e *Element, at site) *Member {
 	k.members++
 	k.facts.effort++
+	if number, is := k.facts.first(inBranch, at); is {
+		k.branch, _ = strconv.Atoi(number)
+	}
 	switch {
 	case e.IsBase:
 		return k.base(r, e, at)
 	case e.Code == codeBits:
-		return &Member{field: wholeRecord, decoder: k.statusBits(r, at)}
+		return &Member{field: wholeRecord, codec: k.statusBits(r, at)}
 	case e.Code == codeLoop, isNumberCode(e.Code - countedArray):
 		return k.counted(r, e, at)
 	}
@@ -97,14 +101,14 @@ func (k *Compiler) element(e *Element, at site) Plan {
 // base adds the members of a base class to the record. A base that is no record becomes one member, named after it.
 func (k *Compiler) base(r *Record, e *Element, at site) *Member {
 	if e.Name == "TObject" {
-		return &Member{field: wholeRecord, decoder: k.tobject(r, at)}
+		return &Member{field: wholeRecord, codec: k.tobject(r, at)}
 	}
 	_, unusable := k.unusable(e.Name, at)
 	if _, isContainer := k.catalog.ItemType(e.Name); unusable || isContainer || isSpecial(e.Name) {
 		return r.Field(e.Name, k.value(e.Name, at))
 	}
 	o := k.object(r, e.Name, k.catalog.Base(e), at)
-	m := &Member{field: wholeRecord, decoder: o}
+	m := &Member{field: wholeRecord, codec: o}
 	if e.Code == codeBase {
 		m.base = o
 	}
@@ -115,10 +119,13 @@ func (k *Compiler) base(r *Record, e *Element, at site) *Member {
 func repeated(item Plan, dims []int) Plan {
 	for _, length := range slices.Backward(dims) {
 		inner := item
-		item = Plan{Type: schema.ListOf(inner.Type), Decoder: each(func(c *Cursor, col *events.Column) {
+		item = Plan{Type: schema.ListOf(inner.Type), Codec: oneByOne{func(c *Cursor, col *events.Column) {
 			inner.Decode(c, col.Items(), length)
 			col.End(length)
-		})}
+		}, func(w *Writer, col *events.Column, row int) {
+			first, count := w.fixedItems(col, row, 1, length)
+			inner.Encode(w, col.Items(), first, count)
+		}}}
 	}
 	return item
 }
@@ -129,12 +136,14 @@ func (k *Compiler) framed(typeName string, at site, compile func() Plan) Plan {
 		return sharedOpaque(reason)
 	}
 	inner := compile()
-	return Plan{Type: inner.Type, Decoder: &frame{inner.Decoder, at}}
+	return Plan{Type: inner.Type, Codec: &frame{inner.Codec, at, streamerInfoVersion}}
 }
 
 type frame struct {
-	inner Decoder
+	inner Codec
 	at    site
+	// version is the one that is encoded.
+	version uint16
 }
 
 func (d *frame) Decode(c *Cursor, col *events.Column, n int) {
@@ -147,11 +156,11 @@ func (d *frame) Decode(c *Cursor, col *events.Column, n int) {
 // there is one object; with more, the enclosing value has to be kept instead.
 func sharedOpaque(reason string) Plan {
 	single := opaque(reason)
-	return Plan{Type: single.Type, Decoder: onlyOne{single.Decoder, reason}}
+	return Plan{Type: single.Type, Codec: onlyOne{single.Codec, reason}}
 }
 
 type onlyOne struct {
-	inner  Decoder
+	inner  Codec
 	reason string
 }
 

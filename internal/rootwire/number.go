@@ -28,10 +28,10 @@ func numberPlan(code int, title string, dims []int) Plan {
 	t := schema.Of(numberKinds[code], dims...)
 	if code == codeDouble32 || code == codeFloat16 {
 		packed := newPackedFloat(t, title)
-		return Plan{Type: t, Decoder: packed, Width: packed.wireSize() * t.Count()}
+		return Plan{Type: t, Codec: packed, Width: packed.wireSize() * t.Count()}
 	}
 	plain := &number{size: t.Kind.Size(), width: t.Width(), isBool: code == codeBool}
-	return Plan{Type: t, Decoder: plain, Width: t.Width()}
+	return Plan{Type: t, Codec: plain, Width: t.Width()}
 }
 
 // number decodes values of width bytes, made of big-endian numbers of size bytes.

@@ -14,13 +14,17 @@ type layout struct {
 	members  []*Member
 	// flat says that all objects have the same size and headers: every member is a plain number or is flat itself.
 	flat bool
+	// version is what follows the byte count in encoding, and size all the bytes of an object if it is flat.
+	version []byte
+	size    int
 	// merge is set when the site holds several versions of the class.
 	merge *merge
 }
 
 func (k *Compiler) layout(r *Record, s *Streamer, at site) *layout {
 	defer k.enter(s.Name)()
-	l := &layout{streamer: s, flat: true}
+	l := &layout{streamer: s, flat: true, version: k.version(s)}
+	l.size = 4 + len(l.version)
 	for i := range s.Elements {
 		e := &s.Elements[i]
 		if e.IsIgnored() {
@@ -29,10 +33,12 @@ func (k *Compiler) layout(r *Record, s *Streamer, at site) *layout {
 		k.inOldBranch = s.Name == "TBranch" && s.Version < 10
 		m := k.member(r, e, at.child(e.Name))
 		l.members = append(l.members, m)
-		switch d := m.decoder.(type) {
+		switch d := m.codec.(type) {
 		case *number:
+			l.size += d.width
 		case *object:
-			l.flat = l.flat && d.isFlat()
+			l.size += d.layouts[0].size
+			l.flat = l.flat && d.isFlat() && l.size < byteCountFlag
 		default:
 			l.flat = false
 		}
@@ -67,7 +73,7 @@ func (k *Compiler) object(r *Record, class string, assumed *Streamer, at site) *
 	case len(versions) == 1:
 		assumed = versions[0]
 	case len(o.described) == 0:
-		assumed = &Streamer{Name: class, unversioned: true}
+		assumed = &Streamer{Name: class, Unversioned: true}
 	case assumed == nil:
 		assumed = o.described[0]
 	}
@@ -123,6 +129,9 @@ func (o *object) choose(c *Cursor, version int, mayHaveChecksum bool) *layout {
 	}
 	for _, l := range o.layouts {
 		if l.streamer.matches(version, checksum) {
+			if c.observed != nil {
+				c.observeVersion(l.streamer, checksum != 0)
+			}
 			return l
 		}
 	}
@@ -136,7 +145,7 @@ func (o *object) choose(c *Cursor, version int, mayHaveChecksum bool) *layout {
 // isVersionZero tells a class whose version really is 0 from one that has a checksum in place of a version.
 func (o *object) isVersionZero(c *Cursor) bool {
 	s := o.layouts[0].streamer
-	return s.Version == 0 && !s.unversioned && (c.Left() < 4 || binary.BigEndian.Uint32(c.buf[c.pos:]) != s.Checksum)
+	return s.Version == 0 && !s.Unversioned && (c.Left() < 4 || binary.BigEndian.Uint32(c.buf[c.pos:]) != s.Checksum)
 }
 
 func (o *object) decodeMemberwise(c *Cursor, record *events.Column, l *layout, n int) {
@@ -165,7 +174,7 @@ func (o *object) gather(c *Cursor, record *events.Column, stride, n, limit int) 
 		c.Failf("objects of %s differ in size or version", o.class)
 	}
 	for i := 0; c.err == nil && i < len(l.members); i++ {
-		switch m := l.members[i]; d := m.decoder.(type) {
+		switch m := l.members[i]; d := m.codec.(type) {
 		case *object:
 			d.gather(c, m.column(record), stride, n, limit)
 		case *number:

@@ -30,8 +30,9 @@ const (
 
 // Tables holds the objects that a product's pointers lead to: one list for each class, with one value an entry.
 type Tables struct {
-	index    map[string]int
-	decoders []Decoder
+	index   map[string]int
+	classes []string
+	codecs  []Codec
 	// wrapped says that the product is not a record, so that it was put in one to stand beside its tables.
 	wrapped bool
 }
@@ -49,6 +50,9 @@ type graph struct {
 	rows    []int // in each table, in this entry
 	// skipped counts the bytes that were passed over, as objects that are written where their pointer is.
 	skipped int
+	// While noting, pointers are only listed.
+	noting bool
+	noted  []branchPointer
 }
 
 type pendingObject struct{ table, start, end int }
@@ -57,7 +61,9 @@ func (k *Compiler) pointer() Plan {
 	if k.tables == nil {
 		k.tables = &Tables{index: map[string]int{}}
 	}
-	return Plan{Type: schema.Pointer, Decoder: each(k.tables.decodePointer)}
+	tables, branch := k.tables, k.branch
+	decode := func(c *Cursor, col *events.Column) { tables.decodePointer(c, col, branch) }
+	return Plan{Type: schema.Pointer, Codec: oneByOne{decode, tables.encodePointer}}
 }
 
 // Finish returns the type of the whole product, and its tables, which are nil if it has no pointers.
@@ -70,7 +76,7 @@ func (k *Compiler) Finish(product *schema.Type) (*schema.Type, *Tables) {
 	for _, class := range classes[:min(len(classes), maxTables)] {
 		plan := k.pointee(class)
 		k.tables.index[class] = r.Add(class, schema.ListOf(plan.Type))
-		k.tables.decoders = append(k.tables.decoders, plan.Decoder)
+		k.tables.classes, k.tables.codecs = append(k.tables.classes, class), append(k.tables.codecs, plan.Codec)
 	}
 	tables := schema.Field{Name: schema.TablesName, Type: r.Type("")}
 	if product.Kind == schema.Record {
@@ -91,11 +97,11 @@ func (k *Compiler) pointee(class string) Plan {
 		return Rest(notDescribed(class))
 	}
 	plan := k.value(class, at)
-	return Plan{Type: plan.Type, Decoder: each(func(c *Cursor, col *events.Column) {
+	return Plan{Type: plan.Type, Codec: oneByOne{func(c *Cursor, col *events.Column) {
 		plan.Decode(c, col, 1)
 		c.ExpectEnd()
 		c.Blame(string(at))
-	})}
+	}, func(w *Writer, col *events.Column, row int) { plan.Encode(w, col, row, 1) }}}
 }
 
 // Value returns the column of the product without its tables.
@@ -107,29 +113,37 @@ func (t *Tables) Value(product *events.Column) *events.Column {
 }
 
 func (t *Tables) columns(product *events.Column) []events.Column {
-	if len(t.decoders) == 0 {
+	if len(t.codecs) == 0 {
 		return nil
 	}
 	return product.Children[len(product.Children)-1].Children
 }
 
-func (t *Tables) decodePointer(c *Cursor, col *events.Column) {
+func (t *Tables) decodePointer(c *Cursor, col *events.Column, branch int) {
 	to := target{table: schema.NullPointer, row: -1}
 	start := c.pos
 	// go-hep puts a byte count before a lone offset, too. Only a class without members has as few bytes.
 	if end := c.byteCount(); end != noEnd && (end-c.pos != 4 || c.buf[c.pos]&(classFlag>>24) != 0) {
-		to, c.pos = t.locate(c, start), end
+		to, c.pos = t.meet(c, start, branch), end
 		c.graph.skipped += end - start
 	} else if tag := c.U32(); tag == productTag {
 		to.table = schema.ProductPointer
 	} else if tag != nullTag {
-		to = t.locate(c, int(tag)-tagOffset-c.origin)
+		to = t.meet(c, int(tag)-tagOffset-c.origin, branch)
 	}
 	put16(&col.Children[0], uint16(to.table))
 	put32(&col.Children[1], uint32(to.row))
 	if c.err != nil {
 		c.pos = c.end
 	}
+}
+
+func (t *Tables) meet(c *Cursor, position, branch int) target {
+	if g := &c.graph; g.noting {
+		g.noted = append(g.noted, branchPointer{branch, position})
+		return target{}
+	}
+	return t.locate(c, position)
 }
 
 // locate returns the row of the object that is written at a position, and queues it if it is new.
@@ -208,18 +222,23 @@ func (c *Cursor) className() []byte {
 // Follow decodes the objects behind the pointers that the cursor has read, and behind theirs.
 // Call it before the cursor leaves its entry.
 func (t *Tables) Follow(c *Cursor, product *events.Column) {
+	t.drain(c, product, maxOverlap*(c.end-c.start))
+	clear(c.graph.seen)
+}
+
+// drain decodes the objects that are queued. It returns what is left of a budget of bytes.
+func (t *Tables) drain(c *Cursor, product *events.Column, budget int) int {
 	g, tables := &c.graph, t.columns(product)
-	budget := maxOverlap * (c.end - c.start)
 	for i := 0; i < len(g.pending) && c.err == nil; i++ {
 		p := g.pending[i]
 		c.pos, c.end, g.skipped = p.start, p.end, 0
-		t.decoders[p.table].Decode(c, tables[p.table].Items(), 1)
+		t.codecs[p.table].Decode(c, tables[p.table].Items(), 1)
 		if budget -= p.end - p.start - g.skipped; budget < 0 {
 			c.Failf("its pointers lead to objects that overlap")
 		}
 	}
 	g.pending = g.pending[:0]
-	clear(g.seen)
+	return budget
 }
 
 // EndEntry closes one entry in every table.

@@ -28,7 +28,7 @@ func isSpecial(class string) bool {
 // special returns the plan for a class that isSpecial.
 func (k *Compiler) special(class string, at site) (Plan, bool) {
 	var r Record
-	var decoder Decoder
+	var codec Codec
 	switch {
 	case !isSpecial(class):
 		return Plan{}, false
@@ -36,46 +36,50 @@ func (k *Compiler) special(class string, at site) (Plan, bool) {
 		return Text, true
 	case arrayCodes[class] != 0:
 		item := numberPlan(arrayCodes[class], "", nil)
-		return (&list{t: schema.ListOf(item.Type), whole: item.Decoder}).plan(), true
+		return (&list{t: schema.ListOf(item.Type), whole: item.Codec}).plan(), true
 	case collectionKinds[class] != 0:
 		return k.collection(collectionKinds[class], at), true
 	case class == "TClonesArray":
 		return k.clones(at), true
 	case class == "TObject":
-		decoder = k.tobject(&r, at)
+		codec = k.tobject(&r, at)
 	case class == "TRef":
-		decoder = k.ref(&r, at)
+		codec = k.ref(&r, at)
 	case class == "TRefArray":
-		decoder = refArray(&r, at)
+		codec = refArray(&r, at)
 	case symmetricMatrixItem(class) != "":
-		decoder = k.symmetricMatrix(&r, symmetricMatrixItem(class), at)
+		codec = k.symmetricMatrix(&r, symmetricMatrixItem(class), at)
 	default: // TDatime: its members, with no header
-		decoder = each(k.layout(&r, k.catalog.Find(class, 0, 0), at).decodeOne)
+		l := k.layout(&r, k.catalog.Find(class, 0, 0), at)
+		codec = oneByOne{l.decodeOne, l.encodeOne}
 	}
-	return Plan{Type: r.Type(class), Decoder: decoder}, true
+	return Plan{Type: r.Type(class), Codec: codec}, true
 }
 
 // tobject adds fUniqueID and fBits to a record.
-func (k *Compiler) tobject(r *Record, at site) Decoder {
+func (k *Compiler) tobject(r *Record, at site) Codec {
 	id := r.Add("fUniqueID", schema.Of(schema.Uint32))
 	bits := k.statusBits(r, at)
-	return each(func(c *Cursor, record *events.Column) {
+	return oneByOne{func(c *Cursor, record *events.Column) {
 		c.header()
 		put32(&record.Children[id], c.U32())
-		bits(c, record)
-	})
+		bits.decode(c, record)
+	}, func(w *Writer, record *events.Column, row int) {
+		w.tobjectHead(get32(&record.Children[id], row))
+		bits.encode(w, record, row)
+	}}
 }
 
 // statusBits adds fBits to a record. An object that a TRef points to is followed by the number of the process that
 // made it, which gets a member only if it is ever not 0, as in merged files.
-func (k *Compiler) statusBits(r *Record, at site) each {
+func (k *Compiler) statusBits(r *Record, at site) oneByOne {
 	const processes = "processes"
 	field := r.Add("fBits", schema.Of(schema.Uint32))
 	keepProcess := k.facts.hasExtra(at, processes)
 	if keepProcess {
 		r.Add("@pid", schema.Of(schema.Uint16))
 	}
-	return func(c *Cursor, record *events.Column) {
+	return oneByOne{func(c *Cursor, record *events.Column) {
 		bits, process := c.bits()
 		put32(&record.Children[field], bits)
 		if keepProcess {
@@ -83,7 +87,7 @@ func (k *Compiler) statusBits(r *Record, at site) each {
 		} else if process != 0 {
 			c.teachExtra(at, processes)
 		}
-	}
+	}, encodeBits(field, keepProcess)}
 }
 
 func (c *Cursor) bits() (bits uint32, process uint16) {
@@ -102,7 +106,7 @@ func (c *Cursor) skipTObject() uint32 {
 }
 
 // ref adds the members of a TRef: the fUniqueID of its target, and the target's process, by number or by UUID.
-func (k *Compiler) ref(r *Record, at site) Decoder {
+func (k *Compiler) ref(r *Record, at site) Codec {
 	const uuids = "uuids"
 	id := r.Add("fUniqueID", schema.Of(schema.Uint32))
 	r.Add("fBits", schema.Of(schema.Uint32))
@@ -111,7 +115,7 @@ func (k *Compiler) ref(r *Record, at site) Decoder {
 	if keepUUID {
 		r.Add("fUUID", Text.Type)
 	}
-	return each(func(c *Cursor, record *events.Column) {
+	return oneByOne{func(c *Cursor, record *events.Column) {
 		fields := record.Children[id:]
 		c.header()
 		put32(&fields[0], c.U32())
@@ -130,16 +134,16 @@ func (k *Compiler) ref(r *Record, at site) Decoder {
 		} else if len(uuid) > 0 {
 			c.teachExtra(at, uuids)
 		}
-	})
+	}, encodeRef(id, keepUUID)}
 }
 
 // refArray adds the members of a TRefArray: its targets' process, and the fUniqueID of each.
-func refArray(r *Record, at site) Decoder {
+func refArray(r *Record, at site) Codec {
 	ids := numberPlan(codeUInt, "", nil)
 	name := r.Add("fName", Text.Type)
 	r.Add("fPID", schema.Of(schema.Uint16))
 	r.Add("fUIDs", schema.ListOf(ids.Type))
-	return each(func(c *Cursor, record *events.Column) {
+	return oneByOne{func(c *Cursor, record *events.Column) {
 		fields := record.Children[name:]
 		h := c.header()
 		c.skipTObject()
@@ -150,5 +154,5 @@ func refArray(r *Record, at site) Decoder {
 		ids.Decode(c, fields[2].Items(), count)
 		fields[2].End(count)
 		c.finish(h, at)
-	})
+	}, encodeRefArray(name, ids.Codec)}
 }

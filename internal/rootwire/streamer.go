@@ -4,32 +4,33 @@ import "cmp"
 
 // Streamer describes one version of a class: a TStreamerInfo.
 type Streamer struct {
-	Name     string
-	Version  int
-	Checksum uint32
-	Elements []Element
+	Name     string    `json:"name"`
+	Version  int       `json:"version"`
+	Checksum uint32    `json:"checksum"`
+	Elements []Element `json:"elements,omitempty"`
 	// oldest, when not 0, makes the description hold for every version from it to Version.
 	oldest int
-	// unversioned marks a description that holds whatever version or checksum the data gives.
-	unversioned bool
+	// Unversioned marks a description that holds whatever version or checksum the data gives.
+	Unversioned bool `json:"unversioned,omitempty"`
 }
 
 // Element describes one base class or member: a TStreamerElement.
 type Element struct {
-	Name, Title, TypeName string
+	Name     string `json:"name"`
+	Title    string `json:"title,omitempty"`
+	TypeName string `json:"type"`
 	// Code is ROOT's number for the way that the element is written.
-	Code int
+	Code int `json:"code"`
 	// Dims are the axes of a fixed array.
-	Dims []int
+	Dims []int `json:"dims,omitempty"`
 	// Counter names the member that holds the length of a counted array.
-	Counter string
+	Counter string `json:"counter,omitempty"`
 	// IsBase marks a base class, whose name is Name.
-	IsBase bool
-
-	baseVersion  int
-	baseChecksum uint32
-	// itemCode is the code of a container's items. It alone tells an enum from a class.
-	itemCode int
+	IsBase       bool   `json:"base,omitempty"`
+	BaseVersion  int    `json:"base_version,omitempty"`
+	BaseChecksum uint32 `json:"base_checksum,omitempty"`
+	// ItemCode is the code of a container's items. It alone tells an enum from a class.
+	ItemCode int `json:"item_code,omitempty"`
 }
 
 // Codes of elements, as TVirtualStreamerInfo numbers them.
@@ -106,7 +107,7 @@ func (e *Element) length() int {
 // matches reports whether data with this version, or, for version 0, this checksum, follows the description.
 func (s *Streamer) matches(version int, checksum uint32) bool {
 	switch {
-	case s.unversioned:
+	case s.Unversioned:
 		return true
 	case version <= 0 && checksum != 0:
 		return s.Checksum == checksum

@@ -1,0 +1,50 @@
+package rootio
+
+import (
+	"context"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/schema"
+)
+
+// Form returns the [schema.Product.Form] of a product of a tree that [File.Tree] has opened, for the type that it has
+// now. It is empty for a product that is not an object. To see how ROOT wrote it, Form reads some of the entries.
+func Form(ctx context.Context, tree events.Source, index int, entries events.Range) string {
+	t, ok := tree.(*ttree)
+	if !ok {
+		return ""
+	}
+	p := t.products[index]
+	class := p.branch.class
+	if p.branch.role == roleClones {
+		class = "TClonesArray"
+	}
+	if class == "" {
+		return ""
+	}
+	assembly := rootwire.NewAssembly(siteOf(p.branch))
+	again := &product{branch: p.branch, facts: p.facts}
+	again.compileInto(t.catalog, assembly)
+	return assembly.Form(t.catalog, class, p.Type, &p.facts, t.observe(ctx, p, entries))
+}
+
+// observe reads the first entries of a product. If it has pointers it reads all, since the order in which they are
+// written numbers their objects. A failure only ends the reading: whoever reads the values will meet it again.
+func (t *ttree) observe(ctx context.Context, p *product, entries events.Range) *rootwire.Facts {
+	var observed rootwire.Facts
+	r, col, step := p.newReader(t.file), events.NewColumn(p.Type), p.entriesIn(32<<10)
+	defer r.close()
+	defer col.Release()
+	r.cursor.Observe(&observed)
+	entries.End = min(entries.End, p.Entries)
+	if fields := p.Type.Fields; len(fields) == 0 || fields[len(fields)-1].Name != schema.TablesName {
+		entries.End = min(entries.End, entries.Start+step)
+	}
+	for start := entries.Start; start < entries.End && ctx.Err() == nil; start += step {
+		if col.Reset(); r.read(&col, events.Range{Start: start, End: min(entries.End, start+step)}) != nil {
+			break
+		}
+	}
+	return &observed
+}

@@ -1,0 +1,27 @@
+// Package tbuffer serializes products as ROOT's TBufferFile does, so that C++ can read them with its own dictionaries.
+//
+// A product whose [schema.Product.Form] describes a class is written as that class. Any other is written by its type
+// alone. docs/format.md describes both.
+package tbuffer
+
+import (
+	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/layout"
+	"example.org/root2h5/schema"
+)
+
+// Serializer is the [layout.Serializer] called "root".
+type Serializer struct{}
+
+// Name implements [layout.Serializer].
+func (Serializer) Name() string { return "root" }
+
+// NewEncoder implements [layout.Serializer].
+func (Serializer) NewEncoder(tree *schema.Tree, product int) (layout.RowEncoder, error) {
+	return rootwire.NewRows(tree.Products[product].Type, tree.Products[product].Form)
+}
+
+// NewDecoder implements [layout.Serializer].
+func (Serializer) NewDecoder(tree *schema.Tree, product int, _ func(string) ([]byte, error)) (layout.RowDecoder, error) {
+	return rootwire.NewRows(tree.Products[product].Type, tree.Products[product].Form)
+}
