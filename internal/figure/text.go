@@ -67,16 +67,16 @@ func bar(count, length float64) string {
 }
 
 func binNames(h *histogram.Histogram) []string {
-	names, edges, integers := make([]string, len(h.Counts)), edgeNames(h.Edges), holdsIntegers(h)
-	width := len(slices.MaxFunc(edges, func(a, b string) int { return len(a) - len(b) }))
-	if integers {
-		width -= len(".5")
-	}
-	for i := range names {
-		low, high := edges[i], edges[i+1]
-		if integers {
-			low, high = fmt.Sprint(int64(h.Edges[i]+0.5)), fmt.Sprint(int64(h.Edges[i+1]-0.5))
+	edges := edgeNames(h.Edges)
+	lows, highs := edges[:len(h.Counts)], slices.Clone(edges[1:])
+	if holdsIntegers(h) {
+		for i := range lows {
+			lows[i], highs[i] = fmt.Sprint(int64(h.Edges[i]+0.5)), fmt.Sprint(int64(h.Edges[i+1]-0.5))
 		}
+	}
+	names, width := make([]string, len(lows)), max(len(highs[0]), len(highs[len(highs)-1]))
+	for i, low := range lows {
+		high := highs[i]
 		switch {
 		case h.Names != nil:
 			names[i] = legible.Text(h.Names[i])
