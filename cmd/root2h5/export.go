@@ -19,7 +19,7 @@ func exportCommand() *cobra.Command {
 Lists become counted arrays. Any other product is an error, until --drop leaves it out.
 ` + selectionHelp,
 		Example: "  root2h5 export run7.h5 -o jets.root --keep 'nJet,Jet_*'",
-		Args:    arguments(1, 1, "one file"),
+		Args:    oneFile,
 		RunE: func(command *cobra.Command, args []string) error {
 			if output == "" {
 				return usageError(command, errors.New("export needs -o to name its output"))

@@ -19,7 +19,7 @@ func listCommand() *cobra.Command {
 		Short:   "List the trees, products, types and sizes in a ROOT file or a conversion",
 		Long:    "List the trees, products, types and sizes in a ROOT file or a conversion.\n" + selectionHelp,
 		Example: "  root2h5 ls run7.root --keep 'Muon_*'",
-		Args:    arguments(1, 1, "one file"),
+		Args:    oneFile,
 		RunE: func(command *cobra.Command, args []string) error {
 			listing, err := convert.List(command.Context(), args[0], selection)
 			if err != nil {
@@ -75,7 +75,7 @@ func dumpCommand() *cobra.Command {
 		Short:   "Print events of a ROOT file or a conversion as JSON lines",
 		Long:    "Print events of a ROOT file or a conversion as JSON lines: those of the event tree,\nor whatever --tree names.\n" + selectionHelp,
 		Example: "  root2h5 dump run7.h5 --keep 'event,Muon_pt' --entries :3",
-		Args:    arguments(1, 1, "one file"),
+		Args:    oneFile,
 		RunE: func(command *cobra.Command, args []string) error {
 			return convert.Dump(command.Context(), command.OutOrStdout(), args[0], selection)
 		},

@@ -63,6 +63,8 @@ func usageError(command *cobra.Command, err error) error {
 	return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 }
 
+var oneFile = arguments(1, 1, "one file")
+
 // arguments accepts from fewest to most arguments, and otherwise says what is wanted.
 func arguments(fewest, most int, wanted string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {

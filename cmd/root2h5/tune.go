@@ -21,7 +21,7 @@ as much as the three speeds together. It takes a gain of 10% to leave the defaul
 and of 50% more to need anything beyond h5py.
 ` + selectionHelp,
 		Example: "  root2h5 tune run7.root --keep 'Jet_*' --plot tune.png",
-		Args:    arguments(1, 1, "one file"),
+		Args:    oneFile,
 		RunE: func(command *cobra.Command, args []string) error {
 			limitProcess(options.Resources)
 			bar := newProgress(command.ErrOrStderr(), &options.Resources)
