@@ -27,6 +27,7 @@ type settings struct {
 	overwrite   bool
 	layout      layout.Layout
 	compression hdf5io.Compression
+	lossy       []layout.LossyProduct // without their tree
 	entries     events.Range
 	memory      int64
 	threads     int
@@ -57,6 +58,17 @@ func Layout(l layout.Layout) Option {
 func Compression(codec string) Option {
 	c, err := hdf5io.ParseCompression(codec)
 	return Option{name: "Compression", apply: func(s *settings) { s.compression = c }, err: err}
+}
+
+// Lossy has [Create] and [CreateImage] store the floats of the named products with a [layout.Loss], such as "bits:10"
+// or "zfp:accuracy=1e-3". It can be given again. ZFP also takes a product of int32 or int64.
+func Lossy(loss string, products ...string) Option {
+	parsed, err := layout.ParseLoss(loss)
+	return Option{name: "Lossy", err: cmp.Or(err, errorUnless(len(products) > 0, "it names no product")), apply: func(s *settings) {
+		for _, name := range products {
+			s.lossy = append(s.lossy, layout.LossyProduct{Name: name, Loss: parsed})
+		}
+	}}
 }
 
 // Entries limits [Events] and [Column] to the entries from start up to, but not including, end.
@@ -112,8 +124,11 @@ func (s settings) half() int64 { return max(1, s.memory/2) }
 func (s settings) batches() batch.Options { return batch.Options{Memory: s.half(), Threads: s.threads} }
 
 func (s settings) file() layout.Options {
+	for i := range s.lossy {
+		s.lossy[i].Tree = s.treePath()
+	}
 	return layout.Options{
-		EventTree: s.treePath(), Layout: s.layout, Compression: s.compression, OpenChunkBytes: s.half(), Threads: s.threads,
+		EventTree: s.treePath(), Layout: s.layout, Compression: s.compression, Lossy: s.lossy, OpenChunkBytes: s.half(), Threads: s.threads,
 	}
 }
 

@@ -33,9 +33,9 @@ var errWriterClosed = fmt.Errorf("the writer is closed: %w", fs.ErrClosed)
 // Create starts an HDF5 file, which appears at its path when the writer is closed, and not before.
 // If the path is taken, the error matches [fs.ErrExist].
 //
-// It takes the options [Overwrite], [Tree], [Layout], [Compression] and [Limits].
+// It takes the options [Overwrite], [Tree], [Layout], [Compression], [Lossy] and [Limits].
 func Create[T any](path string, options ...Option) (*Writer[T], error) {
-	s, err := configure("Create", options, "Overwrite", "Tree", "Layout", "Compression", "Limits")
+	s, err := configure("Create", options, "Overwrite", "Tree", "Layout", "Compression", "Lossy", "Limits")
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +55,9 @@ func Create[T any](path string, options ...Option) (*Writer[T], error) {
 // CreateImage starts an HDF5 file in memory. Closing the writer sets *image to its bytes,
 // which [OpenImage] or any HDF5 library can open.
 //
-// It takes the options [Tree], [Layout], [Compression] and [Limits].
+// It takes the options [Tree], [Layout], [Compression], [Lossy] and [Limits].
 func CreateImage[T any](image *[]byte, options ...Option) (*Writer[T], error) {
-	s, err := configure("CreateImage", options, "Tree", "Layout", "Compression", "Limits")
+	s, err := configure("CreateImage", options, "Tree", "Layout", "Compression", "Lossy", "Limits")
 	if err != nil {
 		return nil, err
 	}

@@ -14,10 +14,11 @@ import (
 
 // piece is a rank's chunks of one dataset.
 type piece struct {
-	Dataset   int
-	Rows      int64
-	Chunks    []hdf5io.Chunk
-	Checksums []uint32
+	Dataset    int
+	Rows       int64
+	Chunks     []hdf5io.Chunk
+	Checksums  []uint32
+	WorstError float64
 }
 
 // compress makes this rank's chunks from its spool and the fragments that it has received. Rank 0 writes to the file's
@@ -28,7 +29,7 @@ func (s *share) compress(part *hdf5io.Part, at places, tails [][][]byte) ([]piec
 	// Datasets are open a few at a time, so that few chunks are, but the threads share even a single one.
 	var datasets errgroup.Group
 	datasets.SetLimit(threads)
-	r := replayer{peers: s.peers, slots: make(chan struct{}, threads)}
+	r := replayer{peers: s.peers, finish: s.writer.options.File.Finish, slots: make(chan struct{}, threads)}
 	for i, d := range s.spool.datasets {
 		datasets.Go(func() (err error) {
 			defer clear(tails[i])
@@ -48,7 +49,8 @@ func (s *share) compress(part *hdf5io.Part, at places, tails [][][]byte) ([]piec
 
 // replayer moves rows from the spool to datasets.
 type replayer struct {
-	peers peers
+	peers  peers
+	finish func(*hdf5io.DatasetWriter) error
 	// slots has an element for each thread that is at work.
 	slots chan struct{}
 }
@@ -67,9 +69,9 @@ func (r replayer) makePiece(part *hdf5io.Part, d *spooled, start, given int64, t
 		return p, err
 	}
 	r.slots <- struct{}{}
-	err = to.Finish()
+	err = r.finish(to)
 	<-r.slots
-	p.Rows, p.Chunks = to.Extend(0)-first*spec.ChunkRows, to.Chunks()
+	p.Rows, p.Chunks, p.WorstError = to.Extend(0)-first*spec.ChunkRows, to.Chunks(), to.WorstError()
 	return p, err
 }
 

@@ -155,6 +155,7 @@ func (s *share) placeChunks(size int64) (address int64, err error) {
 
 func (s *share) adopt(_ int, pieces []piece) error {
 	for _, p := range pieces {
+		s.tree.NoteError(p.Dataset, p.WorstError)
 		if err := s.tree.Adopt(p.Dataset, p.Rows, p.Chunks, p.Checksums); err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ import (
 
 // Options says how a rank writes.
 type Options struct {
-	// File describes the file. Rank 0's holds for all, apart from Threads and Serializer, which are each rank's own.
+	// File describes the file. Rank 0's holds for all, apart from WillContinue, Threads and Serializer, which are each rank's own.
 	File layout.Options
 	// SpoolDir is where this rank keeps its temporary files, which have no name and so cannot be left behind.
 	// If it is empty, it is that of [os.TempDir]. A local disk is best.

@@ -10,6 +10,7 @@ import (
 func (c *converter) fileOptions() layout.Options {
 	options := c.layout()
 	options.EventTree = c.eventTree
+	options.Lossy, options.WillContinue = c.lossy, c.willContinue
 	return options
 }
 

@@ -24,13 +24,18 @@ func (j *job) compare(ctx context.Context, d *dataset, r *run, out *storage) err
 			return err
 		}
 		defer stored.Close()
-		c := &comparison{in: d, out: stored, scrutiny: r.Scrutiny}
+		c := &comparison{in: d, out: stored, scrutiny: r.Scrutiny, worst: map[[2]int]float64{}}
 		if err := j.agreeWithLeader(ctx, func() error { return judge(out.name, c.compareDescriptions()) }); err != nil {
 			return err
 		}
-		return j.inspect(ctx, d, r, out.name, func(tree int, s step, source events.Source, options batch.Options) error {
+		d.learnFilters(stored)
+		err = j.inspect(ctx, d, r, out.name, func(tree int, s step, source events.Source, options batch.Options) error {
 			return c.compareValues(ctx, tree, s, source, options)
 		})
+		if err != nil {
+			return err
+		}
+		return c.poolErrors(ctx, j.team)
 	}
 	err := compare(false)
 	if errors.Is(err, layout.ErrChecksum) {
@@ -43,6 +48,9 @@ type comparison struct {
 	in       *dataset
 	out      *conversion
 	scrutiny scrutiny
+
+	mu    sync.Mutex // guards worst, which has the largest error so far by tree and product
+	worst map[[2]int]float64
 }
 
 // compareDescriptions compares all but the values in the trees.
@@ -122,10 +130,11 @@ func (c *comparison) compareValues(ctx context.Context, tree int, s step, source
 	err := batch.Scan(ctx, options, func(batches []*events.Batch) error {
 		got, want := batches[0], batches[1]
 		for i := range want.Columns {
-			if want.Columns[i].Equal(&got.Columns[i]) {
+			stored := c.forgive(tree, want.Products[i], &want.Columns[i], &got.Columns[i])
+			if want.Columns[i].Equal(stored) {
 				continue
 			}
-			m := c.locate(&want.Columns[i], &got.Columns[i], want.Range)
+			m := c.locate(&want.Columns[i], stored, want.Range)
 			m.product = want.Products[i]
 			mu.Lock()
 			if first == nil || cmp.Or(cmp.Compare(m.entry, first.entry), cmp.Compare(m.product, first.product)) < 0 {
@@ -142,7 +151,7 @@ func (c *comparison) compareValues(ctx context.Context, tree int, s step, source
 	if entry := s.part.entryOf(s.Start + first.entry); entry != rows.Start+first.entry || len(t.parts) > 1 {
 		where += fmt.Sprintf(" (%d of %s)", entry, s.part.name)
 	}
-	return differ("%s/%s: %s%s", t.path(), t.schema.Products[first.product].Name, where, first.text)
+	return differ("%s/%s: %s%s", t.path(), t.schema.Products[first.product].Name, where, first.text+t.describeBound(first.product))
 }
 
 // locate finds the first row in which two unequal columns differ.

@@ -17,7 +17,7 @@ import (
 
 // lookAtOutput finds out, before any input is opened, what there is to continue or to refuse to replace.
 func (c *converter) lookAtOutput(ctx context.Context) error {
-	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Runs: []*run{c.current}}
+	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Lossy: c.Lossy, Runs: []*run{c.current}}
 	_, err := os.Lstat(c.output)
 	switch exists := !errors.Is(err, fs.ErrNotExist); {
 	case exists && (c.Append || c.Resume && !c.Force):
@@ -78,6 +78,9 @@ func (c *converter) openExisting(ctx context.Context) (err error) {
 	c.Layout, c.Compression, c.Chunk = c.existing.stored.layout, c.history.Compression, c.history.Chunk
 	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Runs: append(slices.Clone(c.history.Runs), c.current)}
 	c.current.Scrutiny = max(c.current.Scrutiny, checkFirstEntries)
+	if err := c.inheritLossy(); err != nil {
+		return err
+	}
 	return judge(c.output, c.existing.stored.Check())
 }
 
@@ -100,7 +103,8 @@ func (c *converter) finishedAlready(ctx context.Context) (*Summary, error) {
 	}
 	last := c.history.Runs[len(c.history.Runs)-1]
 	same := len(last.Sources) == len(c.current.Sources) && last.options() == c.current.options() &&
-		c.existing.stored.layout == c.Layout && c.history.Compression == c.Compression && c.history.Chunk == c.Chunk
+		c.existing.stored.layout == c.Layout && c.history.Compression == c.Compression && c.history.Chunk == c.Chunk &&
+		slices.Equal(c.history.Lossy, c.Lossy)
 	same = same && c.existing.stored.serializer.orDefault() == c.Serializer.orDefault()
 	for i := 0; same && i < len(last.Sources); i++ {
 		if in, err := openROOT(ctx, c.current.Sources[i].location, c.Recover); err == nil {
@@ -150,6 +154,7 @@ func datasetOf(in *input, r *record) (*dataset, error) {
 			return nil, err
 		}
 	}
+	d.learnFilters(in.stored)
 	for _, stored := range in.stored.Objects() {
 		object, err := stored.Read()
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"example.org/root2h5/connector"
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/layout"
 )
 
 // Convert writes ROOT files, given by path or URL, as one HDF5 file or npy directory, with their events in order.
@@ -61,6 +62,9 @@ type converter struct {
 	out     destination
 	// eventTree is the path of the first tree of events.
 	eventTree []string
+	lossy     []layout.LossyProduct
+	// midTree says that the tree that is being written has more to come after the next checkpoint.
+	midTree bool
 	// saved says that the unfinished output has a checkpoint that is worth keeping.
 	saved bool
 	// wasResumed says that it went on from one.
@@ -101,6 +105,9 @@ func (c *converter) attempt(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 	if err := c.job.surveyRun(ctx, d, c.current); err != nil {
+		return nil, err
+	}
+	if err := c.planLosses(d); err != nil {
 		return nil, err
 	}
 	c.record.Job = c.digest(d)
@@ -171,7 +178,7 @@ func (c *converter) digest(d *dataset) string {
 	sum := sha256.New()
 	// Nothing here can fail to be encoded.
 	_ = json.NewEncoder(sum).Encode([]any{
-		c.current.options(), c.SkipBadFiles, c.layout().Layout, c.layout().Compression, c.Chunk,
+		c.current.options(), c.SkipBadFiles, c.layout().Layout, c.layout().Compression, c.Chunk, c.Lossy,
 		c.Serializer.orDefault(),
 		mapped(c.record.sources(), func(s *source) identity { return s.identity }),
 		mapped(d.trees, func(t *mergedTree) int { return len(t.steps()) }),

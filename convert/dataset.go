@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/shape"
+	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )
 
@@ -15,7 +17,8 @@ type dataset struct {
 	// streamers holds the distinct streamer infos of the sources, by name.
 	streamers map[string][]byte
 	// names has the name of each file that is in, to refuse it a second time.
-	names map[identity]string
+	names       map[identity]string
+	compression hdf5io.Compression
 }
 
 func newDataset() *dataset {
@@ -35,6 +38,9 @@ type mergedTree struct {
 	dropped []string
 	// before is the tree's record in the output that is being appended to.
 	before treeRecord
+	// bounds has those of the lossy products, by index, and worst their errors, once they have been compared.
+	bounds map[int]layout.Bound
+	worst  map[int]float64
 }
 
 func (t *mergedTree) path() string { return pathOf(t.schema.Path) }

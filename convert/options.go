@@ -74,6 +74,8 @@ type Options struct {
 	Serializer Serializer
 	// Compression, if it is the zero value, is [layout.DefaultCompression].
 	Compression hdf5io.Compression
+	// Lossy has items GLOB=LOSS, where LOSS is a [layout.Loss]. A later one overrides an earlier.
+	Lossy []string
 	// Chunk is the bytes in a chunk before compression; with 0, it is chosen from Memory.
 	Chunk int64
 	// Force lets the output replace a file, or an npy directory that holds nothing else, though never the input.
@@ -97,7 +99,7 @@ func (o Options) check(inputs []string, output string) error {
 	case o.Append && o.Force:
 		return errors.New("--append keeps the output and --force replaces it: choose one")
 	}
-	return cmp.Or(o.Compression.Validate(), o.checkStore(), checkDistinct(inputs, output))
+	return cmp.Or(o.Compression.Validate(), o.checkStore(), o.checkLossy(), checkDistinct(inputs, output))
 }
 
 // checkDistinct refuses a file that is given twice, by any name. Copies are found out later, by their UUID.

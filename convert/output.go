@@ -116,7 +116,7 @@ func (o *hdf5Output) start(ctx context.Context) (events.StoreWriter, error) {
 	if o.team.size() == 1 {
 		return layout.NewWriter(o.storage(), o.fileOptions()), nil
 	}
-	return collective.Create(ctx, o.team.comm, o.storage(), collective.Options{File: o.fileOptions()}), nil
+	return collective.Create(ctx, o.team.comm, o.storage(), o.collective()), nil
 }
 
 func (o *hdf5Output) reopen(ctx context.Context) (events.StoreWriter, error) {
@@ -130,12 +130,12 @@ func (o *hdf5Output) reopen(ctx context.Context) (events.StoreWriter, error) {
 	if o.team.size() == 1 {
 		return layout.Reopen(o.storage(), size, o.fileOptions())
 	}
-	return collective.Reopen(ctx, o.team.comm, o.storage(), size, collective.Options{File: o.fileOptions()})
+	return collective.Reopen(ctx, o.team.comm, o.storage(), size, o.collective())
 }
 
 // collective keeps the spool beside the output unless $TMPDIR says where, for a node's /tmp is often its memory.
 func (o *hdf5Output) collective() collective.Options {
-	return collective.Options{File: o.layout(), SpoolDir: cmp.Or(os.Getenv("TMPDIR"), filepath.Dir(o.output))}
+	return collective.Options{File: o.fileOptions(), SpoolDir: cmp.Or(os.Getenv("TMPDIR"), filepath.Dir(o.output))}
 }
 
 func (o *hdf5Output) storage() hdf5io.Storage {

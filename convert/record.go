@@ -22,6 +22,8 @@ type record struct {
 	Runs []*run `json:"runs"`
 	// Trees has one item for each tree of the output.
 	Trees []treeRecord `json:"trees"`
+	// Lossy is too.
+	Lossy []string `json:"lossy,omitempty"`
 	// Job is a digest of the inputs and options of the last run.
 	Job string `json:"job"`
 	// Checkpoint is set only in a file that is not finished.

@@ -24,6 +24,8 @@ type Summary struct {
 	Recovered []string
 	// Resumed says that the job went on from a checkpoint, and FinishedBefore that there was nothing left to do.
 	Resumed, FinishedBefore bool
+	// Plugins names the filters that readers need a plugin for.
+	Plugins []string
 	// Stages has the time and bytes of reading and of writing, after a conversion.
 	Stages []connector.Stage
 }
@@ -42,6 +44,7 @@ type TreeSummary struct {
 	// Filled and Dropped are the products that some inputs lack, and Widened those whose type differs between them.
 	Filled, Dropped, Widened []string
 	Padded                   []Padded
+	Lossy                    []Lossy
 	Bare                     []BareProduct
 }
 
@@ -61,7 +64,7 @@ type OpaqueValue struct {
 }
 
 func (d *dataset) summarize(out *storage, runs ...*run) *Summary {
-	s := &Summary{Output: out.name, OutputBytes: out.size, Objects: len(d.objects)}
+	s := &Summary{Output: out.name, OutputBytes: out.size, Objects: len(d.objects), Plugins: d.plugins()}
 	skipped := map[SkippedKey]bool{}
 	for _, input := range (&record{Runs: runs}).sources() {
 		if input.isBad() {
@@ -103,6 +106,7 @@ func (t *mergedTree) summarize() TreeSummary {
 		}
 	}
 	s.AllProducts, s.Bare = max(s.AllProducts, s.Products), bareProducts(&t.schema)
+	s.Lossy = t.summarizeLosses()
 	for _, p := range t.schema.Products {
 		s.Opaque = append(s.Opaque, opaqueValues(p)...)
 		if t.rowsOf(p) != s.Entries {

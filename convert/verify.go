@@ -31,8 +31,9 @@ func judge(name string, err error) error {
 	return err
 }
 
-// Verify reads ROOT files and their conversion, and compares every value bit for bit. It repeats the options that the
-// output records. The inputs are those of the conversion and then of each append, with or without any that were bad.
+// Verify reads ROOT files and their conversion, and compares every value bit for bit or, in a lossy product, with its
+// bound. It repeats the options that the output records.
+// The inputs are those of the conversion and then of each append, with or without any that were bad.
 func Verify(ctx context.Context, inputs []string, output string, r Resources) (*Summary, error) {
 	return onRanks(ctx, r, func(ctx context.Context, t team, r Resources) (summary *Summary, err error) {
 		out, err := openOutput(ctx, output)

@@ -116,6 +116,7 @@ func (w *writing) writeTree(ctx context.Context, t *mergedTree, steps []step) er
 			due = w.team.size() > 1 || time.Now().After(w.due)
 			rows, steps, w.at.Step = rows+added, steps[len(window):], w.at.Step+len(window)
 		}
+		w.midTree = len(steps) > 0
 		if err := sink.Close(rows); err != nil || len(steps) == 0 {
 			return err
 		}

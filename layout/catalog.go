@@ -32,6 +32,8 @@ type treeEntry struct {
 	ChunkBytes int64 `json:"chunk_bytes"`
 	// Datasets has one entry for each of the plan's arrays.
 	Datasets []datasetEntry `json:"datasets"`
+	// Lossy has the bound of each product that is not stored exactly, by its index.
+	Lossy map[int]Bound `json:"lossy,omitempty"`
 	// Lumi marks the tree that is also /Lumi.
 	Lumi *Lumi `json:"lumi,omitempty"`
 }
@@ -83,6 +85,9 @@ func decodeCatalog(data []byte) (c catalog, err error) {
 		}
 	}
 	for _, tree := range c.Trees {
+		if err := tree.checkBounds(); err != nil {
+			return c, err
+		}
 		for _, d := range tree.Datasets {
 			if d.Rows < 0 || d.BlockRows < 1 || d.FirstChecksum < 0 || d.Bytes < 0 || d.Items < 0 {
 				return c, fmt.Errorf("%q: dataset %q has an impossible count", tree.Group, d.Path)

@@ -18,6 +18,9 @@ func (o Options) datasetSpecs(p *plan) (specs []hdf5io.DatasetSpec) {
 			Type: datatypeOf(a), Dims: dimsOf(a.Row), ChunkRows: max(1, chunkBytes/rowSize), Filters: o.filters(),
 		})
 	}
+	for a, product := range p.zfp {
+		useZFP(&specs[a.Index], p.losses[product])
+	}
 	for range p.serialized {
 		specs = append(specs, o.checksumsSpec())
 	}
@@ -32,6 +35,8 @@ func (o Options) checksumsSpec() hdf5io.DatasetSpec {
 type datasetWriter struct {
 	*hdf5io.DatasetWriter
 	spec hdf5io.DatasetSpec
+	// adoptedError is the worst that ZFP made in the chunks of other ranks.
+	adoptedError float64
 
 	mu   sync.Mutex // guards sums, which concurrent stores change
 	sums []byte

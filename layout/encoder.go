@@ -44,6 +44,7 @@ func (t *Tally) Add(more Tally) {
 // Encoder turns the batches of a tree into rows of its datasets. It allows the concurrency of an [events.Sink].
 type Encoder struct {
 	ledger *columnar.Ledger
+	losses map[int]Loss
 	// reserve places a batch in the way of a layout, and returns the function that stores it.
 	reserve func(b *events.Batch) (store func() error)
 	// items is what reserve has counted for the Tally, which began at itemsBefore.
@@ -59,6 +60,9 @@ func NewEncoder(tree *schema.Tree, options Options, writer func(hdf5io.DatasetSp
 		return nil, err
 	}
 	p := options.plan(ledger.Tree)
+	if err := p.addLosses(ledger.Tree, options); err != nil {
+		return nil, err
+	}
 	var writers []RowWriter
 	for _, spec := range options.datasetSpecs(p) {
 		writers = append(writers, writer(spec))
@@ -67,7 +71,7 @@ func NewEncoder(tree *schema.Tree, options Options, writer func(hdf5io.DatasetSp
 }
 
 func newEncoder(ledger *columnar.Ledger, p *plan, options Options, writers []RowWriter, items []int64) (*Encoder, error) {
-	tree, e := ledger.Tree, &Encoder{ledger: ledger, items: slices.Clone(items), itemsBefore: items}
+	tree, e := ledger.Tree, &Encoder{ledger: ledger, losses: p.losses, items: slices.Clone(items), itemsBefore: items}
 	if p.ids != nil {
 		e.lumi = newLumiWriter(tree, writers[p.ids.Index], &e.items[p.ids.Index])
 	}
@@ -103,7 +107,7 @@ func (e *Encoder) Append(b *events.Batch) (store func() error, err error) {
 	if err := e.ledger.Count(b); err != nil {
 		return nil, fmt.Errorf("tree %q: %w", e.ledger.Tree.Path, err)
 	}
-	if store = e.reserve(b); e.lumi != nil {
+	if store = e.reserveRounded(b); e.lumi != nil {
 		store = e.lumi.reserve(b, store)
 	}
 	return store, nil

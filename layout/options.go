@@ -58,6 +58,11 @@ type Options struct {
 	EventTree []string
 	// Compression follows a shuffle. Unless it is deflate, which has a checksum of its own, chunks get a Fletcher32.
 	Compression hdf5io.Compression
+	// Lossy lists the products that are not stored exactly. A tree that is continued keeps the losses that it has.
+	Lossy []LossyProduct
+	// WillContinue, if not nil, is asked when a tree is closed whether it is to get more entries after [Reopen].
+	// If so, ZFP leaves the partial chunks until they are full. If not, they are lossless once they get more rows.
+	WillContinue func() bool
 	// ChunkBytes is the size of a chunk before compression, rounded down to whole rows but to at least one.
 	// With 0 it is 256 KiB, or as little as 4 KiB if that is what OpenChunkBytes allows.
 	ChunkBytes int64

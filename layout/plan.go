@@ -23,6 +23,9 @@ type plan struct {
 	serialized []*columnar.Array
 	// ids is the array of Event_IDs, if the tree is also /Lumi.
 	ids *columnar.Array
+	// losses has those of the products, by index, and zfp the product of each array that ZFP takes.
+	losses map[int]Loss
+	zfp    map[*columnar.Array]int
 }
 
 // object is a link with what it leads to: a dataset if it has an array, and otherwise a group.

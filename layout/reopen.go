@@ -137,6 +137,7 @@ func (t *OpenTree) resume(tree *schema.Tree) (err error) {
 	if t.Options.EventTree = nil; t.before.Lumi != nil {
 		t.Options.EventTree = tree.Path
 	}
+	t.Options.Lossy = t.before.lossyProducts()
 	old := t.file.old.file.trees[t.index]
 	if t.plan, err = old.plan(); err != nil {
 		return err

@@ -51,6 +51,9 @@ func (t *source) makePlan() (*plan, error) {
 	if !slices.EqualFunc(p.arrays, t.entry.Datasets, func(a *columnar.Array, d datasetEntry) bool { return a.Path == d.Path }) {
 		return nil, fmt.Errorf("tree %q: the catalog's datasets do not match its schema", t.entry.Group)
 	}
+	if err := p.addLosses(t.entry.Schema, Options{Layout: t.file.Layout, Lossy: t.entry.lossyProducts()}); err != nil {
+		return nil, fmt.Errorf("tree %q: the catalog's losses: %w", t.entry.Group, err)
+	}
 	p.group.attrs = append(p.group.attrs, t.entry.finalAttrs()...)
 	return p, nil
 }

@@ -59,6 +59,9 @@ func (t *OpenTree) create(tree *schema.Tree) (err error) {
 		t.Options.EventTree = nil
 	}
 	t.index, t.plan = len(t.file.trees), t.Options.plan(tree)
+	if err := t.plan.addLosses(tree, t.Options); err != nil {
+		return err
+	}
 	t.Options.ChunkBytes = t.Options.chunkBytes(len(t.plan.arrays))
 	if t.home.path, err = t.file.place(tree.Path, t.home.create); err != nil {
 		return err
@@ -180,7 +183,7 @@ func (t *OpenTree) finish(total Tally) error {
 	var finishing errgroup.Group
 	finishing.SetLimit(cmp.Or(t.Options.Threads, runtime.GOMAXPROCS(0)))
 	for i := range t.datasets {
-		finishing.Go(t.datasets[i].Finish)
+		finishing.Go(func() error { return t.Options.Finish(t.Dataset(i)) })
 	}
 	if err := finishing.Wait(); err != nil {
 		return err
@@ -200,6 +203,9 @@ func (t *OpenTree) finish(total Tally) error {
 		if err := t.writeBlockChecksums(entry.Datasets); err != nil {
 			return err
 		}
+	}
+	if err := t.recordBounds(entry); err != nil {
+		return err
 	}
 	if entry.Lumi != nil {
 		entry.Lumi = &total.Lumi

@@ -84,6 +84,8 @@ func addFormatFlags(flags *pflag.FlagSet, o *convert.Options) {
 		"`LAYOUT` is columns (typed datasets), products (serialized rows) or packed (those, compressed)")
 	flags.StringVar((*string)(&o.Serializer), "serializer", "", "rows are `msgpack` (the default) or root (what TBufferFile writes)")
 	flags.Var(compressFlag(&o.Compression), "compress", "deflate[:LEVEL], none, or, for readers with hdf5plugin, zstd[:LEVEL] or lz4")
+	flags.StringArrayVar(&o.Lossy, "lossy", nil,
+		"give up precision: `GLOB=LOSS`, with bits:N, zfp:accuracy=E, zfp:precision=N, zfp:rate=R or zfp:reversible")
 	flags.Var(sizeFlag(&o.Chunk, 1, 1<<30), "chunk", "size of a chunk before compression (default: up to 256 KiB, as --memory allows)")
 }
 

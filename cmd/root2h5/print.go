@@ -49,6 +49,9 @@ func printSummary(w io.Writer, s *convert.Summary, headline string) error {
 	for _, key := range s.Skipped {
 		add("  not converted: %s (%s: %s)", key.Path, key.Class, key.Reason)
 	}
+	if len(s.Plugins) > 0 {
+		add("  readers need a plugin for %s: in Python, import hdf5plugin", english.WordSeries(s.Plugins, "and"))
+	}
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(w, printable(line)); err != nil {
 			return err
@@ -81,6 +84,9 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 	for _, p := range tree.Bare {
 		add("serialized by its type, not as its class: %s (%s)", p.Name, p.Reason)
 	}
+	for _, lossy := range tree.Lossy {
+		notes = append(notes, noteOnLoss(lossy))
+	}
 	for _, p := range tree.Uneven {
 		add("%s has %s", p.Name, count(p.Entries, "event"))
 	}
@@ -88,6 +94,20 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 		add("opaque, kept as raw bytes: %s (%s)", value.Path, value.Reason)
 	}
 	return notes
+}
+
+func noteOnLoss(l convert.Lossy) string {
+	if l.Loss.IsReversible() {
+		return fmt.Sprintf("%v: %s", l.Loss, firstOf(l.Products))
+	}
+	note, kind := fmt.Sprintf("lossy, %v: %s", l.Loss, firstOf(l.Products)), "relative"
+	if l.Loss.IsZFP() {
+		kind = "absolute"
+	}
+	if l.Compared {
+		note += fmt.Sprintf("; worst %s error %.3g of %.3g allowed, in %s", kind, l.Worst, l.Limit, l.WorstIn)
+	}
+	return note
 }
 
 func firstOf(names []string) string {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,8 @@ func verifyCommand() *cobra.Command {
 the options that OUT.h5 records. Give the inputs as they were given to convert,
 and then those of each --append. With OUT.h5 alone, check it against its own
 checksums. OUT.h5 may also be a directory from --store npy.
+
+Products from --lossy are held to their bound, and the worst error is printed.
 
 The exit status is 0 if they are the same, 1 if they differ, and 2 for trouble.`,
 		Example: "  root2h5 verify run7.root run7.h5",
@@ -40,6 +43,9 @@ The exit status is 0 if they are the same, 1 if they differ, and 2 for trouble.`
 				return err
 			}
 			verdict := fmt.Sprintf("%s holds the same values as %s", summary.Output, inputsOf(summary))
+			if slices.ContainsFunc(summary.Trees, func(t convert.TreeSummary) bool { return len(t.Lossy) > 0 }) {
+				verdict += ", within the recorded bounds"
+			}
 			if len(inputs) == 0 {
 				verdict = summary.Output + " matches its checksums"
 			}

@@ -1,0 +1,156 @@
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/schema"
+)
+
+const (
+	lossyAttr      = "lossy"
+	worstErrorAttr = "worst_error"
+)
+
+// LossyProduct asks for a product to be stored with a loss.
+type LossyProduct struct {
+	// Tree is the path of its tree.
+	Tree []string
+	Name string
+	Loss Loss
+}
+
+// CheckLoss refuses a loss that the layout cannot have, and says what to do instead.
+func (o Options) CheckLoss(l Loss) error {
+	switch {
+	case !l.isValid():
+		return errLoss(l.String())
+	case o.Layout == Products:
+		return errors.New("the products layout does not compress its rows, so a loss would gain nothing; use the columns layout")
+	case o.Layout.IsSerialized() && o.ChosenSerializer().Name() != msgPack{}.Name():
+		return fmt.Errorf("the serializer %s has its own forms for floats, which a loss would add to; use msgpack or the columns layout",
+			o.Serializer.Name())
+	case l.IsZFP() && o.Layout != Columns:
+		return fmt.Errorf("ZFP needs datasets of numbers, which the %v layout does not have; use bits:N or the columns layout", o.Layout)
+	}
+	return nil
+}
+
+// losses returns those of a tree's products, by their index. Of several for one product, the last holds.
+func (o Options) losses(tree *schema.Tree) (map[int]Loss, error) {
+	losses := map[int]Loss{}
+	for _, lossy := range o.Lossy {
+		if !slices.Equal(lossy.Tree, tree.Path) {
+			continue
+		}
+		found := false
+		for i, p := range tree.Products {
+			if p.Name != lossy.Name || len(lossy.Loss.Kinds(p.Type)) == 0 {
+				continue
+			}
+			if losses[i], found = lossy.Loss, true; lossy.Loss.IsZFP() && p.Compound != "" {
+				return nil, fmt.Errorf("product %q is in the compound %q, and ZFP needs a dataset of numbers; "+
+					"use bits:N, or leave it out of the compound", p.Name, p.Compound)
+			}
+		}
+		if !found {
+			return nil, fmt.Errorf("tree %q has no product %q with numbers that %v applies to", tree.Path, lossy.Name, lossy.Loss)
+		}
+		if err := o.CheckLoss(lossy.Loss); err != nil {
+			return nil, fmt.Errorf("product %q: %w", lossy.Name, err)
+		}
+	}
+	return losses, nil
+}
+
+// addLosses notes the losses of a tree in attributes, and finds the arrays that ZFP takes.
+func (p *plan) addLosses(tree *schema.Tree, o Options) (err error) {
+	if p.losses, err = o.losses(tree); err != nil || len(p.losses) == 0 {
+		return err
+	}
+	p.zfp = map[*columnar.Array]int{}
+	names := columnar.ProductNames(tree)
+	for _, product := range slices.Sorted(maps.Keys(p.losses)) {
+		loss := p.losses[product]
+		if link := slices.IndexFunc(p.group.children, func(o object) bool { return o.name == names[product] }); link >= 0 {
+			p.group.children[link].setText(lossyAttr, loss.String())
+		} else { // it is a member of a compound
+			p.group.setText(lossyAttr+" "+names[product], loss.String())
+		}
+		if loss.IsZFP() {
+			p.addZFP(&p.nodes[product], loss.Kinds(tree.Products[product].Type), product)
+		}
+	}
+	return nil
+}
+
+// addZFP passes over the offsets, which are in Ends.
+func (p *plan) addZFP(n *columnar.Node, kinds []schema.Kind, product int) {
+	if n.Data != nil && slices.Contains(kinds, n.Data.Row.Kind) {
+		p.zfp[n.Data] = product
+	}
+	for i := range n.Children {
+		p.addZFP(&n.Children[i], kinds, product)
+	}
+}
+
+// useZFP gives a dataset the filter, and chunks of whole blocks that are no longer than a ZFP header can say.
+// Its streams have no checksum of their own.
+func useZFP(spec *hdf5io.DatasetSpec, loss Loss) {
+	const blockSide, mostAxes, headerBits = 4, 4, 48
+	longest := int64(1) << (headerBits / min(1+len(spec.Dims), mostAxes))
+	spec.ChunkRows = max(blockSide, min(spec.ChunkRows, longest)/blockSide*blockSide)
+	spec.Filters.ZFP, spec.Filters.Fletcher32 = loss.zfpMode(), true
+}
+
+// Finish writes the partial chunk of a dataset of a tree that is being closed.
+func (o Options) Finish(d *hdf5io.DatasetWriter) error {
+	if o.WillContinue != nil && o.WillContinue() {
+		return d.Suspend()
+	}
+	return d.Finish()
+}
+
+// NoteError takes the [hdf5io.DatasetWriter.WorstError] of chunks that a dataset has adopted.
+func (t *OpenTree) NoteError(dataset int, worst float64) {
+	t.datasets[dataset].adoptedError = max(t.datasets[dataset].adoptedError, worst)
+}
+
+// recordBounds puts the losses in the catalog, and ZFP's worst errors there and in attributes.
+func (t *OpenTree) recordBounds(entry *treeEntry) error {
+	entry.Lossy = map[int]Bound{}
+	for product, loss := range t.plan.losses {
+		entry.Lossy[product] = Bound{loss, t.before.Lossy[product].Worst}
+	}
+	for a, product := range t.plan.zfp {
+		d, bound := &t.datasets[a.Index], entry.Lossy[product]
+		entry.Lossy[product] = Bound{bound.Loss, max(bound.Worst, d.WorstError(), d.adoptedError)}
+	}
+	for a, product := range t.plan.zfp {
+		if err := t.datasets[a.Index].SetAttr(worstErrorAttr, entry.Lossy[product].Worst); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lossyProducts returns the options that give the tree its losses again.
+func (e *treeEntry) lossyProducts() (list []LossyProduct) {
+	for product, bound := range e.Lossy {
+		list = append(list, LossyProduct{e.Schema.Path, e.Schema.Products[product].Name, bound.Loss})
+	}
+	return list
+}
+
+func (e *treeEntry) checkBounds() error {
+	for product, bound := range e.Lossy {
+		if product < 0 || product >= len(e.Schema.Products) || !bound.Loss.isValid() || bound.Worst < 0 {
+			return fmt.Errorf("%q: product %d has an impossible loss", e.Group, product)
+		}
+	}
+	return nil
+}
