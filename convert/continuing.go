@@ -18,6 +18,7 @@ import (
 // lookAtOutput finds out, before any input is opened, what there is to continue or to refuse to replace.
 func (c *converter) lookAtOutput(ctx context.Context) error {
 	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Lossy: c.Lossy, Runs: []*run{c.current}}
+	wholefile.DropSecondName(partialName(c.output), c.output)
 	_, err := os.Lstat(c.output)
 	switch exists := !errors.Is(err, fs.ErrNotExist); {
 	case exists && (c.Append || c.Resume && !c.Force):
@@ -43,7 +44,7 @@ func (c *converter) lookAtOutput(ctx context.Context) error {
 			c.current.Sources[i].Bad = s.Bad
 		}
 	case unfinished.Checkpoint.hasProgress() && !c.Force:
-		return fmt.Errorf("%s was begun and not finished; --resume continues it, and --force starts over", c.output)
+		return fmt.Errorf("%s was begun and not finished; --resume continues it, and removing %s starts over", c.output, partialName(c.output))
 	}
 	return nil
 }
@@ -101,32 +102,38 @@ func (c *converter) finishedAlready(ctx context.Context) (*Summary, error) {
 	if !c.Resume || c.existing == nil {
 		return nil, nil
 	}
-	last := c.history.Runs[len(c.history.Runs)-1]
-	same := len(last.Sources) == len(c.current.Sources) && last.options() == c.current.options() &&
-		c.existing.stored.layout == c.Layout && c.history.Compression == c.Compression && c.history.Chunk == c.Chunk &&
+	same := c.existing.stored.layout == c.Layout && c.history.Compression == c.Compression && c.history.Chunk == c.Chunk &&
 		slices.Equal(c.history.Lossy, c.Lossy)
 	same = same && c.existing.stored.serializer.orDefault() == c.Serializer.orDefault()
-	for i := 0; same && i < len(last.Sources); i++ {
-		if in, err := openROOT(ctx, c.current.Sources[i].location, c.Recover); err == nil {
-			same = in.identity() == last.Sources[i].identity || last.Sources[i].isBad()
-			in.Close()
-		} else {
-			same = last.Sources[i].isBad()
-		}
-	}
+	done := slices.IndexFunc(c.history.Runs, func(r *run) bool { return c.isRepeatOf(ctx, r) })
 	switch {
-	case same:
+	case same && done >= 0:
 		d, err := datasetOf(c.existing, c.history)
 		if err != nil {
 			return nil, err
 		}
-		summary := d.summarize(c.existing.storage, last)
+		summary := d.summarize(c.existing.storage, c.history.Runs[done])
 		summary.FinishedBefore = true
 		return summary, nil
 	case !c.Append:
 		return nil, fmt.Errorf("%s is finished, and was made with other inputs or options; --force replaces it", c.output)
 	}
 	return nil, nil
+}
+
+// isRepeatOf reports whether the current run has the options and the inputs of a recorded one.
+func (c *converter) isRepeatOf(ctx context.Context, r *run) bool {
+	return r.options() == c.current.options() && slices.EqualFunc(r.Sources, c.current.Sources, func(recorded, given *source) bool {
+		if recorded.isBad() {
+			return recorded.Name == given.Name
+		}
+		in, err := openROOT(ctx, given.location, c.Recover)
+		if err != nil {
+			return false
+		}
+		defer in.Close()
+		return in.identity() == recorded.identity
+	})
 }
 
 // startingPoint returns the dataset that this run adds to.
@@ -150,6 +157,7 @@ func datasetOf(in *input, r *record) (*dataset, error) {
 		p := &part{name: in.name, stored: stored, origin: origin{
 			Read: events.All, AllProducts: len(s.Products), AllEntries: s.Entries, Rows: s.Entries, Runs: batch.Runs(stored),
 		}}
+		p.empty = s.Entries == 0 && t.before.Provisional
 		if err := t.add(p, s); err != nil {
 			return nil, err
 		}
@@ -164,6 +172,9 @@ func datasetOf(in *input, r *record) (*dataset, error) {
 	}
 	if r == nil {
 		return d, nil
+	}
+	for _, earlier := range r.Runs {
+		d.noteMadeUp(earlier.Shaping)
 	}
 	for _, s := range r.sources() {
 		if s.isBad() {

@@ -139,6 +139,9 @@ func (c *converter) attempt(ctx context.Context) (*Summary, error) {
 // begin opens the store: anew, at the end of the existing output, or at the checkpoint that is being resumed.
 func (w *writing) begin(ctx context.Context) (err error) {
 	inPlace := w.Append && w.existing != nil && w.dataset.fitsExisting()
+	if inPlace && w.resumed != nil {
+		return errChanged(w.output)
+	}
 	if err := w.chooseDestination(ctx, inPlace); err != nil {
 		return err
 	}
@@ -163,7 +166,7 @@ func (w *writing) begin(ctx context.Context) (err error) {
 }
 
 func errChanged(output string) error {
-	return fmt.Errorf("%s was begun with other inputs or options, so it cannot be resumed; --force without --resume starts over", output)
+	return fmt.Errorf("%s was begun with other inputs or options, so it cannot be resumed; removing %s starts over", output, partialName(output))
 }
 
 func (c *converter) traced(store events.StoreWriter, err error) (events.StoreWriter, error) {

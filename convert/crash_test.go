@@ -136,6 +136,15 @@ func TestFailedAppendLeavesTheOldContentOrTheNew(t *testing.T) {
 	}
 }
 
+func TestKillWhileNamingCannotHarmTheOutput(t *testing.T) {
+	output, _ := merged(t, convert.Options{}, older)
+	require.NoError(t, os.Link(output, output+".root2h5-partial"))
+	_, err := convert.Convert(t.Context(), []string{newer}, output, failingAfter(convert.Options{Force: true}, 1))
+	require.ErrorIs(t, err, errDiskFull)
+	require.NoError(t, verify(t, older, output))
+	requireFiles(t, filepath.Dir(output), "out.h5")
+}
+
 func TestAppendRefusals(t *testing.T) {
 	output, _ := merged(t, convert.Options{Selection: mergeable}, newer)
 	want := dumped(t, output, everything)

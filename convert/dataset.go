@@ -2,6 +2,7 @@ package convert
 
 import (
 	"slices"
+	"strings"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
@@ -17,12 +18,24 @@ type dataset struct {
 	// streamers holds the distinct streamer infos of the sources, by name.
 	streamers map[string][]byte
 	// names has the name of each file that is in, to refuse it a second time.
-	names       map[identity]string
+	names map[identity]string
+	// madeUp has the flag behind each product that no input has, and that must therefore never be filled.
+	madeUp      map[string]string
 	compression hdf5io.Compression
 }
 
 func newDataset() *dataset {
-	return &dataset{streamers: map[string][]byte{}, names: map[identity]string{}}
+	return &dataset{streamers: map[string][]byte{}, names: map[identity]string{}, madeUp: map[string]string{}}
+}
+
+func (d *dataset) noteMadeUp(s Shaping) {
+	if s.Cut != "" {
+		d.madeUp[sourceEntryName] = "--cut"
+	}
+	for _, setting := range s.Set {
+		name, _, _ := strings.Cut(setting, "=")
+		d.madeUp[name] = "--set " + name
+	}
 }
 
 // mergedTree is one tree of the output.
@@ -67,6 +80,8 @@ type part struct {
 	run    *run
 	// stored takes the place of those two if the part is the output that is being appended to or checked.
 	stored events.Source
+	// empty says that the input has no entries, so that its products do not count.
+	empty bool
 	// written says that its rows are in the output already.
 	written bool
 	// has marks the products of the merged tree that the part has. It lacks those past the end.
@@ -149,7 +164,7 @@ func (d *dataset) describe() []treeRecord {
 		}
 	}
 	return mapped(d.trees, func(t *mergedTree) treeRecord {
-		return treeRecord{Path: t.path(), Absent: t.absent(), Dropped: slices.Concat(t.before.Dropped, t.dropped)}
+		return treeRecord{Path: t.path(), Provisional: t.provisional, Absent: t.absent(), Dropped: slices.Concat(t.before.Dropped, t.dropped)}
 	})
 }
 

@@ -117,12 +117,13 @@ func TestInputsThatDoNotMerge(t *testing.T) {
 	for want, got := range map[string]string{
 		"dataset_old.root lacks Events/Jet_tagger, which .*dataset_new.root has; --missing fill or --missing drop": refusal(t, convert.Options{}, older, newer),
 		"dataset_old.root: Events/misfit: entry 0: -1 does not fit in uint64":                                      refusal(t, fill, newer, older),
-		"is the same file as":                    refusal(t, fill, older, newer, testdata+"../testdata/dataset_old.root"),
-		"twin.root is the same file as":          refusal(t, fill, older, twin),
-		"cms_model.root has no tree Runs":        refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"Runs/*"}}}, nano, model),
-		"Uneven/more has 9 entries and its tree": refusal(t, fill, copies(t, testdata+"ragged.root", 2)...),
-		"cutflow cannot be merged":               refusal(t, fill, older, testdata+"beside.root"),
-		`"HLT_Nope" matches nothing`:             refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"HLT_Nope"}}}, older, newer),
+		"^davs://localhost/a.root: not a valid":                                                                    refusal(t, fill, "davs://me:hunter2@localhost/a.root?authz=hunter2"),
+		"is the same file as":                                                                                      refusal(t, fill, older, newer, testdata+"../testdata/dataset_old.root"),
+		"twin.root is the same file as":                                                                            refusal(t, fill, older, twin),
+		"cms_model.root has no tree Runs":                                                                          refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"Runs/*"}}}, nano, model),
+		"Uneven/more has 9 entries and its tree":                                                                   refusal(t, fill, copies(t, testdata+"ragged.root", 2)...),
+		"cutflow cannot be merged":                                                                                 refusal(t, fill, older, testdata+"beside.root"),
+		`"HLT_Nope" matches nothing`:                                                                               refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"HLT_Nope"}}}, older, newer),
 	} {
 		assert.Regexp(t, want, got)
 	}
@@ -146,6 +147,7 @@ func TestBadFilesAreLeftOutWhole(t *testing.T) {
 		output, summary := merged(t, convert.Options{SkipBadFiles: true, Resources: convert.Resources{Ranks: ranks}}, inputs...)
 		assert.Len(t, summary.Bad, 4)
 		assert.Equal(t, dumped(t, want, everything), dumped(t, output, everything))
+		oracle.Python(t, recordInPython+`assert ["trees" in s for s in record["runs"][0]["sources"]] == [1, 0, 0, 1, 0, 0, 1]`, output)
 		_, err := convert.Verify(t.Context(), summary.Inputs, output, convert.Resources{})
 		require.NoError(t, err)
 	}
@@ -194,6 +196,29 @@ with h5py.File(sys.argv[1], "r+") as f: f["Events/MET_pt"][[142, 290]] = -1`, ou
 	_, err := convert.Verify(t.Context(), inputs, output, convert.Resources{Ranks: 3})
 	require.ErrorIs(t, err, convert.ErrDifferent)
 	assert.Regexp(t, `^Events/MET_pt: entry 142 \(42 of .*1.root\): ROOT has`, err.Error())
+}
+
+func TestCutsAcrossFilesAndRuns(t *testing.T) {
+	keep := convert.Selection{Keep: []string{"event"}}
+	cutting := func(cut string) convert.Options {
+		return convert.Options{Selection: keep, Shaping: convert.Shaping{Cut: cut}, SkipBadFiles: true, Append: true}
+	}
+	assert.Regexp(t, "dataset_old.root: Events: --cut: entry 0: .* by zero", refusal(t, cutting("event % nJet == 0"), older, newer))
+
+	// An output that a cut has left empty still has its products, and a later run may lack a trigger that it has.
+	options := cutting("event < 0")
+	options.Keep = []string{"event", "HLT_*"}
+	output, _ := merged(t, options, newer)
+	options.Cut = "HLT_New || event == 101"
+	_, err := convert.Convert(t.Context(), []string{older}, output, options)
+	require.NoError(t, err)
+	_, err = convert.Verify(t.Context(), []string{newer, older}, output, convert.Resources{})
+	require.NoError(t, err)
+	assert.Contains(t, dumped(t, output, convert.Selection{}), `"event":101,"HLT_New":false`)
+
+	options.Cut, options.Missing = "", convert.MissingFill
+	_, err = convert.Convert(t.Context(), copies(t, older, 1), output, options)
+	require.ErrorContains(t, err, "source_entry comes from --cut")
 }
 
 func TestTrainingSet(t *testing.T) {

@@ -43,6 +43,9 @@ func newMiss(flag, pattern string, names []string) miss {
 func (m miss) sameGlob(other miss) bool { return m.Flag == other.Flag && m.Glob == other.Glob }
 
 func (m miss) Error() string {
+	if m.Flag == "--pad" && len(m.Near) == 0 {
+		return fmt.Sprintf("--pad %q matches nothing that is kept and is a list of numbers", m.Glob)
+	}
 	if len(m.Near) == 0 {
 		return fmt.Sprintf("%s %q matches nothing; root2h5 ls shows the names", m.Flag, m.Glob)
 	}

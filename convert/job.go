@@ -191,7 +191,7 @@ func (j *job) persevere(r *run, attempt func() error) error {
 		case s.Stale:
 			r.Scrutiny++
 		default:
-			r.Sources[s.Source].Bad = s.Reason
+			r.Sources[s.Source].leaveOut(s.Reason)
 			// Reading everything first finds all the other bad files at the cost of one more attempt.
 			if lost++; lost > 1 {
 				r.Scrutiny = checkAllEntries

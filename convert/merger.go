@@ -25,10 +25,14 @@ type merger struct {
 	// offsets counts the entries of each tree in this run, by pathKey, and longest those of the longest event tree.
 	offsets map[string]int64
 	longest int64
+	// triggers has the trigger bits that the cut names and some input has, and assumed those that some input lacks.
+	triggers map[string]bool
+	assumed  []miss
 }
 
 func (d *dataset) begin(r *run) *merger {
-	m := &merger{dataset: d, run: r, earlier: map[*mergedTree]int{}, offsets: map[string]int64{}}
+	m := &merger{dataset: d, run: r, earlier: map[*mergedTree]int{}, offsets: map[string]int64{}, triggers: map[string]bool{}}
+	d.noteMadeUp(r.Shaping)
 	for _, t := range d.trees {
 		if !t.provisional {
 			m.earlier[t] = len(t.schema.Products)
@@ -38,7 +42,8 @@ func (d *dataset) begin(r *run) *merger {
 }
 
 func (m *merger) add(s *source, found *survey) error {
-	if s.Bad = found.Bad; s.Bad != "" {
+	if found.Bad != "" {
+		s.leaveOut(found.Bad)
 		return nil
 	}
 	if other, seen := m.names[found.Identity]; seen && found.Identity.UUID != "" {
@@ -57,7 +62,7 @@ func (m *merger) add(s *source, found *survey) error {
 		m.withEvents = append(m.withEvents, s)
 	}
 	for _, surveyed := range found.Trees {
-		p, key := &part{name: s.Name, source: s, run: m.run, origin: surveyed.Origin}, pathKey(surveyed.Schema.Path)
+		p, key := &part{name: s.Name, source: s, run: m.run, origin: surveyed.Origin, empty: surveyed.Origin.AllEntries == 0}, pathKey(surveyed.Schema.Path)
 		if m.offsets[key] += p.AllEntries; p.HasEvents {
 			m.longest = max(m.longest, m.offsets[key])
 		}
@@ -65,6 +70,7 @@ func (m *merger) add(s *source, found *survey) error {
 			return err
 		}
 	}
+	m.noteTriggers(found)
 	return m.addObjects(s.Name, found.Objects)
 }
 
@@ -84,15 +90,15 @@ func (t *mergedTree) add(p *part, own *schema.Tree) error {
 		}
 	}
 	switch {
-	case len(t.parts) == 1, t.provisional && p.AllEntries > 0:
+	case len(t.parts) == 1, t.provisional && !p.empty:
 		for _, empty := range t.parts {
 			empty.has = nil
 		}
-		t.schema, t.provisional = *own, p.AllEntries == 0
+		t.schema, t.provisional = *own, p.empty
 		t.schema.Products = slices.Clone(own.Products)
 		t.first, p.has = slices.Repeat([]*part{p}, len(own.Products)), slices.Repeat([]bool{true}, len(own.Products))
 		return nil
-	case p.AllEntries == 0:
+	case p.empty:
 		return nil // what an empty tree would have had does not matter
 	}
 	return t.mergeProducts(p, own)

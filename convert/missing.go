@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,13 +33,50 @@ func (m *merger) finish() error {
 		}
 		return m.misses[0]
 	}
+	if err := m.checkTriggers(); err != nil {
+		return err
+	}
 	for _, t := range slices.Clone(m.trees) {
-		if err := m.checkTree(t); err != nil {
+		if err := cmp.Or(m.checkShaped(t), m.checkTree(t)); err != nil {
 			return err
 		}
 		t.settleForms()
 	}
 	return m.run.Selection.checkEntries(m.longest)
+}
+
+func (m *merger) noteTriggers(found *survey) {
+	for _, t := range found.Trees {
+		if s := t.Origin.Shaped; s != nil {
+			for _, name := range s.Triggers {
+				m.triggers[name] = true
+			}
+			m.assumed = append(m.assumed, s.Assumed...)
+		}
+	}
+}
+
+// checkTriggers makes sure that what the cut took for a trigger bit that did not fire is one, and not a typo.
+func (m *merger) checkTriggers() error {
+	for t, n := range m.earlier {
+		for _, p := range t.schema.Products[:n] {
+			m.triggers[p.Name] = m.triggers[p.Name] || isTriggerBit(p)
+		}
+	}
+	if i := slices.IndexFunc(m.assumed, func(a miss) bool { return !m.triggers[a.Glob] }); i >= 0 {
+		return fmt.Errorf("in at least one input, %w", m.assumed[i])
+	}
+	return nil
+}
+
+// checkShaped refuses a cut that fits a tree in some inputs and not in others.
+func (m *merger) checkShaped(t *mergedTree) error {
+	ofRun := slices.DeleteFunc(slices.Clone(t.parts), func(p *part) bool { return p.run != m.run || p.empty })
+	i := slices.IndexFunc(ofRun, func(p *part) bool { return p.Shaped == nil })
+	if i >= 0 && slices.ContainsFunc(ofRun, func(p *part) bool { return p.Shaped != nil }) {
+		return fmt.Errorf("%s: %s: --cut names something that this input lacks", ofRun[i].name, t.path())
+	}
+	return nil
 }
 
 const missingAdvice = "; --missing fill or --missing drop says what to do"
@@ -60,13 +98,16 @@ func (m *merger) checkTree(t *mergedTree) error {
 	}
 	keep := slices.Repeat([]bool{true}, len(t.schema.Products))
 	for i, product := range t.schema.Products {
-		lacking := slices.IndexFunc(t.parts, func(p *part) bool { return p.AllEntries > 0 && p.lacks(i) })
+		lacking := slices.IndexFunc(t.parts, func(p *part) bool { return !p.empty && p.lacks(i) })
+		if flag := m.madeUp[product.Name]; lacking >= 0 && flag != "" && t.parts[0].run != m.run {
+			return fmt.Errorf("%s/%s comes from %s, which every run of one output needs if any has it", t.path(), product.Name, flag)
+		}
 		if lacking < 0 || isTriggerBit(product) || m.run.Missing == MissingFill {
 			continue
 		}
 		if i < m.earlier[t] {
 			// Earlier runs have had their say on their own files.
-			lacking = slices.IndexFunc(t.parts, func(p *part) bool { return p.run == m.run && p.AllEntries > 0 && p.lacks(i) })
+			lacking = slices.IndexFunc(t.parts, func(p *part) bool { return p.run == m.run && !p.empty && p.lacks(i) })
 		}
 		switch {
 		case lacking < 0:

@@ -96,6 +96,8 @@ func (o Options) check(inputs []string, output string) error {
 		return fmt.Errorf("%s: the output has to be a local file", remote.Redact(output))
 	case o.Missing != MissingIsError && o.Missing != MissingFill && o.Missing != MissingDrop:
 		return fmt.Errorf("--missing is fill or drop, not %q", o.Missing)
+	case o.Checkpoint < 0:
+		return errors.New("--checkpoint cannot be negative")
 	case o.Append && o.Force:
 		return errors.New("--append keeps the output and --force replaces it: choose one")
 	}

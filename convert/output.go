@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -69,6 +70,8 @@ type hdf5Output struct {
 	path    string
 	inPlace bool
 	file    *wholefile.File
+	// superblock is as it was before an append.
+	superblock []byte
 }
 
 // claim opens the file on rank 0, and locks it.
@@ -90,6 +93,7 @@ func (o *hdf5Output) claim() (err error) {
 	if now, err := os.Stat(o.output); err != nil || now.Size() != o.existing.size {
 		return errors.New(o.output + " was changed by another program in the meantime")
 	}
+	o.superblock = o.readSuperblock()
 	return nil
 }
 
@@ -169,11 +173,29 @@ func (o *hdf5Output) commit() error {
 func (o *hdf5Output) release(keep bool) {
 	switch {
 	case o.file == nil:
-	case keep || o.inPlace || !o.team.leads():
+	case o.inPlace && o.team.leads():
+		o.dropFailedAppend()
+		o.file.Close()
+	case keep || !o.team.leads():
 		o.file.Close()
 	default:
 		o.file.Discard()
 	}
+}
+
+// dropFailedAppend gives back the space of an append that never reached the superblock.
+func (o *hdf5Output) dropFailedAppend() {
+	if o.superblock != nil && bytes.Equal(o.superblock, o.readSuperblock()) {
+		_ = o.file.Temporary.Truncate(o.existing.size) // what lies past the end does no harm
+	}
+}
+
+func (o *hdf5Output) readSuperblock() []byte {
+	superblock := make([]byte, 48)
+	if _, err := o.file.ReadAt(superblock, 0); err != nil {
+		return nil
+	}
+	return superblock
 }
 
 type npyOutput struct {

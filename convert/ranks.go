@@ -141,13 +141,27 @@ func onRanks(ctx context.Context, r Resources, job func(context.Context, team, R
 	case r.Ranks > 1:
 		each := r
 		each.Memory, each.Threads = max(1, r.eighths(8)/int64(r.Ranks)), max(1, r.threads()/r.Ranks)
-		if err = mpi.Run(ctx, r.Ranks, func(comm mpi.Comm) error { return asRank(comm, each) }); err != nil {
-			if failed, ok := errors.AsType[*mpi.RankError](err); ok {
-				err = failed.Err // which goroutine it was means nothing to the user
+		var ofLeader error
+		err = mpi.Run(ctx, r.Ranks, func(comm mpi.Comm) error {
+			err := asRank(comm, each)
+			if comm.Rank() == 0 {
+				ofLeader = err
 			}
+			return err
+		})
+		if failed, ok := errors.AsType[*mpi.RankError](err); ok {
+			err = failed.Err // which goroutine it was means nothing to the user
+		}
+		if isResumable(ofLeader) && !isResumable(err) {
+			err = ResumableError{err}
 		}
 	default:
 		return job(ctx, team{}, r)
 	}
 	return summary, err
+}
+
+func isResumable(err error) bool {
+	_, is := errors.AsType[ResumableError](err)
+	return is
 }

@@ -67,6 +67,11 @@ type source struct {
 
 func (s *source) isBad() bool { return s.Bad != "" }
 
+// leaveOut also forgets what an earlier attempt found in the file.
+func (s *source) leaveOut(reason string) {
+	*s = source{Name: s.Name, Bad: reason, location: s.location}
+}
+
 // identity tells a file from others, under any name. UUID is empty if the file has none.
 type identity struct {
 	UUID string `json:"uuid,omitempty"`
@@ -83,6 +88,8 @@ type contribution struct {
 
 type treeRecord struct {
 	Path string `json:"path"`
+	// Provisional says that no input had entries, so that the products are those of the first that will.
+	Provisional bool `json:"provisional,omitempty"`
 	// Absent has, for each product that some sources lack, the rows that were filled in.
 	Absent map[string][]events.Range `json:"absent,omitempty"`
 	// Dropped are the products that were left out because some sources lack them.

@@ -26,7 +26,11 @@ type SkippedKey struct {
 	Reason string `json:"reason"`
 }
 
-var eventTreeNames = []string{"Events", "events", "CollectionTree"}
+var (
+	eventTreeNames = []string{"Events", "events", "CollectionTree"}
+	// bookkeepingNames are not taken for event trees even in a file that has lost its own.
+	bookkeepingNames = []string{"Runs", "LuminosityBlocks", "MetaData", "ParameterSets", "Parentage"}
+)
 
 // choose applies a selection to one file, in which each glob has to match.
 func (s Selection) choose(in *input) (*chosen, error) {
@@ -62,7 +66,7 @@ func (s Selection) chooseLoosely(in *input) (*chosen, error) {
 	}
 	if !slices.ContainsFunc(c.trees, func(t *tree) bool { return t.hasEvents }) {
 		for _, t := range c.trees {
-			t.hasEvents = true
+			t.hasEvents = len(s.Trees) > 0 || !slices.Contains(bookkeepingNames, t.path())
 		}
 	}
 	c.misses = append(c.misses, s.chooseProducts(c.trees)...)

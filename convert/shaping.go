@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -33,8 +34,9 @@ const sourceEntryName = "source_entry"
 
 // shaped is what it takes to shape one tree of one input.
 type shaped struct {
-	// Triggers are the trigger bits that the cut names and this file lacks.
+	// Triggers are the trigger bits that the cut names and this file has, and Assumed those that it lacks.
 	Triggers []string
+	Assumed  []miss
 	Pads     []shape.Pad
 	// Mask, Tally and Padded are found from the data.
 	Mask   []byte
@@ -57,12 +59,10 @@ func (s Shaping) plan(trees []*tree, origins []origin, hasOtherInputs bool) (mis
 		}
 		o.Shaped = &shaped{}
 		if s.Cut != "" && (o.AllEntries > 0 || !hasOtherInputs) {
-			lacking, err := s.planCut(t, o, hasOtherInputs)
-			if err != nil {
+			if err := s.planCut(t, o, hasOtherInputs); err != nil {
 				o.Shaped, misfit = nil, cmp.Or(misfit, fmt.Errorf("%s: --cut: %w", t.path(), err))
 				continue
 			}
-			misses = append(misses, lacking...)
 		}
 		for product, p := range t.source().Schema().Products {
 			if shape.CanPad(p.Type) {
@@ -73,34 +73,41 @@ func (s Shaping) plan(trees []*tree, origins []origin, hasOtherInputs bool) (mis
 	if misfit != nil && !slices.ContainsFunc(origins, func(o origin) bool { return o.Shaped != nil }) {
 		return nil, misfit
 	}
-	unpadded, err := s.planPads(kept, func(t *tree) *shaped { return origins[slices.Index(trees, t)].Shaped })
-	return append(misses, unpadded...), err
+	return s.planPads(kept, func(t *tree) *shaped { return origins[slices.Index(trees, t)].Shaped })
 }
 
 // planCut finds what a cut reads. A trigger bit that the file lacks is false, if some other input turns out to have it.
-func (s Shaping) planCut(t *tree, o *origin, hasOtherInputs bool) (misses []miss, err error) {
-	if hasOtherInputs {
-		names := mapped(t.whole.Schema().Products, func(p schema.Product) string { return p.Name })
-		for _, word := range regexp.MustCompile(`\w+`).FindAllString(s.Cut, -1) {
-			if isTriggerName(word) && !slices.Contains(names, word) && !slices.Contains(o.Shaped.Triggers, word) {
-				o.Shaped.Triggers, misses = append(o.Shaped.Triggers, word), append(misses, newMiss("--cut", word, names))
-			}
+func (s Shaping) planCut(t *tree, o *origin, hasOtherInputs bool) error {
+	products := t.whole.Schema().Products
+	names := mapped(products, func(p schema.Product) string { return p.Name })
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`[\w.]+`).FindAllString(s.Cut, -1)))) {
+		switch i := slices.Index(names, word); {
+		case i >= 0 && isTriggerBit(products[i]):
+			o.Shaped.Triggers = append(o.Shaped.Triggers, word)
+		case i < 0 && hasOtherInputs && isTriggerName(word) && !strings.Contains(word, ".") && !strings.Contains(s.Cut, word+`"`) &&
+			!strings.Contains(s.Cut, word+"'"):
+			o.Shaped.Assumed = append(o.Shaped.Assumed, newMiss("--cut", word, names))
 		}
 	}
 	_, condition, err := s.condition(t.whole, o)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	for _, i := range o.Products {
+		if products[i].Entries != o.AllEntries {
+			return fmt.Errorf("%s has %d entries and its tree %d, so it cannot be cut; --drop leaves it out", names[i], products[i].Entries, o.AllEntries)
+		}
 	}
 	used := slices.DeleteFunc(slices.Clone(condition.Products), func(p int) bool { return p >= o.AllProducts })
 	o.Needed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Products, used))))
-	return misses, nil
+	return nil
 }
 
 func (s Shaping) condition(whole events.Source, o *origin) (source events.Source, condition *cut.Condition, err error) {
-	if source = whole; len(o.Shaped.Triggers) > 0 {
+	if source = whole; len(o.Shaped.Assumed) > 0 {
 		products := slices.Clone(whole.Schema().Products)
-		for _, name := range o.Shaped.Triggers {
-			products = append(products, schema.Product{Name: name, Type: schema.Of(schema.Bool)})
+		for _, assumed := range o.Shaped.Assumed {
+			products = append(products, schema.Product{Name: assumed.Glob, Type: schema.Of(schema.Bool)})
 		}
 		if source, err = merge.Adapt(whole, products); err != nil {
 			return nil, nil, err
@@ -165,9 +172,11 @@ func (s Shaping) measure(ctx context.Context, in *input, whole events.Source, o 
 			return nil, optionError{aboutFile(in.name, err)}
 		}
 		in.prefetch(events.Select(source, condition.Products, o.Read))
-		mask, err := shape.Evaluate(ctx, source, condition, o.Read, r.pipeline())
-		if err != nil {
-			return nil, err
+		mask, err := shape.Evaluate(ctx, blamed{Source: source}, condition, o.Read, r.pipeline())
+		if unreadable, ok := errors.AsType[inputError](err); ok {
+			return nil, unreadable.error
+		} else if err != nil {
+			return nil, optionError{fmt.Errorf("%s: %s: --cut: %w", in.name, pathOf(whole.Schema().Path), err)}
 		}
 		o.Shaped.Mask = mask.Encode()
 	}

@@ -204,7 +204,7 @@ func (s *surveyor) origins(trees []*tree) ([]origin, error) {
 			AllProducts: len(whole.Products), AllEntries: whole.Entries,
 		}
 	}
-	misses, err := r.Shaping.plan(trees, origins, len(r.Sources) > 1)
+	misses, err := r.Shaping.plan(trees, origins, len(r.Sources) > 1 || len(s.merger.earlier) > 0)
 	if s.result.Misses = append(s.result.Misses, misses...); err != nil {
 		return nil, optionError{aboutFile(s.opened.in.name, err)}
 	}

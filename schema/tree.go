@@ -1,5 +1,7 @@
 package schema
 
+import "strings"
+
 // Tree describes a table of events: a TTree or an RNTuple.
 type Tree struct {
 	// Path is the tree's directories and then its name. Each may hold any byte, "/" included.
@@ -23,22 +25,36 @@ type Product struct {
 	Counter string `json:"counter,omitempty"`
 	// Form describes the product's class to a serializer that needs more than the type. To all else it is just text.
 	Form string `json:"form,omitempty"`
+	// Compound, when not empty, is shared by products that are read and written together, so that a store can keep
+	// them in one row under that name. They have the same Entries.
+	Compound string `json:"compound,omitempty"`
 }
 
 // Groups partitions the indices of the products into those that are read and written together:
-// products that share a counter form one group, and every other product is alone.
+// each compound is one, as are the other products that share a counter, and every other product is alone.
 func (t *Tree) Groups() [][]int {
 	var groups [][]int
-	byCounter := map[string]int{}
-	for i, p := range t.Products {
-		if g, ok := byCounter[p.Counter]; ok {
+	byKey := map[groupKey]int{}
+	for i := range t.Products {
+		key := t.Products[i].groupKey()
+		if g, ok := byKey[key]; ok {
 			groups[g] = append(groups[g], i)
 			continue
 		}
-		if p.Counter != "" {
-			byCounter[p.Counter] = len(groups)
+		if key != (groupKey{}) {
+			byKey[key] = len(groups)
 		}
 		groups = append(groups, []int{i})
 	}
 	return groups
+}
+
+// Prefix returns a product's name up to its first underscore or dot, not counting one at the start.
+// The lists of one collection, such as Jet_pt and Jet_eta, have the same.
+func Prefix(name string) string {
+	skipped := len(name) - len(strings.TrimLeft(name, "_."))
+	if i := strings.IndexAny(name[skipped:], "_."); i >= 0 {
+		return name[:skipped+i]
+	}
+	return name
 }

@@ -11,6 +11,7 @@ import (
 
 	"example.org/root2h5/convert"
 	"example.org/root2h5/internal/filelist"
+	"example.org/root2h5/internal/remote"
 	"example.org/root2h5/internal/wholefile"
 	"example.org/root2h5/mpi"
 )
@@ -24,7 +25,7 @@ func listInputs(command *cobra.Command, names []string, list string) ([]string, 
 	if list != "" {
 		listed, err := readList(command, list)
 		if err != nil {
-			return nil, wholefile.About(list, err)
+			return nil, wholefile.About(remote.Redact(list), err)
 		}
 		names = append(names, listed...)
 	}

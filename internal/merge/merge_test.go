@@ -43,12 +43,13 @@ func TestAdaptWidensAndFills(t *testing.T) {
 		schema.Product{Name: "HLT_new", Type: schema.Of(schema.Bool)},
 		schema.Product{Name: "Jet_new", Type: listOf(schema.Float32), Counter: "nJet"},
 		schema.Product{Name: "Jet_id", Type: listOf(schema.Int32), Counter: "nJet"},
+		schema.Product{Name: "Jet_own", Type: listOf(schema.Int8), Counter: "nJet_own"},
 		schema.Product{Name: "Tau_pt", Type: listOf(schema.Float32), Counter: "nTau"},
 		schema.Product{Name: "x", Type: schema.Of(schema.Float64)},
 		schema.Product{Name: "next", Type: schema.Pointer})
 	require.NoError(t, err)
 	assert.Equal(t, []string{
-		`[false,false]`, `[["NaN","NaN"],[]]`, `[[-1,7],[]]`, `[[],[]]`, `[0.5,-2]`,
+		`[false,false]`, `[["NaN","NaN"],[]]`, `[[-1,7],[]]`, `[[0,0],[]]`, `[[],[]]`, `[0.5,-2]`,
 		`[{"table":-1,"row":-1},{"table":-1,"row":-1}]`,
 	}, rows)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/schema"
@@ -113,7 +112,7 @@ func sameAxes(a, b record) bool {
 		return x == nil && y == nil || x != nil && y != nil && x.Type.Equal(y.Type) && x.Equal(y)
 	}
 	return a.Column != nil && b.Column != nil && slices.EqualFunc(a.Children, b.Children, func(x, y events.Column) bool {
-		return !slices.ContainsFunc(strings.Fields("binedges labels"), func(name string) bool {
+		return !slices.ContainsFunc([]string{"binedges", "labels"}, func(name string) bool {
 			return !same(record{&x}.get(name), record{&y}.get(name))
 		})
 	})

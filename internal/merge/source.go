@@ -10,20 +10,20 @@ import (
 )
 
 // Adapt returns a view of a source that has the given products, whose types [schema.Merge] has made from its own.
-// A product that the source lacks is filled: with false, 0, NaN, null or an empty list. An array that shares its
-// counter with one that the source has gets that one's lengths, so that the members of an object stay side by side.
+// A product that the source lacks is filled: with false, 0, NaN, null or an empty list. A list whose counter,
+// or else whose prefix, is that of one that the source has gets that one's lengths, so that a collection stays aligned.
 func Adapt(source events.Source, products []schema.Product) (events.Source, error) {
 	own := source.Schema()
 	tree := *own
 	tree.Products = slices.Clone(products)
-	a := &adapted{source: source, tree: &tree, from: schema.MatchProducts(&tree, own), siblings: map[string]int{}}
+	a := &adapted{source: source, tree: &tree, from: schema.MatchProducts(&tree, own)}
 	a.converters = make([]converter, len(products))
 	for i, j := range a.from {
 		p := &tree.Products[i]
 		if p.Entries = own.Entries; j < 0 {
 			continue
 		}
-		p.Entries, a.siblings[p.Counter] = own.Products[j].Entries, i
+		p.Entries = own.Products[j].Entries
 		if t := own.Products[j].Type; !t.Equal(p.Type) {
 			if merged, err := schema.Merge(p.Type, t); err != nil || !merged.Equal(p.Type) {
 				return nil, fmt.Errorf("%s: the type %.200v does not fit in %.200v", p.Name, t, p.Type)
@@ -31,8 +31,29 @@ func Adapt(source events.Source, products []schema.Product) (events.Source, erro
 			a.converters[i] = convertProduct(p.Type, t)
 		}
 	}
-	delete(a.siblings, "")
+	a.findSiblings()
 	return a, nil
+}
+
+func (a *adapted) findSiblings() {
+	byCounter, byPrefix := map[string]int{}, map[string]int{}
+	for i, p := range slices.Backward(a.tree.Products) {
+		if a.from[i] >= 0 && p.Type.Kind == schema.List && p.Entries == a.tree.Entries {
+			byCounter[p.Counter], byPrefix[schema.Prefix(p.Name)] = i, i
+		}
+	}
+	a.siblings = slices.Repeat([]int{-1}, len(a.from))
+	for i, p := range a.tree.Products {
+		if a.from[i] >= 0 || p.Type.Kind != schema.List {
+			continue
+		}
+		if sibling, ok := byCounter[p.Counter]; ok && p.Counter != "" {
+			a.siblings[i] = sibling
+		} else if sibling, ok := byPrefix[schema.Prefix(p.Name)]; ok {
+			a.siblings[i] = sibling
+		}
+		byCounter[p.Counter] = a.siblings[i] // the lists of one counter have to agree
+	}
 }
 
 type adapted struct {
@@ -41,8 +62,8 @@ type adapted struct {
 	// from has the source's index of each product, or -1, and converters what it needs, if anything.
 	from       []int
 	converters []converter
-	// siblings has, for each counter, a product that the source has.
-	siblings map[string]int
+	// siblings has, for each list that the source lacks, the product whose lengths it takes, or -1.
+	siblings []int
 }
 
 func (a *adapted) Schema() *schema.Tree { return a.tree }
@@ -65,12 +86,11 @@ func (a *adapted) NewReader(products []int) events.Reader {
 		return slices.Index(inner, a.from[product])
 	}
 	for _, p := range products {
-		sibling, hasSibling := a.siblings[a.tree.Products[p].Counter]
 		switch {
 		case a.from[p] >= 0:
 			r.places = append(r.places, place(p))
-		case hasSibling:
-			r.places = append(r.places, place(sibling))
+		case a.siblings[p] >= 0:
+			r.places = append(r.places, place(a.siblings[p]))
 		default:
 			r.places = append(r.places, -1)
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -60,7 +61,7 @@ func Open(ctx context.Context, url string, options Options) (*File, error) {
 
 func open(ctx context.Context, url string, options Options) (*File, error) {
 	l, ok := parseLocation(url)
-	if !ok || !IsURL(url) {
+	if !ok || !slices.Contains(schemes, l.scheme) {
 		return nil, errors.New("not a valid root:// or http(s):// URL")
 	}
 	store, err := os.CreateTemp("", "root2h5-remote-")

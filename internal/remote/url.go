@@ -8,10 +8,10 @@ import (
 
 var schemes = []string{"root", "xroot", "http", "https"}
 
-// IsURL reports whether name is for [Open] rather than a local path.
+// IsURL reports whether name is for [Open] rather than a local path. One of an unknown scheme holds secrets too.
 func IsURL(name string) bool {
 	scheme, _, found := strings.Cut(name, "://")
-	return found && slices.Contains(schemes, strings.ToLower(scheme))
+	return found && !strings.ContainsAny(scheme, `/\`)
 }
 
 // Redact returns a URL without its user, password, query and fragment, and any other name unchanged.

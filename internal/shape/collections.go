@@ -1,8 +1,8 @@
 package shape
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"example.org/root2h5/schema"
 )
@@ -27,18 +27,9 @@ type family struct {
 func (l *list) family() family {
 	f := family{counter: l.product.Counter, length: l.Length, entries: l.product.Entries}
 	if f.counter == "" {
-		f.prefix = prefix(l.product.Name)
+		f.prefix = schema.Prefix(l.product.Name)
 	}
 	return f
-}
-
-// prefix returns a name up to its first underscore or dot, not counting one at the start.
-func prefix(name string) string {
-	skipped := len(name) - len(strings.TrimLeft(name, "_."))
-	if i := strings.IndexAny(name[skipped:], "_."); i >= 0 {
-		return name[:skipped+i]
-	}
-	return name
 }
 
 // collections divides the families by their lengths. It also returns the list of each that is cheapest to read.
@@ -47,9 +38,14 @@ func (p *Padding) collections(tally Tally) (collections []Collection, smallest [
 		family
 		print int64
 	}
-	places := map[key]int{}
+	places, prefixes := map[key]int{}, map[string]string{}
 	for i, l := range p.lists {
 		k := key{l.family(), *tally.print(i)}
+		// Some writers give every array a counter of its own, so a counter stands for the prefix of its first list.
+		if k.counter != "" {
+			prefixes[k.counter] = cmp.Or(prefixes[k.counter], schema.Prefix(l.product.Name))
+			k.counter, k.prefix = "", prefixes[k.counter]
+		}
 		place, ok := places[k]
 		if !ok {
 			place, places[k] = len(collections), len(collections)
@@ -71,7 +67,7 @@ func nameMasks(collections []Collection, tree *schema.Tree) {
 	for _, c := range collections {
 		var prefixes []string
 		for _, name := range c.Products {
-			prefixes = append(prefixes, prefix(name))
+			prefixes = append(prefixes, schema.Prefix(name))
 		}
 		slices.Sort(prefixes)
 		for _, p := range slices.Compact(prefixes) {
@@ -84,8 +80,8 @@ func nameMasks(collections []Collection, tree *schema.Tree) {
 	}
 	for _, c := range collections {
 		stem := c.Products[0]
-		if users[prefix(stem)] == 1 {
-			stem = prefix(stem)
+		if users[schema.Prefix(stem)] == 1 {
+			stem = schema.Prefix(stem)
 		}
 		names = append(names, stem+"_valid")
 	}

@@ -21,6 +21,14 @@ func CreateAt(temporary, name string, replace bool, remedy string) (*File, error
 	return f, f.Lock()
 }
 
+// DropSecondName removes a temporary name that a kill in the middle of Commit has left on the finished file.
+func DropSecondName(temporary, name string) {
+	a, _ := os.Lstat(temporary)
+	if b, _ := os.Lstat(name); os.SameFile(a, b) {
+		os.Remove(temporary)
+	}
+}
+
 // Attach opens an existing file to be written in place. Its errors speak of name. It needs Close, and no Commit.
 func Attach(path, name string) (*File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR, 0)

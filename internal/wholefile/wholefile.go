@@ -108,6 +108,7 @@ func (f *File) Commit() error {
 	if !f.replace {
 		// A link, unlike a rename, fails if the name has been taken meanwhile. Not every file system has links.
 		if os.Link(f.Temporary.Name(), f.name) == nil {
+			os.Remove(f.Temporary.Name())
 			return nil
 		}
 		if _, err := os.Lstat(f.name); !errors.Is(err, fs.ErrNotExist) {
