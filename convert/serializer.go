@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/layout"
@@ -53,18 +55,26 @@ func (c *converter) chooseSerializer() error {
 }
 
 // withForms returns the schema of what a tree gives, with the form of each product if the job needs that.
-func (j *job) withForms(ctx context.Context, view events.Source, t *tree) *schema.Tree {
-	if !j.needsForms {
+func (s *surveyor) withForms(ctx context.Context, view events.Source, t *tree) *schema.Tree {
+	if !s.needsForms {
 		return view.Schema()
 	}
-	s := *view.Schema()
-	s.Products = slices.Clone(s.Products)
-	for i, chosen := range schema.MatchProducts(&s, t.source().Schema()) {
-		if p := &s.Products[i]; chosen >= 0 {
-			p.Form = rootwire.FitForm(rootio.Form(ctx, t.whole, t.products[chosen], t.entries), p.Type, "it is padded")
+	described := *view.Schema()
+	described.Products = slices.Clone(described.Products)
+	var group errgroup.Group
+	group.SetLimit(s.each.threads())
+	for i, chosen := range schema.MatchProducts(&described, t.source().Schema()) {
+		if p := &described.Products[i]; chosen >= 0 {
+			group.Go(func() error {
+				if form := rootio.Form(ctx, t.whole, t.products[chosen], t.entries); form != "" {
+					p.Form = rootwire.FitForm(form, p.Type, "it is padded")
+				}
+				return nil
+			})
 		}
 	}
-	return &s
+	_ = group.Wait() // none fails
+	return &described
 }
 
 // settleForms leaves the form of a class only to those products whose merged values are all objects of it.

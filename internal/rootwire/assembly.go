@@ -118,8 +118,11 @@ func (a *Assembly) Form(catalog *Catalog, class string, t *schema.Type, shown ..
 			a.facts.add(lesson{subject: subject{inBranch, at}, detail: strconv.Itoa(i)})
 		}
 	}
-	const why = "its branches do not hold just the members that its class describes"
-	return FitForm(newForm(catalog, class, &a.facts).String(), t, why)
+	f := newForm(catalog, class, &a.facts)
+	if f.hasPointees() && !f.isOrderedLike(f) {
+		return BareForm(f.String(), "it has pointers, and its entries store them in different orders")
+	}
+	return FitForm(f.String(), t, "its branches do not hold just the members that its class describes")
 }
 
 // adopt moves lessons from a site within a branch to that in the whole. Those about a class stay where they are.
