@@ -1,8 +1,6 @@
 package convert
 
 import (
-	"slices"
-
 	"example.org/root2h5/layout"
 )
 
@@ -17,7 +15,7 @@ func (c *converter) fileOptions() layout.Options {
 // eventTree returns the path of the first tree of events, if there is one.
 func (d *dataset) eventTree() []string {
 	for _, t := range d.trees {
-		if slices.ContainsFunc(t.parts, func(p *part) bool { return p.HasEvents }) {
+		if t.hasEvents() {
 			return t.schema.Path
 		}
 	}

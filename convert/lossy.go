@@ -105,7 +105,7 @@ func (d *dataset) applyLossy(item string) error {
 	}
 	var all []string
 	for _, t := range d.trees {
-		all = append(all, t.productNames("")...)
+		all = append(all, t.productNames(t.lossyPrefix())...)
 	}
 	var unfit error
 	misses := matchAll(lossyFlag, []string{patterns}, all, func(pattern string) bool {
@@ -113,7 +113,7 @@ func (d *dataset) applyLossy(item string) error {
 		for _, t := range d.trees {
 			names := t.productNames(t.path() + "/")
 			if !strings.Contains(pattern, "/") || len(match(pattern, names)) == 0 {
-				if names = t.productNames(""); !slices.ContainsFunc(t.parts, func(p *part) bool { return p.HasEvents }) {
+				if names = t.productNames(""); !t.hasEvents() {
 					continue
 				}
 			}
@@ -133,6 +133,18 @@ func (d *dataset) applyLossy(item string) error {
 		return misses[0]
 	}
 	return unfit
+}
+
+func (t *mergedTree) hasEvents() bool {
+	return slices.ContainsFunc(t.parts, func(p *part) bool { return p.HasEvents })
+}
+
+// lossyPrefix is what a glob needs before the name of a product.
+func (t *mergedTree) lossyPrefix() string {
+	if t.hasEvents() {
+		return ""
+	}
+	return t.path() + "/"
 }
 
 func (t *mergedTree) productNames(prefix string) []string {

@@ -51,7 +51,7 @@ func (p pipeline) apply(s *stages, data []byte, mask uint32) []byte {
 		case filterDeflate:
 			data = s.replace(deflate(data, stage.parameter, planes))
 		case filterZstd:
-			data = s.replace(compressZstd(data, stage.parameter))
+			data = s.replace(compressZstd(data, stage.parameter, planes))
 		case filterLZ4:
 			data = s.replace(compressLZ4(data))
 		case filterFletcher32:

@@ -81,7 +81,7 @@ for name, d in h5py.File(sys.argv[1]).items():
     got = b""
     for row in range(0, len(d), size // 4):
         frame = d.id.read_direct_chunk((row,))[1][:-4]
-        assert frame[4] & 0x20, "a single segment, which gives its size"
+        assert frame[4] & 0xe0, "the frame gives its size"
         planes = subprocess.run(["zstd", "-d"], input=frame, capture_output=True, check=True).stdout
         got += np.frombuffer(planes, "u1").reshape(4, -1).T.tobytes()
     assert got[:len(want)] == want, name
@@ -177,14 +177,14 @@ func TestDirectChunks(t *testing.T) {
 	spec := DatasetSpec{Type: Float64, Dims: []int64{6}, ChunkRows: 8, Filters: allFilters}
 	spec.Filters.ZFP = zfp.Rate(16)
 	from := must(build(t, func(root *GroupWriter) {
-		require.NoError(t, must(root.CreateDataset("d", spec)).Append(encode(waves(6*19))))
+		require.NoError(t, must(root.CreateDataset("d", spec)).Append(encode(waves(6*20))))
 	}).root().Dataset("d"))
 	values := readAll(t, from)
 
 	copied := build(t, func(root *GroupWriter) {
 		to := must(root.CreateDataset("d", spec))
 		require.ErrorContains(t, to.AppendChunk(3, []byte{0}, 0), "the first chunk is partial")
-		for i, rows := range []int64{8, 8, 3} {
+		for i, rows := range []int64{8, 8, 4} {
 			stored, mask, err := from.ReadChunk(nil, int64(i))
 			require.NoError(t, err)
 			require.NoError(t, to.AppendChunk(rows, stored, mask))
@@ -209,5 +209,22 @@ func FuzzLZ4(f *testing.F) {
 		got := make([]byte, len(data))
 		require.NoError(t, decompressLZ4(got, compressLZ4(data)))
 		require.True(t, bytes.Equal(data, got))
+	})
+}
+
+func FuzzPipeline(f *testing.F) {
+	values := encode(waves(16))
+	for _, c := range []Compression{{Zstd, 1}, {LZ4, 0}} {
+		p := must(Filters{ZFP: zfp.Rate(8), Compression: c}.pipeline(Float64, []int64{4, 4}))
+		stream, _, _ := p[0].zfp.compress(values)
+		f.Add(p.encode(), uint32(skipShuffle|skipCodec), stream)
+		f.Add(p.encode(), uint32(skipZFP), p.apply(new(stages), values, skipZFP))
+	}
+	f.Fuzz(func(_ *testing.T, message []byte, mask uint32, chunk []byte) {
+		c := cursor{rest: message}
+		if p := decodePipeline(&c); c.err == nil {
+			p.filters()
+			_ = p.without(mask, nil).undo(make([]byte, len(values)), chunk)
+		}
 	})
 }

@@ -101,6 +101,10 @@ func (d *DatasetWriter) filterChunk(s *stages, c pendingChunk) (stored []byte, m
 			p = d.pipelineFor(rows)
 		}
 		mask = c.forcedMask
+		// At a fixed rate padding costs as much as values do, and to a lossless codec next to nothing.
+		if mask == 0 && c.index > 0 && c.rows < d.spec.ChunkRows/2 && p[0].zfp.codec.FixedRate() {
+			mask = skipZFP
+		}
 	}
 	if d.isLossy() && mask == 0 {
 		mask = skipZFP

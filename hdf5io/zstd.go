@@ -1,6 +1,8 @@
 package hdf5io
 
 import (
+	"bytes"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -9,6 +11,12 @@ import (
 )
 
 // A chunk of filter 32015 is one Zstandard frame, and the filter's parameter is the level.
+// The plugin misreads a frame that does not give its size.
+
+type zstdEncoder struct {
+	mu    sync.Mutex // guards coder, in the one encoder that goroutines share
+	coder *zstd.Encoder
+}
 
 // zstdEncoders has a pool for each of the encoder's four speeds.
 var zstdEncoders = [...]sync.Pool{
@@ -19,19 +27,35 @@ var zstdEncoders = [...]sync.Pool{
 	zstd.SpeedBestCompression: {New: sync.OnceValue(func() any { return newZstdEncoder(zstd.SpeedBestCompression) })},
 }
 
-func newZstdEncoder(speed zstd.EncoderLevel) *zstd.Encoder {
-	// The plugin misreads a frame that does not give its size, which a single segment always does.
-	// The options are valid, so there is no error.
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(speed), zstd.WithSingleSegment(true), zstd.WithEncoderCRC(false),
+func newZstdEncoder(speed zstd.EncoderLevel) *zstdEncoder {
+	// The options are valid, so there is no error. Only a single segment can give a size under 256.
+	coder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(speed), zstd.WithSingleSegment(true), zstd.WithEncoderCRC(false),
 		zstd.WithAllLitEntropyCompression(true),
 		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
-	return encoder
+	return &zstdEncoder{coder: coder}
 }
 
 // compressZstd returns data as a frame, in pooled storage.
-func compressZstd(data []byte, level int) []byte {
+// If the data is shuffled, planes is the number of its byte planes, and else 0.
+func compressZstd(data []byte, level, planes int) []byte {
+	const smallestPlane = 512
 	encoders := &zstdEncoders[zstd.EncoderLevelFromZstd(level)]
-	encoder := encoders.Get().(*zstd.Encoder)
-	defer encoders.Put(encoder)
-	return encoder.EncodeAll(data, pool.Bytes.Get(encoder.MaxEncodedSize(len(data)))[:0])
+	e := encoders.Get().(*zstdEncoder)
+	defer encoders.Put(e)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	room := pool.Bytes.Get(e.coder.MaxEncodedSize(len(data)))[:0]
+	if planes < 2 || len(data)/planes < smallestPlane {
+		return e.coder.EncodeAll(data, room)
+	}
+	// Planes have little in common, so each gets blocks, and with them entropy tables, of its own.
+	// A buffer takes every write and the size is right, so nothing can fail.
+	out := bytes.NewBuffer(room)
+	e.coder.ResetContentSize(out, int64(len(data)))
+	for plane := range slices.Chunk(data, len(data)/planes) {
+		_, _ = e.coder.Write(plane)
+		_ = e.coder.Flush()
+	}
+	_ = e.coder.Close()
+	return out.Bytes()
 }
