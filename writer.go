@@ -103,7 +103,7 @@ func newWriter[T any](addTree func(*schema.Tree) (events.Sink, error), s setting
 	if err != nil {
 		return nil, err
 	}
-	tree := &schema.Tree{Path: s.treePath(), Products: plan.Products()}
+	tree := s.layout.Arrange(&schema.Tree{Path: s.treePath(), Products: plan.Products()})
 	if err := tree.Validate(); err != nil {
 		return nil, err
 	}

@@ -78,9 +78,9 @@ func (d *spooled) WriteAt(start int64, data []byte) error {
 }
 
 func (d *spooled) WriteVarLenAt(start int64, data []byte, ends []int64) error {
-	refs := pool.Bytes.Get(len(ends) * hdf5io.RefSize)
+	refs := pool.Bytes.Get(len(ends) * d.spec.Type.Size())
 	defer pool.Bytes.Put(refs)
-	if err := d.spool.heap.StoreVarBytes(refs, data, ends); err != nil {
+	if err := d.spool.heap.StoreVarLen(d.spec.Type, refs, data, ends); err != nil {
 		return err
 	}
 	return d.WriteAt(start, refs)
@@ -113,7 +113,7 @@ func (d *spooled) read(start int64, dst []byte) error {
 	switch {
 	case d.shift == 0:
 	case d.spec.Type.IsVarLen():
-		hdf5io.MoveRefs(dst, d.shift)
+		d.spec.Type.MoveRefs(dst, d.shift)
 	default:
 		for offsets := dst; len(offsets) > 0; offsets = offsets[d.rowSize:] {
 			binary.LittleEndian.PutUint64(offsets, binary.LittleEndian.Uint64(offsets)+uint64(d.shift))

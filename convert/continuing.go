@@ -17,7 +17,7 @@ import (
 
 // lookAtOutput finds out, before any input is opened, what there is to continue or to refuse to replace.
 func (c *converter) lookAtOutput(ctx context.Context) error {
-	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Lossy: c.Lossy, Runs: []*run{c.current}}
+	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Lossy: c.Lossy, Compounds: c.Compounds, Runs: []*run{c.current}}
 	wholefile.DropSecondName(partialName(c.output), c.output)
 	_, err := os.Lstat(c.output)
 	switch exists := !errors.Is(err, fs.ErrNotExist); {
@@ -78,6 +78,9 @@ func (c *converter) openExisting(ctx context.Context) (err error) {
 	}
 	c.Layout, c.Compression, c.Chunk = c.existing.stored.layout, c.history.Compression, c.history.Chunk
 	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Runs: append(slices.Clone(c.history.Runs), c.current)}
+	if err := c.inheritCompounds(); err != nil {
+		return err
+	}
 	c.current.Scrutiny = max(c.current.Scrutiny, checkFirstEntries)
 	if err := c.inheritLossy(); err != nil {
 		return err
@@ -197,7 +200,7 @@ func (d *dataset) fitsExisting() bool {
 	return !slices.ContainsFunc(d.trees, func(t *mergedTree) bool {
 		return t.parts[0].source == nil && !slices.EqualFunc(t.schema.Products, t.parts[0].stored.Schema().Products,
 			func(a, b schema.Product) bool {
-				return a.Name == b.Name && a.Counter == b.Counter && a.Form == b.Form && a.Type.Equal(b.Type)
+				return a.Name == b.Name && a.Counter == b.Counter && a.Compound == b.Compound && a.Form == b.Form && a.Type.Equal(b.Type)
 			})
 	})
 }

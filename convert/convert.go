@@ -110,6 +110,9 @@ func (c *converter) attempt(ctx context.Context) (*Summary, error) {
 	if err := c.planLosses(d); err != nil {
 		return nil, err
 	}
+	if err := c.arrange(d); err != nil {
+		return nil, err
+	}
 	c.record.Job = c.digest(d)
 	c.eventTree = d.eventTree()
 	w := &writing{converter: c, dataset: d}
@@ -181,7 +184,7 @@ func (c *converter) digest(d *dataset) string {
 	sum := sha256.New()
 	// Nothing here can fail to be encoded.
 	_ = json.NewEncoder(sum).Encode([]any{
-		c.current.options(), c.SkipBadFiles, c.layout().Layout, c.layout().Compression, c.Chunk, c.Lossy,
+		c.current.options(), c.SkipBadFiles, c.Compounds, c.layout().Layout, c.layout().Compression, c.Chunk, c.Lossy,
 		c.Serializer.orDefault(),
 		mapped(c.record.sources(), func(s *source) identity { return s.identity }),
 		mapped(d.trees, func(t *mergedTree) int { return len(t.steps()) }),

@@ -70,6 +70,8 @@ type Options struct {
 	// Store is the kind of output. Layout, Compression and Chunk are for HDF5.
 	Store  Store
 	Layout layout.Layout
+	// Compounds has items NAME=GLOB, which store products of the event trees together, as one dataset.
+	Compounds []string
 	// Serializer is for the products and packed layouts.
 	Serializer Serializer
 	// Compression, if it is the zero value, is [layout.DefaultCompression].
@@ -101,7 +103,7 @@ func (o Options) check(inputs []string, output string) error {
 	case o.Append && o.Force:
 		return errors.New("--append keeps the output and --force replaces it: choose one")
 	}
-	return cmp.Or(o.Compression.Validate(), o.checkStore(), o.checkLossy(), checkDistinct(inputs, output))
+	return cmp.Or(o.Compression.Validate(), o.checkStore(), o.checkCompounds(), o.checkLossy(), checkDistinct(inputs, output))
 }
 
 // checkDistinct refuses a file that is given twice, by any name. Copies are found out later, by their UUID.

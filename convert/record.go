@@ -18,6 +18,8 @@ type record struct {
 	// Compression and Chunk are as in Options.
 	Compression hdf5io.Compression `json:"compression,omitzero"`
 	Chunk       int64              `json:"chunk,omitempty"`
+	// Compounds is as in Options, and holds for every run.
+	Compounds []string `json:"compounds,omitempty"`
 	// Runs has the conversion, and then each append.
 	Runs []*run `json:"runs"`
 	// Trees has one item for each tree of the output.

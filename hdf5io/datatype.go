@@ -9,6 +9,8 @@ type Datatype struct {
 	class   class
 	padding uint8 // of a fixed-length string
 	size    int
+	encoded string // the message of a compound
+	slots   slotTable
 }
 
 type class uint8
@@ -21,6 +23,7 @@ const (
 	classVarBytes
 	classVarString
 	classFixedString
+	classCompound
 )
 
 // The datatypes. Numbers are little-endian in memory, whatever their order in the file.
@@ -39,17 +42,17 @@ var (
 	// Bool is one byte, 0 or 1: the enumeration that h5py reads as bool.
 	Bool = Datatype{class: classBool, size: 1}
 	// VarBytes is a variable-length sequence of uint8.
-	VarBytes = Datatype{class: classVarBytes, size: heapRefSize}
+	VarBytes = Datatype{class: classVarBytes, size: heapRefSize, slots: wholeSlot}
 	// VarString is a variable-length UTF-8 string. It cannot hold a NUL.
-	VarString = Datatype{class: classVarString, size: heapRefSize}
+	VarString = Datatype{class: classVarString, size: heapRefSize, slots: wholeSlot}
 )
 
 // Size returns the bytes that one element takes in a dataset.
 // A variable-length element is a reference to bytes that are kept elsewhere.
 func (t Datatype) Size() int { return t.size }
 
-// IsVarLen reports whether t is VarBytes or VarString.
-func (t Datatype) IsVarLen() bool { return t.class == classVarBytes || t.class == classVarString }
+// IsVarLen reports whether t is VarBytes, VarString or a compound with a variable-length member.
+func (t Datatype) IsVarLen() bool { return t.slots != "" }
 
 // IsString reports whether t is VarString, or a string that is padded to Size bytes.
 func (t Datatype) IsString() bool { return t.class == classVarString || t.class == classFixedString }
@@ -70,17 +73,21 @@ func (t Datatype) String() string {
 		return "string"
 	case classFixedString:
 		return fmt.Sprintf("string[%d]", t.size)
+	case classCompound:
+		return t.compoundString()
 	}
 	return "no type"
 }
 
 // The classes as the file numbers them, and the bits that qualify them.
 const (
-	storedInteger = 0
-	storedFloat   = 1
-	storedString  = 3
-	storedEnum    = 8
-	storedVarLen  = 9
+	storedInteger  = 0
+	storedFloat    = 1
+	storedString   = 3
+	storedCompound = 6
+	storedEnum     = 8
+	storedVarLen   = 9
+	storedArray    = 10
 
 	typeBigEndian     = 0x01
 	integerSigned     = 0x08
@@ -100,9 +107,11 @@ var storedClassNames = [16]string{
 func (t Datatype) append(b []byte) []byte {
 	start := func(stored, qualifiers int) []byte {
 		const version = 1
-		return append32(append32(b, stored|version<<4|qualifiers<<8), t.size)
+		return appendTypePrefix(b, stored, version, qualifiers, t.size)
 	}
 	switch t.class {
+	case classCompound:
+		return append(b, t.encoded...)
 	case classInt:
 		return t.appendPrecision(start(storedInteger, integerSigned))
 	case classUint:

@@ -35,8 +35,13 @@ func decodeTypePrefix(c *cursor) typePrefix {
 	return typePrefix{stored: word & 15, version: word >> 4 & 15, qualifiers: word >> 8, size: c.u32()}
 }
 
-func decodeDatatype(c *cursor) (t storedType) {
-	switch p := decodeTypePrefix(c); p.stored {
+func decodeDatatype(c *cursor) storedType { return decodeTypePrefix(c).decode(c, 0) }
+
+// decode reads the rest of a type that lies within depth compounds.
+func (p typePrefix) decode(c *cursor, depth int) (t storedType) {
+	switch p.stored {
+	case storedCompound:
+		t.Datatype = p.decodeCompound(c, depth)
 	case storedEnum:
 		t.Datatype = p.decodeBool(c)
 	case storedVarLen:

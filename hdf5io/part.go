@@ -23,28 +23,27 @@ func (p *Part) NewDataset(spec DatasetSpec, firstChunk int64) (*DatasetWriter, e
 	return d, d.skip(firstChunk * spec.ChunkRows)
 }
 
-// RefSize is the size of a reference, which is what a chunk holds of a variable-length element.
-const RefSize = heapRefSize
-
-// StoreVarBytes stores elements that are given as to [DatasetWriter.WriteVarLenAt], and fills refs with a reference
-// to each. After [MoveRefs], these are rows for [DatasetWriter.WriteRawAt].
-func (p *Part) StoreVarBytes(refs, data []byte, ends []int64) error {
-	elements := varLenRows{data: data, ends: ends}
-	if len(refs) != len(ends)*RefSize {
-		return fmt.Errorf("%d bytes for %d references", len(refs), len(ends))
+// StoreVarLen stores elements that are given as to [DatasetWriter.WriteVarLenAt], and fills stored with what a chunk
+// holds of them. After [Datatype.MoveRefs], that is rows for [DatasetWriter.WriteRawAt].
+func (p *Part) StoreVarLen(t Datatype, stored, data []byte, ends []int64) error {
+	elements := varLenRows{data: data, ends: ends, areStrings: t == VarString}
+	if !t.IsVarLen() || len(stored) != len(ends)*t.size {
+		return fmt.Errorf("%d bytes for %d variable-length elements of %v", len(stored), len(ends), t)
 	}
-	if err := elements.check(); err != nil {
+	if err := elements.checkAs(t); err != nil {
 		return err
 	}
-	return p.w.heap.store(refs, elements)
+	return p.w.heap.storeElements(t, stored, elements)
 }
 
-// MoveRefs changes references into a part, for the part's address in the file.
-func MoveRefs(refs []byte, address int64) {
-	for ; len(refs) >= RefSize; refs = refs[RefSize:] {
-		if ref := decodeHeapRef(refs); ref != (heapRef{}) {
-			ref.collection += address
-			ref.put(refs)
+// MoveRefs changes the references into a part that stored elements have, for the part's address in the file.
+func (t Datatype) MoveRefs(stored []byte, address int64) {
+	for ; len(stored) >= t.size; stored = stored[t.size:] {
+		for offset := range t.slots.all() {
+			if ref := decodeHeapRef(stored[offset:]); ref != (heapRef{}) {
+				ref.collection += address
+				ref.put(stored[offset:])
+			}
 		}
 	}
 }

@@ -80,6 +80,7 @@ func (f *File) fromArray(a Array) (any, error) {
 		return f.textValue(a)
 	case a.Type.IsVarLen():
 		return nil, unsupported("%v of shape %v as one value", a.Type, a.Shape)
+	case a.Type.IsCompound():
 	case len(a.Shape) == 0:
 		scalar := reflect.New(goTypes[a.Type])
 		_, err := binary.Decode(a.Data, le, scalar.Interface())

@@ -9,7 +9,7 @@ import (
 	"example.org/root2h5/internal/pool"
 )
 
-// ReadVarLen reads rows [start, start+rows) of a dataset of VarBytes or VarString.
+// ReadVarLen reads rows [start, start+rows) of a dataset whose type IsVarLen, as [DatasetWriter.WriteVarLenAt] takes them.
 // It appends the bytes of the elements to data, and where each ends in data to ends.
 // After an error, both come back at the lengths that they had.
 func (d *Dataset) ReadVarLen(start, rows int64, data []byte, ends []int64) ([]byte, []int64, error) {
@@ -47,11 +47,18 @@ func (d *Dataset) readVarLen(s selection, data []byte, ends []int64) ([]byte, []
 	if err := d.read(s, refs); err != nil {
 		return data, ends, err
 	}
-	moreData, moreEnds, err := d.file.appendElements(data, ends, refs)
+	moreData, moreEnds, err := d.file.follow(d.Type(), data, ends, refs)
 	if err != nil {
 		return data, ends, err
 	}
 	return moreData, moreEnds, nil
+}
+
+func (f *File) follow(t Datatype, data []byte, ends []int64, stored []byte) ([]byte, []int64, error) {
+	if t.IsCompound() {
+		return f.appendCompounds(t, data, ends, stored)
+	}
+	return f.appendElements(data, ends, stored)
 }
 
 // appendElements follows references, reading each collection once whatever their order.

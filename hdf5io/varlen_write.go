@@ -19,23 +19,26 @@ const (
 	maxSharedSize = 32 << 10
 )
 
-// WriteVarLenAt is WriteAt for a dataset of VarBytes or VarString. Element i is data[ends[i-1]:ends[i]],
+// WriteVarLenAt is WriteAt for a dataset whose type IsVarLen. Element i is data[ends[i-1]:ends[i]],
 // and the first starts at 0. The elements must make whole rows, and each must be under 4 GiB.
+//
+// A compound element is its Size bytes, followed by the items of each variable-length member in turn. In the 16 bytes
+// that such a member has among the others, the first 4 are the number of its items and the rest are zero.
 func (d *DatasetWriter) WriteVarLenAt(start int64, data []byte, ends []int64) error {
 	if !d.spec.Type.IsVarLen() {
 		return fmt.Errorf("%s: elements of %v have no variable length", d.path, d.spec.Type)
 	}
 	elements := varLenRows{data: data, ends: ends, areStrings: d.spec.Type == VarString}
-	if err := elements.check(); err != nil {
+	if err := elements.checkAs(d.spec.Type); err != nil {
 		return within(d.path, err)
 	}
-	refs := pool.Bytes.Get(len(ends) * heapRefSize)
+	refs := pool.Bytes.Get(len(ends) * d.spec.Type.size)
 	defer pool.Bytes.Put(refs)
 	if err := d.begin(start, len(refs)); err != nil {
 		return within(d.path, err)
 	}
 	defer d.writing.Add(-1)
-	if err := d.file.heap.store(refs, elements); err != nil {
+	if err := d.file.heap.storeElements(d.spec.Type, refs, elements); err != nil {
 		return within(d.path, err)
 	}
 	return within(d.path, d.fill(start, refs))

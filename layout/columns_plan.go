@@ -15,13 +15,18 @@ var datatypes = [...]hdf5io.Datatype{
 	schema.Uint8: hdf5io.Uint8, schema.Uint16: hdf5io.Uint16, schema.Uint32: hdf5io.Uint32, schema.Uint64: hdf5io.Uint64,
 }
 
-// planColumns gives each member of each product a dataset.
-func (p *plan) planColumns(tree *schema.Tree) {
+// planColumns gives each member of each product a dataset, but for the products in compounds, which come last.
+func (p *plan) planColumns(tree *schema.Tree) error {
 	nodes, links := columnar.Plan(tree)
-	for i, o := range describeAll(links) {
-		p.addProduct(tree.Products[i], nodes[i], o)
+	for i, product := range tree.Products {
+		if product.Compound == "" {
+			p.addProduct(product, nodes[i], describeAll(links[i:i+1])...)
+		} else {
+			p.nodes, p.links = append(p.nodes, columnar.Node{}), append(p.links, nil)
+		}
 	}
 	p.group.setText(datatypeAttr, tableDatatype(p.group.children))
+	return p.planCompounds(tree)
 }
 
 func describeAll(links []columnar.Link) []object {

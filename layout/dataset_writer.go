@@ -13,9 +13,9 @@ import (
 func (o Options) datasetSpecs(p *plan) (specs []hdf5io.DatasetSpec) {
 	chunkBytes := o.chunkBytes(len(p.arrays))
 	for _, a := range p.arrays {
-		rowSize := int64(datatypeOf(a).Size() * a.Row.Count())
+		rowSize := int64(p.datatypeOf(a).Size() * a.Row.Count())
 		specs = append(specs, hdf5io.DatasetSpec{
-			Type: datatypeOf(a), Dims: dimsOf(a.Row), ChunkRows: max(1, chunkBytes/rowSize), Filters: o.filters(),
+			Type: p.datatypeOf(a), Dims: dimsOf(a.Row), ChunkRows: max(1, chunkBytes/rowSize), Filters: o.filters(),
 		})
 	}
 	for a, product := range p.zfp {

@@ -43,14 +43,16 @@ func (t *Tally) Add(more Tally) {
 
 // Encoder turns the batches of a tree into rows of its datasets. It allows the concurrency of an [events.Sink].
 type Encoder struct {
-	ledger *columnar.Ledger
-	losses map[int]Loss
-	// reserve places a batch in the way of a layout, and returns the function that stores it.
-	reserve func(b *events.Batch) (store func() error)
+	ledger  *columnar.Ledger
+	losses  map[int]Loss
+	reserve reserver
 	// items is what reserve has counted for the Tally, which began at itemsBefore.
 	items, itemsBefore []int64
 	lumi               *lumiWriter // nil unless the tree is also /Lumi
 }
+
+// reserver places a batch in the way of a layout, and returns the function that stores it.
+type reserver func(b *events.Batch) (store func() error)
 
 // NewEncoder returns an encoder whose rows go elsewhere than to a file: to the writer that it gets, in order,
 // for each of the datasets of an [OpenTree] with these Options. Its offsets count from 0.
@@ -59,7 +61,10 @@ func NewEncoder(tree *schema.Tree, options Options, writer func(hdf5io.DatasetSp
 	if err != nil {
 		return nil, err
 	}
-	p := options.plan(ledger.Tree)
+	p, err := options.plan(ledger.Tree)
+	if err != nil {
+		return nil, err
+	}
 	if err := p.addLosses(ledger.Tree, options); err != nil {
 		return nil, err
 	}
@@ -76,7 +81,7 @@ func newEncoder(ledger *columnar.Ledger, p *plan, options Options, writers []Row
 		e.lumi = newLumiWriter(tree, writers[p.ids.Index], &e.items[p.ids.Index])
 	}
 	if !options.Layout.IsSerialized() {
-		e.reserve = newColumnsWriter(tree, p, writers, e.items).Reserve
+		e.reserve = withCompounds(tree, p, writers, e.items, newColumnsWriter(tree, p, writers, e.items).Reserve)
 		return e, nil
 	}
 	encoders, err := newRowEncoders(tree, options.ChosenSerializer())

@@ -19,9 +19,12 @@ const (
 	Products
 	// Packed stores each product's serialized values end to end, where filters reach them, as HEP-CCE's tools do.
 	Packed
+	// Compound stores a tree that has been through [Layout.Arrange] as one dataset, with a row for each entry.
+	// Products that a schema puts in compounds are stored so in the columns layout too.
+	Compound
 )
 
-var layoutNames = []string{Columns: "columns", Products: "products", Packed: "packed"}
+var layoutNames = []string{Columns: "columns", Products: "products", Packed: "packed", Compound: "compound"}
 
 func (l Layout) String() string {
 	if int(l) >= len(layoutNames) {
@@ -40,7 +43,7 @@ func (l Layout) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
 func (l *Layout) UnmarshalText(name []byte) error {
 	i := slices.Index(layoutNames, string(name))
 	if i < 0 {
-		return fmt.Errorf("unknown layout %q: use columns, products or packed", name)
+		return fmt.Errorf("unknown layout %q: use columns, products, packed or compound", name)
 	}
 	*l = Layout(i)
 	return nil

@@ -21,6 +21,8 @@ type plan struct {
 	links [][]object
 	// serialized are those of the arrays whose rows each have a checksum.
 	serialized []*columnar.Array
+	// compounds has those of them that hold several products.
+	compounds map[*columnar.Array]*compound
 	// ids is the array of Event_IDs, if the tree is also /Lumi.
 	ids *columnar.Array
 	// losses has those of the products, by index, and zfp the product of each array that ZFP takes.
@@ -45,7 +47,10 @@ type attribute struct {
 func isSerialized(a *columnar.Array) bool { return a.Row.Kind == schema.Opaque }
 
 // datatypeOf returns the type of an array's elements. Those of a serialized product are opaque.
-func datatypeOf(a *columnar.Array) hdf5io.Datatype {
+func (p *plan) datatypeOf(a *columnar.Array) hdf5io.Datatype {
+	if c := p.compounds[a]; c != nil {
+		return c.datatype
+	}
 	if isSerialized(a) {
 		return hdf5io.VarBytes
 	}
@@ -59,26 +64,28 @@ func dimsOf(t *schema.Type) (dims []int64) {
 	return dims
 }
 
-func (o Options) plan(tree *schema.Tree) *plan {
+func (o Options) plan(tree *schema.Tree) (*plan, error) {
 	return newPlan(tree, o.Layout, o.Layout == Packed && slices.Equal(tree.Path, o.EventTree))
 }
 
-func newPlan(tree *schema.Tree, layout Layout, isLumi bool) *plan {
-	p := new(plan)
+func newPlan(tree *schema.Tree, layout Layout, isLumi bool) (*plan, error) {
+	p := &plan{compounds: map[*columnar.Array]*compound{}}
 	switch layout {
 	case Products:
 		p.planProducts(tree)
 	case Packed:
 		p.planPacked(tree)
 	default:
-		p.planColumns(tree)
+		if err := p.planColumns(tree); err != nil {
+			return nil, err
+		}
 	}
 	if isLumi {
 		p.ids = &columnar.Array{Row: packedEnd}
 		p.addChildren(object{name: eventIDsName, array: p.ids})
 	}
 	p.group.setText(titleAttr, tree.Title)
-	return p
+	return p, nil
 }
 
 // addProduct adds the next product with its links, the first of which describes it.

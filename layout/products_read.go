@@ -6,7 +6,11 @@ import (
 	"example.org/root2h5/internal/columnar"
 )
 
-// rowReader reads one product in the products layout. It reads ahead, and keeps rows until the last has been used.
+// mostWindows is how many windows of rows are read at once.
+const mostWindows = 8
+
+// rowReader reads a compound, or one product in the products layout.
+// It reads ahead, and keeps rows until the last has been used.
 type rowReader struct {
 	storedArray
 	decoder RowDecoder
@@ -44,17 +48,13 @@ func (r *rowReader) Read(c *events.Column, entries events.Range) error {
 }
 
 // load reads from row start on. It reads a few windows at most, so that a batch is never in memory twice.
-func (r *rowReader) load(start, wanted int64) (err error) {
-	const mostWindows = 8
+func (r *rowReader) load(start, wanted int64) error {
 	window := windowRows(r.dataset, r.entry)
 	n := min(max(wanted, window), mostWindows*window, r.entry.Rows-start)
 
-	// The rows go to pooled storage of their likely size.
 	r.held = events.Range{}
 	r.rows.Reset()
-	r.rows.Grow(int(min(columnar.Share(r.entry.Bytes, n, r.entry.Rows), mostWindows*columnar.LargestBlock)))
-	r.rows.GrowEnds(int(n))
-	if r.rows.Data, r.rows.Ends, err = r.dataset.ReadVarLen(start, n, r.rows.Data[:0], r.rows.Ends[:0]); err != nil {
+	if err := r.fetch(start, n); err != nil {
 		return err
 	}
 	if err := r.verify(start, int(n), r.rows.Bytes); err != nil {
@@ -62,6 +62,24 @@ func (r *rowReader) load(start, wanted int64) (err error) {
 	}
 	r.held = events.Range{Start: start, End: start + n}
 	return nil
+}
+
+func (r *rowReader) fetch(start, n int64) (err error) {
+	rowSize := r.dataset.RowSize()
+	if !r.dataset.Type().IsVarLen() {
+		if !r.dataset.CouldHold(n * rowSize) {
+			return columnar.Altered(r.dataset.Path(), "%d stored bytes cannot hold %d rows", r.dataset.StoredSize(), n)
+		}
+		for range n {
+			r.rows.End(int(rowSize))
+		}
+		return r.dataset.ReadAt(start, r.rows.Grow(int(n*rowSize)))
+	}
+	// The rows go to pooled storage of their likely size.
+	r.rows.Grow(int(min(columnar.Share(r.entry.Bytes, n, r.entry.Rows)+n*rowSize, mostWindows*columnar.LargestBlock)))
+	r.rows.GrowEnds(int(n))
+	r.rows.Data, r.rows.Ends, err = r.dataset.ReadVarLen(start, n, r.rows.Data[:0], r.rows.Ends[:0])
+	return err
 }
 
 func (r *rowReader) Release() {

@@ -23,6 +23,9 @@ type productWriter struct {
 	serializing
 	rows, sums RowWriter
 	bytes      *int64 // of all the rows; concurrent stores add to it
+	// headSize is what the dataset itself holds of a compound's row, and isFixed says that there is no more.
+	headSize int64
+	isFixed  bool
 }
 
 // newProductsWriter takes a writer for the rows of each product and then one for the checksums of each.
@@ -30,7 +33,7 @@ type productWriter struct {
 func newProductsWriter(tree *schema.Tree, encoders []RowEncoder, writers []RowWriter, bytes []int64) productsWriter {
 	w := make(productsWriter, len(tree.Products))
 	for i, p := range tree.Products {
-		w[i] = productWriter{serializing{p.Name, encoders[i]}, writers[i], writers[len(w)+i], &bytes[i]}
+		w[i] = productWriter{serializing: serializing{p.Name, encoders[i]}, rows: writers[i], sums: writers[len(w)+i], bytes: &bytes[i]}
 	}
 	return w
 }
@@ -38,8 +41,7 @@ func newProductsWriter(tree *schema.Tree, encoders []RowEncoder, writers []RowWr
 func (w productsWriter) Reserve(b *events.Batch) (store func() error) {
 	var start int64 // the products of a group have the same rows
 	for _, p := range b.Products {
-		start = w[p].rows.Extend(b.Len())
-		w[p].sums.Extend(b.Len())
+		start = w[p].extend(b.Len())
 	}
 	return func() error {
 		for i, p := range b.Products {
@@ -80,6 +82,11 @@ func (s serializing) serialize(c *events.Column, entries events.Range, use func(
 	return nil
 }
 
+func (w *productWriter) extend(rows int64) (start int64) {
+	w.sums.Extend(rows)
+	return w.rows.Extend(rows)
+}
+
 // store writes the rows of a column from row start of the dataset on.
 func (w *productWriter) store(c *events.Column, start int64, entries events.Range) error {
 	return w.serialize(c, entries, func(first int64, rows *events.Column) error { return w.writePiece(start+first, rows) })
@@ -94,6 +101,9 @@ func (w *productWriter) writePiece(start int64, rows *events.Column) error {
 	if err := w.sums.WriteAt(start, sums); err != nil {
 		return err
 	}
-	atomic.AddInt64(w.bytes, rows.Total())
+	if w.isFixed {
+		return w.rows.WriteAt(start, rows.Data)
+	}
+	atomic.AddInt64(w.bytes, rows.Total()-w.headSize*int64(len(rows.Ends)))
 	return w.rows.WriteVarLenAt(start, rows.Data, rows.Ends)
 }

@@ -5,10 +5,10 @@ import (
 	"example.org/root2h5/internal/columnar"
 )
 
-// Prune implements [events.Pruner]. In the products layout a row has to be read whole, so nothing is left out.
+// Prune implements [events.Pruner]. A serialized row, or a compound's, has to be read whole, so nothing is left out.
 func (t *source) Prune(parts events.Parts) events.Source {
 	pruned := *t
-	if t.file.Layout == Columns {
+	if !t.file.Layout.IsSerialized() {
 		pruned.parts = parts
 	}
 	return &pruned

@@ -8,10 +8,24 @@ import (
 
 // NewReader returns a reader of the given products. An error in opening them comes from its Read.
 func (t *source) NewReader(products []int) events.Reader {
-	return columnar.NewReader(t.entry.Schema, products, t.newProductReader)
+	r := &opener{source: t, wanted: products, compounds: map[*compound]*compoundReader{}}
+	return columnar.NewReader(t.entry.Schema, products, r.newProductReader)
 }
 
-func (t *source) newProductReader(product int) (columnar.ProductReader, error) {
+// opener opens the products of one reader, in order.
+type opener struct {
+	*source
+	wanted    []int
+	compounds map[*compound]*compoundReader
+}
+
+// compoundOf returns the compound that an array of an open product is, or nil.
+func (t *source) compoundOf(a *columnar.Array) *compound {
+	p, _ := t.plan()
+	return p.compounds[a]
+}
+
+func (t *opener) newProductReader(product int) (columnar.ProductReader, error) {
 	open, err := t.products[product]()
 	if err != nil {
 		return nil, err
@@ -21,6 +35,12 @@ func (t *source) newProductReader(product int) (columnar.ProductReader, error) {
 		if stored[a], err = t.stored(open[a], t.entry.Datasets[a.Index], t.sums[product]); err != nil {
 			return nil, err
 		}
+	}
+	if c := t.compoundOf(n.Data); c != nil {
+		if t.compounds[c] == nil {
+			t.compounds[c] = newCompoundReader(t.entry.Schema, c, stored[n.Data], t.wanted)
+		}
+		return t.compounds[c].next(), nil
 	}
 	blocks := func(a *columnar.Array) columnar.Blocks { return stored[a].blocks() }
 	if !t.file.Layout.IsSerialized() {

@@ -174,6 +174,8 @@ func checkSameProducts(old, tree *schema.Tree) error {
 		switch p := tree.Products[i]; {
 		case p.Name != was.Name:
 			return fmt.Errorf("its product %d is %q, not %q", i, was.Name, p.Name)
+		case p.Compound != was.Compound:
+			return fmt.Errorf("its product %q is in the compound %q, not %q", p.Name, was.Compound, p.Compound)
 		case !p.Type.Equal(was.Type):
 			return fmt.Errorf("its product %q is %v, not %v", p.Name, was.Type, p.Type)
 		case p.Form != was.Form:

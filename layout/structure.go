@@ -82,7 +82,7 @@ func (t *source) checkStructure() error {
 	if err != nil {
 		return err
 	}
-	s := survey{entries: t.entry.Datasets, found: datasets{}, strict: true}
+	s := survey{plan: p, entries: t.entry.Datasets, found: datasets{}, strict: true}
 	if err := s.group(group, &p.group); err != nil || p.ids == nil {
 		return err
 	}
@@ -91,6 +91,7 @@ func (t *source) checkStructure() error {
 
 // survey finds the datasets of a plan in a file.
 type survey struct {
+	plan    *plan
 	entries []datasetEntry
 	found   datasets
 	// strict also looks for differences that do not keep the values from being read.
@@ -140,8 +141,8 @@ func (s survey) dataset(parent *hdf5io.Group, o *object) error {
 		return nil
 	case first != nil:
 		return columnar.Altered(d.Path(), "it is no longer the same dataset as %s", first.Path())
-	case d.Type() != datatypeOf(o.array):
-		return columnar.Altered(d.Path(), "its type is %v, and was %v", d.Type(), datatypeOf(o.array))
+	case d.Type() != s.plan.datatypeOf(o.array):
+		return columnar.Altered(d.Path(), "its type is %.200v, and was %.200v", d.Type(), s.plan.datatypeOf(o.array))
 	case d.Rows() != shape[0]:
 		return columnar.Altered(d.Path(), "it has %d rows, and had %d", d.Rows(), shape[0])
 	case !slices.Equal(d.Shape(), shape):

@@ -34,7 +34,13 @@ func newSource(f *File, index int, entry treeEntry) *source {
 	t.plan = sync.OnceValues(t.makePlan)
 	t.group = sync.OnceValues(func() (*hdf5io.Group, error) { return openAs[*hdf5io.Group](f.root, entry.Group) })
 	t.blockSums = sync.OnceValues(func() (*hdf5io.Dataset, error) { return f.openChecksums(blockChecksumsName(index)) })
-	for p := range entry.Schema.Products {
+	firstOf := map[string]int{} // of each compound, whose products share its datasets
+	for p, product := range entry.Schema.Products {
+		if first, ok := firstOf[product.Compound]; ok && product.Compound != "" && !f.Layout.IsSerialized() {
+			t.sums, t.products = append(t.sums, t.sums[first]), append(t.products, t.products[first])
+			continue
+		}
+		firstOf[product.Compound] = p
 		t.sums = append(t.sums, sync.OnceValues(func() (*hdf5io.Dataset, error) {
 			if a := t.node(p).Data; a != nil && isSerialized(a) {
 				return f.openChecksums(rowChecksumsName(index, a))
@@ -47,7 +53,10 @@ func newSource(f *File, index int, entry treeEntry) *source {
 }
 
 func (t *source) makePlan() (*plan, error) {
-	p := newPlan(t.entry.Schema, t.file.Layout, t.entry.Lumi != nil)
+	p, err := newPlan(t.entry.Schema, t.file.Layout, t.entry.Lumi != nil)
+	if err != nil {
+		return nil, err
+	}
 	if !slices.EqualFunc(p.arrays, t.entry.Datasets, func(a *columnar.Array, d datasetEntry) bool { return a.Path == d.Path }) {
 		return nil, fmt.Errorf("tree %q: the catalog's datasets do not match its schema", t.entry.Group)
 	}
@@ -76,7 +85,7 @@ func (t *source) openProduct(product int) (datasets, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := survey{entries: t.entry.Datasets, found: datasets{}}
+	s := survey{plan: p, entries: t.entry.Datasets, found: datasets{}}
 	return s.found, s.group(group, &object{children: p.links[product]})
 }
 
@@ -92,18 +101,24 @@ func (t *source) Streams(product int) []events.Stream {
 	}
 	var streams []events.Stream
 	for _, a := range t.node(product).Arrays(nil) {
-		streams = append(streams, t.stream(open[a], t.entry.Datasets[a.Index], t.entry.Schema.Products[product].Entries))
+		streams = append(streams, t.stream(open[a], a, t.entry.Schema.Products[product].Entries))
 	}
 	return streams
 }
 
-func (t *source) stream(d *hdf5io.Dataset, entry datasetEntry, entries int64) events.Stream {
+func (t *source) stream(d *hdf5io.Dataset, a *columnar.Array, entries int64) events.Stream {
+	entry := t.entry.Datasets[a.Index]
 	payload := min(entry.Bytes, t.file.size)
 	size, stored := entry.Rows*d.RowSize()+payload, d.StoredSize()+payload
 	// However many rows a file claims, it has a byte for each segment.
 	step := max(entry.BlockRows, entry.Rows/t.file.size)
-	if d.Type().IsVarLen() {
+	if isSerialized(a) {
 		step = max(step, windowRows(d, entry))
+	}
+	if c := t.compoundOf(a); c != nil {
+		// Each product answers for an even share. Many get longer segments, as each has its own list of them.
+		n := int64(len(c.products))
+		size, stored, step = size/n, stored/n, step*min(1+n/16, mostWindows)
 	}
 	return columnar.Blocks{Rows: entry.Rows, BlockRows: step}.Stream(entries, size, stored)
 }

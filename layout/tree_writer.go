@@ -58,7 +58,10 @@ func (t *OpenTree) create(tree *schema.Tree) (err error) {
 	if slices.ContainsFunc(t.file.trees, func(e treeEntry) bool { return e.Lumi != nil }) {
 		t.Options.EventTree = nil
 	}
-	t.index, t.plan = len(t.file.trees), t.Options.plan(tree)
+	if t.plan, err = t.Options.plan(tree); err != nil {
+		return err
+	}
+	t.index = len(t.file.trees)
 	if err := t.plan.addLosses(tree, t.Options); err != nil {
 		return err
 	}

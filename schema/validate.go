@@ -21,7 +21,7 @@ func (t *Tree) Validate() error {
 	if t.Entries < 0 {
 		return fmt.Errorf("the tree has %d entries", t.Entries)
 	}
-	counted := map[string]int64{}
+	counted := map[groupKey]int64{}
 	for _, p := range t.Products {
 		if err := p.validate(counted); err != nil {
 			return fmt.Errorf("product %q: %w", p.Name, err)
@@ -30,24 +30,23 @@ func (t *Tree) Validate() error {
 	return nil
 }
 
-// validate notes in counted how many entries the product's counter has.
-func (p *Product) validate(counted map[string]int64) error {
+// validate notes in counted how many entries the product's counter and compound have.
+func (p *Product) validate(counted map[groupKey]int64) error {
 	if err := p.Type.validate(0); err != nil {
 		return err
 	}
 	if p.Entries < 0 {
 		return fmt.Errorf("%d entries", p.Entries)
 	}
-	if p.Counter == "" {
-		return nil
-	}
-	if p.Type.Kind != List {
+	if p.Counter != "" && p.Type.Kind != List {
 		return errors.New("only a list can have a counter")
 	}
-	if n, ok := counted[p.Counter]; ok && n != p.Entries {
-		return fmt.Errorf("%d entries, but its counter %q has %d", p.Entries, p.Counter, n)
+	for _, key := range []groupKey{{"counter", p.Counter}, {"compound", p.Compound}} {
+		if n, ok := counted[key]; ok && key.name != "" && n != p.Entries {
+			return fmt.Errorf("%d entries, but its %s %q has %d", p.Entries, key.kind, key.name, n)
+		}
+		counted[key] = p.Entries
 	}
-	counted[p.Counter] = p.Entries
 	return nil
 }
 

@@ -81,7 +81,8 @@ func addShapingFlags(flags *pflag.FlagSet, s *convert.Shaping) {
 func addFormatFlags(flags *pflag.FlagSet, o *convert.Options) {
 	flags.TextVar(&o.Store, "store", o.Store, "`STORE` is hdf5 (one file) or npy (a directory of files that numpy can memory-map)")
 	flags.TextVar(&o.Layout, "layout", o.Layout,
-		"`LAYOUT` is columns (typed datasets), products (serialized rows) or packed (those, compressed)")
+		"`LAYOUT` is columns (typed datasets), products (serialized rows), packed (those, compressed) or compound")
+	flags.StringArrayVar(&o.Compounds, "compound", nil, "store products together as one structured dataset, given as `NAME=GLOB`")
 	flags.StringVar((*string)(&o.Serializer), "serializer", "", "rows are `msgpack` (the default) or root (what TBufferFile writes)")
 	flags.Var(compressFlag(&o.Compression), "compress", "deflate[:LEVEL], none, or, for readers with hdf5plugin, zstd[:LEVEL] or lz4")
 	flags.StringArrayVar(&o.Lossy, "lossy", nil,

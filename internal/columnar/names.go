@@ -11,9 +11,10 @@ import (
 
 const (
 	// OwnName is the link, at the top of a store, to all that is not a tree or an object.
-	OwnName   = "_root2h5"
-	endsName  = "cumulative_length"
-	itemsName = "flattened_data"
+	OwnName = "_root2h5"
+	// EndsName and ItemsName are the two parts of a list.
+	EndsName  = "cumulative_length"
+	ItemsName = "flattened_data"
 )
 
 // PercentEncode encodes the bytes of s that are not UTF-8, and those of each character that is special.

@@ -48,8 +48,9 @@ func Plan(tree *schema.Tree) ([]Node, []Link) {
 	for _, group := range tree.Groups() {
 		for _, p := range group {
 			t := tree.Products[p].Type
-			nodes[p] = newNode(t)
-			nodes[p].Ends = nodes[group[0]].Ends
+			if nodes[p] = newNode(t); tree.Products[p].SharesLengths() {
+				nodes[p].Ends = nodes[group[0]].Ends
+			}
 			links[p] = memberLink(&nodes[p], t.Hoist())
 			links[p].Name = names[p]
 		}
@@ -60,6 +61,11 @@ func Plan(tree *schema.Tree) ([]Node, []Link) {
 // ProductNames returns the name of each product's link.
 func ProductNames(tree *schema.Tree) []string {
 	return LinkNames(tree.Products, func(p schema.Product) string { return p.Name })
+}
+
+// MemberNames returns the name of the link of each member of a record.
+func MemberNames(record schema.Hoisted) []string {
+	return LinkNames(record.Members, func(h schema.Hoisted) string { return h.Name }, EndsName, ItemsName)
 }
 
 var offsetRow, byteRow = schema.Of(schema.Int64), schema.Of(schema.Uint8)
@@ -86,7 +92,7 @@ func memberLink(product *Node, h schema.Hoisted) Link {
 		return leafLink(product, h.Route, h.Type)
 	}
 	var record Link
-	for i, name := range LinkNames(h.Members, func(h schema.Hoisted) string { return h.Name }, endsName, itemsName) {
+	for i, name := range MemberNames(h) {
 		record.Children = append(record.Children, memberLink(product, h.Members[i]))
 		record.Children[i].Name = name
 	}
@@ -111,6 +117,6 @@ func leafLink(n *Node, route []int, t *schema.Type) Link {
 }
 
 func listLink(ends *Array, items Link) Link {
-	items.Name = itemsName
-	return Link{IsList: true, Children: []Link{{Name: endsName, Array: ends}, items}}
+	items.Name = ItemsName
+	return Link{IsList: true, Children: []Link{{Name: EndsName, Array: ends}, items}}
 }

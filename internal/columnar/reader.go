@@ -37,7 +37,7 @@ func (r *reader) Read(b *events.Batch) error {
 			if err != nil {
 				return err
 			}
-			if c, ok := opened.(*columnReader); ok && product.Counter != "" {
+			if c, ok := opened.(*columnReader); ok && product.SharesLengths() {
 				c.offsets = r.counter(product.Counter, c.offsets)
 			}
 			r.readers = append(r.readers, opened)

@@ -39,6 +39,7 @@ func mapText(tree *schema.Tree, f func(string) string) *schema.Tree {
 		p := &t.Products[i]
 		p.Name, p.Title, p.Class, p.Counter, p.Type = f(p.Name), f(p.Title), f(p.Class), f(p.Counter), mapTypeText(p.Type, f)
 		p.Form = f(p.Form)
+		p.Compound = f(p.Compound)
 	}
 	return &t
 }

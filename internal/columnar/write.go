@@ -64,7 +64,7 @@ func (w *Writer) Reserve(b *events.Batch) (store func() error) {
 	r.writer, r.batch = w, b
 	for i, p := range b.Products {
 		n := w.nodes[p]
-		if i > 0 {
+		if i > 0 && w.tree.Products[p].SharesLengths() {
 			n.Ends = nil // the first product of a group stores the offsets that they share
 		}
 		r.placements = w.place(r.placements, &n, &b.Columns[i])
@@ -101,7 +101,7 @@ func (w *Writer) place(placements []placement, n *Node, c *events.Column) []plac
 
 // checkCounter refuses lists that would be stored with the lengths of another product, and have others.
 func (w *Writer) checkCounter(b *events.Batch) error {
-	for i := 1; i < len(b.Columns); i++ {
+	for i := 1; i < len(b.Columns) && w.tree.Products[b.Products[0]].SharesLengths(); i++ {
 		if !slices.Equal(b.Columns[i].Ends, b.Columns[0].Ends) {
 			first, other := &w.tree.Products[b.Products[0]], &w.tree.Products[b.Products[i]]
 			return fmt.Errorf("products %q and %q share the counter %q, but their lengths differ in entries %d to %d",

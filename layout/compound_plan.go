@@ -1,0 +1,208 @@
+package layout
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/schema"
+)
+
+// wholeTreeName is the compound that holds a tree in the compound layout.
+const wholeTreeName = "rows"
+
+// Arrange returns the schema that a tree is to be added with, and whose groups its batches have to hold.
+// In the compound layout that makes one compound of the products; the other layouts take any tree as it is.
+func (l Layout) Arrange(tree *schema.Tree) *schema.Tree {
+	if l == Compound {
+		return tree.AsCompound(wholeTreeName)
+	}
+	return tree
+}
+
+// Check reports whether a tree can be stored in the layout. The error may match [hdf5io.ErrTooWide].
+func (l Layout) Check(tree *schema.Tree) error {
+	_, err := newPlan(tree, l, false)
+	return err
+}
+
+// compound is a dataset that holds several products, with a row for each entry.
+type compound struct {
+	products []int
+	array    *columnar.Array
+	datatype hdf5io.Datatype
+	// axis is the elements in a row. It is 1 unless all the products are arrays whose first axis has one length.
+	axis int
+	// leaves has those of each product, and slots the variable-length members of all, in order.
+	leaves [][]leaf
+	slots  []slot
+}
+
+// leaf is a member of a product that has no members itself, in the sense of [schema.Hoisted].
+type leaf struct {
+	route []int
+	// width is the size of an item, and offset where the leaf is in an element.
+	width, offset int
+	// levels counts the lists around the items, a string being one. The leaf has a slot for each, from firstSlot on:
+	// the ends of each level of inner lists, and then the items.
+	levels, firstSlot int
+	// shared counts the outer levels that an earlier leaf lies in too.
+	shared int
+}
+
+// slot is a variable-length member: where an element has its length, and the size of an item.
+type slot struct{ offset, width int }
+
+// refSize is what a variable-length member takes in an element.
+var refSize = hdf5io.VarBytes.Size()
+
+func (p *plan) planCompounds(tree *schema.Tree) error {
+	for _, group := range tree.Groups() {
+		name := tree.Products[group[0]].Compound
+		if name == "" {
+			continue
+		}
+		c, err := planCompound(tree, group)
+		if err != nil {
+			return err
+		}
+		links := []object{{name: p.freeLink(columnar.EscapeName(name)), array: c.array}}
+		for _, product := range group {
+			p.nodes[product], p.links[product] = columnar.Node{Data: c.array}, links
+		}
+		p.compounds[c.array] = c
+		p.addChildren(links...)
+	}
+	return nil
+}
+
+// freeLink returns the first form of an escaped name that the group does not have.
+func (p *plan) freeLink(escaped string) string {
+	for n := 1; ; n++ {
+		link := columnar.Numbered(escaped, n)
+		if !slices.ContainsFunc(p.group.children, func(o object) bool { return o.name == link }) {
+			return link
+		}
+	}
+}
+
+// planCompound returns the compound of a group of products.
+func planCompound(tree *schema.Tree, group []int) (*compound, error) {
+	products := make([]schema.Product, len(group))
+	for i, p := range group {
+		products[i] = tree.Products[p]
+	}
+	row, names := schema.Of(schema.Opaque), columnar.ProductNames(&schema.Tree{Products: products})
+	if axis := commonAxis(products); axis > 0 {
+		row.Dims = []int{axis}
+		nameMask(products, names)
+	}
+	c := &compound{products: group, array: &columnar.Array{Row: row}, axis: row.Count()}
+	b := compoundBuilder{compound: c, skippedAxes: len(row.Dims)}
+	members := make([]hdf5io.Member, len(group))
+	for i, p := range products {
+		b.product, c.leaves = p.Type, append(c.leaves, nil)
+		members[i] = b.member(names[i], p.Type.Hoist())
+	}
+	if c.datatype = b.join(members...); b.err != nil {
+		return nil, fmt.Errorf("tree %q: the compound %q of %d products: %w", strings.Join(tree.Path, "/"), products[0].Compound, len(group), b.err)
+	}
+	return c, nil
+}
+
+// commonAxis returns the length of the first axis if all the products are arrays and agree in it, and otherwise 0.
+func commonAxis(products []schema.Product) int {
+	if slices.ContainsFunc(products, func(p schema.Product) bool {
+		return len(p.Type.Dims) == 0 || p.Type.Dims[0] != products[0].Type.Dims[0]
+	}) {
+		return 0
+	}
+	return products[0].Type.Dims[0]
+}
+
+// nameMask gives the mask of a padded collection, if there is just one, the name that ATLAS's tools look for.
+func nameMask(products []schema.Product, names []string) {
+	const valid = "valid"
+	isMask := func(p schema.Product) bool {
+		return p.Type.Kind == schema.Bool && len(p.Type.Dims) == 1 && strings.HasSuffix(p.Name, "_"+valid)
+	}
+	if i := slices.IndexFunc(products, isMask); i >= 0 && !slices.ContainsFunc(products[i+1:], isMask) && !slices.Contains(names, valid) {
+		names[i] = valid
+	}
+}
+
+// compoundBuilder lays out members end to end, and keeps its first error.
+type compoundBuilder struct {
+	*compound
+	product     *schema.Type
+	skippedAxes int
+	size        int
+	err         error
+}
+
+func (b *compoundBuilder) join(members ...hdf5io.Member) (t hdf5io.Datatype) {
+	if b.err == nil {
+		t, b.err = hdf5io.CompoundOf(members...)
+	}
+	return t
+}
+
+func (b *compoundBuilder) member(name string, h schema.Hoisted) hdf5io.Member {
+	if h.IsLeaf() {
+		return b.leafMember(name, h)
+	}
+	members := make([]hdf5io.Member, len(h.Members))
+	for i, name := range columnar.MemberNames(h) {
+		members[i] = b.member(name, h.Members[i])
+	}
+	return hdf5io.Member{Name: name, Type: b.join(members...)}
+}
+
+// leafMember has no variable length within another, which h5py cannot read: inner lists have offsets, as columns do.
+func (b *compoundBuilder) leafMember(name string, h schema.Hoisted) hdf5io.Member {
+	// A record without members is one zero byte, since HDF5 has no empty type.
+	m := hdf5io.Member{Type: hdf5io.Uint8}
+	l := leaf{route: h.Route, width: 1, offset: b.size, levels: h.Lists, firstSlot: len(b.slots), shared: b.sharedLevels(h.Route)}
+	if h.Type.Kind.IsNumber() {
+		m.Type, m.Dims, l.width = datatypes[h.Type.Kind], dimsOf(h.Type)[b.skippedAxes:], h.Type.Width()/b.axis
+	} else if h.Type.Kind.IsBytes() {
+		l.levels++
+	}
+	last := len(b.leaves) - 1
+	b.leaves[last] = append(b.leaves[last], l)
+	if m.VarLen = l.levels > 0; !m.VarLen {
+		m.Name, b.size = name, b.size+l.width
+		return m
+	}
+	for range l.levels - 1 {
+		b.addSlot(hdf5io.Int64.Size())
+		m.Name = columnar.ItemsName
+		m = hdf5io.Member{Type: b.join(hdf5io.Member{Name: columnar.EndsName, Type: hdf5io.Int64, VarLen: true}, m)}
+	}
+	b.addSlot(l.width)
+	m.Name = name
+	return m
+}
+
+func (b *compoundBuilder) addSlot(width int) {
+	b.slots, b.size = append(b.slots, slot{b.size, width}), b.size+refSize
+}
+
+// sharedLevels counts the lists on a route that are also on that of the product's leaf before it.
+func (b *compoundBuilder) sharedLevels(route []int) (levels int) {
+	earlier := b.leaves[len(b.leaves)-1]
+	if len(earlier) == 0 {
+		return 0
+	}
+	other, t := earlier[len(earlier)-1].route, b.product
+	for i := 0; route[i] == other[i]; i++ {
+		if t.Kind == schema.List {
+			t, levels = t.Elem, levels+1
+		} else {
+			t = t.Fields[route[i]].Type
+		}
+	}
+	return levels
+}
