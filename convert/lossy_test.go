@@ -104,6 +104,15 @@ func TestRoundingReachesMembersInOtherLayouts(t *testing.T) {
 	}
 }
 
+func TestLossesInCompounds(t *testing.T) {
+	options := lossy("Jet_pt=bits:3")
+	options.Compounds = []string{"Jet_pt=Jet_*"}
+	output, _ := merged(t, options, older)
+	assert.Equal(t, "bits:3\n", oracle.Python(t, `import sys, h5py; print(h5py.File(sys.argv[1])["Events"].attrs["lossy Jet_pt"])`, output))
+	options.Lossy = []string{"Jet_pt=zfp:rate=8"}
+	assert.Contains(t, refusal(t, options, older), "use bits:N, or leave it out of the compound")
+}
+
 func TestZFPLeavesPaddingAndMasksExact(t *testing.T) {
 	options := lossy("Jet_*=zfp:precision=6")
 	options.Pad = []string{"Jet_*=3"}

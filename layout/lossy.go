@@ -76,11 +76,12 @@ func (p *plan) addLosses(tree *schema.Tree, o Options) (err error) {
 	names := columnar.ProductNames(tree)
 	for _, product := range slices.Sorted(maps.Keys(p.losses)) {
 		loss := p.losses[product]
-		if link := slices.IndexFunc(p.group.children, func(o object) bool { return o.name == names[product] }); link >= 0 {
-			p.group.children[link].setText(lossyAttr, loss.String())
-		} else { // it is a member of a compound
+		if p.compounds[p.nodes[product].Data] != nil {
 			p.group.setText(lossyAttr+" "+names[product], loss.String())
+			continue
 		}
+		link := slices.IndexFunc(p.group.children, func(o object) bool { return o.name == p.links[product][0].name })
+		p.group.children[link].setText(lossyAttr, loss.String())
 		if loss.IsZFP() {
 			p.addZFP(&p.nodes[product], loss.Kinds(tree.Products[product].Type), product)
 		}
