@@ -15,7 +15,7 @@ import (
 	"example.org/root2h5/layout"
 )
 
-var layouts = []layout.Layout{layout.Columns, layout.Products, layout.Packed}
+var layouts = []layout.Layout{layout.Columns, layout.Products, layout.Packed, layout.Compound}
 
 func writeImage[T any](all []T, options ...root2h5.Option) (image []byte, err error) {
 	w, err := root2h5.CreateImage[T](&image, options...)

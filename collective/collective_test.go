@@ -27,8 +27,8 @@ import (
 
 func TestEqualsTheSerialFile(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		trees, options := rapid.SliceOfN(rapid.Custom(eventstest.Tree), 1, 2).Draw(t, "trees"), layouttest.Options(t)
-		options.Threads = rapid.IntRange(1, 3).Draw(t, "threads")
+		trees, options := rapid.SliceOfN(rapid.Custom(layouttest.Tree), 1, 2).Draw(t, "trees"), layouttest.Options(t)
+		options.Threads, options.EventTree = rapid.IntRange(1, 3).Draw(t, "threads"), trees[0].Tree.Path
 		ranks := rapid.SampledFrom([]int{3, 2, 7, 1, 40}).Draw(t, "ranks")
 		var disk layouttest.Disk
 		requireAll(t, writeShares(&disk, options, layouttest.Bounds(t, trees[0].Tree, ranks), trees...), nil)
@@ -38,7 +38,8 @@ func TestEqualsTheSerialFile(t *testing.T) {
 
 func TestContinuedByOtherNumbersOfRanks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		tree, options := eventstest.Tree(t), layouttest.Options(t)
+		tree, options := layouttest.Tree(t), layouttest.Options(t)
+		options.EventTree = tree.Tree.Path
 		var disk layouttest.Disk
 		for bounds := layouttest.Bounds(t, tree.Tree, 9); len(bounds) > 1; {
 			ranks := rapid.IntRange(1, min(4, len(bounds)-1)).Draw(t, "ranks")

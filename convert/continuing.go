@@ -106,7 +106,7 @@ func (c *converter) finishedAlready(ctx context.Context) (*Summary, error) {
 		return nil, nil
 	}
 	same := c.existing.stored.layout == c.Layout && c.history.Compression == c.Compression && c.history.Chunk == c.Chunk &&
-		slices.Equal(c.history.Lossy, c.Lossy)
+		slices.Equal(c.history.Lossy, c.Lossy) && slices.Equal(c.history.Compounds, c.Compounds)
 	same = same && c.existing.stored.serializer.orDefault() == c.Serializer.orDefault()
 	done := slices.IndexFunc(c.history.Runs, func(r *run) bool { return c.isRepeatOf(ctx, r) })
 	switch {

@@ -28,7 +28,7 @@ const (
 	nano     = testdata + "nano.root"
 )
 
-var layouts = []layout.Layout{layout.Columns, layout.Products, layout.Packed}
+var layouts = []layout.Layout{layout.Columns, layout.Products, layout.Packed, layout.Compound}
 
 func converted(t *testing.T, input string, options convert.Options) string {
 	t.Helper()

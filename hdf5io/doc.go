@@ -29,9 +29,10 @@
 //   - compact, contiguous and chunked data, with chunks of any shape, fill values and the filters in [Filters]
 //   - integers of 1, 2, 4 or 8 bytes and floats of 4 or 8 in either byte order, h5py's bool,
 //     strings of fixed or variable length, and variable-length sequences of bytes
+//   - compounds of little-endian numbers, bools, compounds, and arrays or variable-length sequences of those ([Member])
 //
 // Anything else is an error that matches [errors.ErrUnsupported] and names the feature, and that concerns only
-// the object or attribute that has it. Examples are compound and committed datatypes, references, null
+// the object or attribute that has it. Examples are sequences of sequences, committed datatypes, references, null
 // dataspaces, external links, virtual datasets, and the chunk indexes of h5py's libver="latest".
 //
 // Damage gives an error that matches [ErrMalformed], as far as the format lets it show. Version 2 object headers

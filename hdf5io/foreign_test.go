@@ -168,7 +168,7 @@ for name, target in dict(group="a", dangling="/a/c", loop="loop/loop").items():
 func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	t.Parallel()
 	path, _ := h5pyWrites(t, "", `
-f["compound"] = np.zeros(3, "i4,f4")
+f["compound"] = np.zeros(3, ">i4,f4")
 f["non-standard"] = np.zeros(2, "f2")
 f["external or"] = h5py.ExternalLink("other.h5", "/")
 f["null dataspace"] = h5py.Empty("f4")
@@ -179,7 +179,7 @@ f.create_dataset("sequence of int32", (1,), h5py.vlen_dtype("i4"))
 f.create_dataset("reference", (1,), h5py.ref_dtype)
 f.create_dataset("filter 32000", (9,), "i4", compression="lzf")
 f.create_dataset("external files", (9,), "i4", external=[("other.bin", 0, 36)])
-f.attrs["odd"], f.attrs["plain"] = 1j, 1
+f.attrs["odd"], f.attrs["plain"] = np.float16(1), 1
 f.close()
 f = h5py.File(sys.argv[1], "r+", libver="latest")
 f.create_dataset("chunk index", (9,), "i4", chunks=(3,))

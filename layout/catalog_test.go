@@ -71,7 +71,6 @@ func TestCatalogOfVersion1(t *testing.T) {
 func TestBadCatalogs(t *testing.T) {
 	for _, test := range []struct{ old, bad, want string }{
 		{`"columns"`, `"spiral"`, `layout "spiral", which needs a newer root2h5`},
-		{`"columns"`, `"products","serializer":"xml"`, `serializer "xml", which needs a newer root2h5`},
 		{`"schema"`, `"other"`, "no schema"},
 		{`"elem"`, `"other"`, "a type is missing"},
 		{`"name":"x"`, `"name":"%x"`, "invalid URL escape"},

@@ -48,6 +48,8 @@ type leaf struct {
 	// levels counts the lists around the items, a string being one. The leaf has a slot for each, from firstSlot on:
 	// the ends of each level of inner lists, and then the items.
 	levels, firstSlot int
+	// numbers is how many elements of the last slot make an item.
+	numbers int
 	// shared counts the outer levels that an earlier leaf lies in too.
 	shared int
 }
@@ -133,6 +135,14 @@ func nameMask(products []schema.Product, names []string) {
 	}
 }
 
+// scale returns how many elements of a level's slot make one of its items.
+func (l *leaf) scale(level int) int {
+	if level == l.levels-1 {
+		return l.numbers
+	}
+	return 1
+}
+
 // compoundBuilder lays out members end to end, and keeps its first error.
 type compoundBuilder struct {
 	*compound
@@ -160,11 +170,13 @@ func (b *compoundBuilder) member(name string, h schema.Hoisted) hdf5io.Member {
 	return hdf5io.Member{Name: name, Type: b.join(members...)}
 }
 
-// leafMember has no variable length within another, which h5py cannot read: inner lists have offsets, as columns do.
+// leafMember has only sequences of plain numbers. Inner lists have offsets, as columns do,
+// and fixed arrays in a list are flattened, since h5py 3.7 fails on an empty sequence of arrays.
 func (b *compoundBuilder) leafMember(name string, h schema.Hoisted) hdf5io.Member {
 	// A record without members is one zero byte, since HDF5 has no empty type.
 	m := hdf5io.Member{Type: hdf5io.Uint8}
-	l := leaf{route: h.Route, width: 1, offset: b.size, levels: h.Lists, firstSlot: len(b.slots), shared: b.sharedLevels(h.Route)}
+	l := leaf{route: h.Route, width: 1, offset: b.size, levels: h.Lists, firstSlot: len(b.slots), numbers: h.Type.Count()}
+	l.shared = b.sharedLevels(h.Route)
 	if h.Type.Kind.IsNumber() {
 		m.Type, m.Dims, l.width = datatypes[h.Type.Kind], dimsOf(h.Type)[b.skippedAxes:], h.Type.Width()/b.axis
 	} else if h.Type.Kind.IsBytes() {
@@ -176,12 +188,13 @@ func (b *compoundBuilder) leafMember(name string, h schema.Hoisted) hdf5io.Membe
 		m.Name, b.size = name, b.size+l.width
 		return m
 	}
+	m.Dims = nil
 	for range l.levels - 1 {
 		b.addSlot(hdf5io.Int64.Size())
 		m.Name = columnar.ItemsName
 		m = hdf5io.Member{Type: b.join(hdf5io.Member{Name: columnar.EndsName, Type: hdf5io.Int64, VarLen: true}, m)}
 	}
-	b.addSlot(l.width)
+	b.addSlot(l.width / l.numbers)
 	m.Name = name
 	return m
 }

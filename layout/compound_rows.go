@@ -35,7 +35,7 @@ func (c *compound) appendLeaf(dst []byte, head int, l *leaf, column *events.Colu
 				dst = le.AppendUint64(dst, uint64(column.Ends[i]-base))
 			}
 			from, to = int(base), int(column.Offset(to))
-			le.PutUint32(dst[head+l.offset+level*refSize:], uint32(to-from))
+			le.PutUint32(dst[head+l.offset+level*refSize:], uint32((to-from)*l.scale(level)))
 			level++
 		}
 		if step == len(l.route) {
@@ -87,13 +87,14 @@ func (d *compoundDecoder) Decode(column *events.Column, row []byte) error {
 func (d *compoundDecoder) decodeLeaf(l *leaf, column *events.Column, row []byte) bool {
 	for step, level := 0, 0; ; step++ {
 		if kind := column.Type.Kind; kind == schema.List || kind.IsBytes() {
-			total := le.Uint32(row[l.offset+level*refSize:])
+			count := int(le.Uint32(row[l.offset+level*refSize:]))
+			total := count / l.scale(level)
 			var only [8]byte
 			ends := le.AppendUint64(only[:0], uint64(total))
 			if level > 0 {
 				ends = d.items[l.firstSlot+level-1]
 			}
-			if !takeEnds(column, ends, int64(total), level < l.shared) {
+			if total*l.scale(level) != count || !takeEnds(column, ends, int64(total), level < l.shared) {
 				return false
 			}
 			level++

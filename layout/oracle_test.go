@@ -128,7 +128,7 @@ func TestSpecificationsCode(t *testing.T) {
 check(f)
 check(h5py.File(sys.argv[1] + ".repacked", "r"))
 same(source_name("a%2Fb%FF~2"), b"a/b\xff")
-read = value if "datatype" in f["Events"].attrs else product
+read = value if "datatype" in f["Events"].attrs else packed if "marks_sz" in f["Events"] else product
 same(read(f["Events/tracks."], 0), {"pt": [1.5, 2.5], "hits": {"id": [[7, 8], []], "ok": [[True, False], []]}})
 same(read(f["Events/marks"], 2), [{}, {}])
 `, path)

@@ -47,7 +47,8 @@ func inSteps(t require.TestingT, options layout.Options, tree *eventstest.Source
 
 func TestContinuedFileEqualsOneWrittenAtOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		tree, options := eventstest.Tree(t), layouttest.Options(t)
+		tree, options := layouttest.Tree(t), layouttest.Options(t)
+		options.EventTree = tree.Tree.Path
 		bounds := layouttest.Bounds(t, tree.Tree, rapid.IntRange(2, 5).Draw(t, "steps"))
 		layouttest.RequireSame(t, layouttest.File(t, options, tree), inSteps(t, options, tree, bounds...))
 	})
@@ -201,7 +202,7 @@ f["_root2h5"].create_group("mine").attrs["n"] = 1`)[0])
 		require.NoError(t, err)
 		oracle.Python(t, prelude+`
 t = f["Events"]
-same((t.attrs["entries"], len(t["event"]), f["_root2h5/mine"].attrs["n"]), (9, 9, 1))
+same((t.attrs["entries"], len(t.get("event_sz", t["event"])), f["_root2h5/mine"].attrs["n"]), (9, 9, 1))
 for o in f, t, t["event"], t["Jet_pt"], f["dir"], f["_root2h5"]:
     same((o.attrs["note"], o.attrs["scale"].tolist(), o.attrs["tag"]), ("mine" * 500, [0, 1, 2], b"fixed"))
 `, save(t, disk.Bytes()))

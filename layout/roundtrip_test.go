@@ -13,6 +13,7 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/layouttest"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )
@@ -28,7 +29,7 @@ func drawOptions(t *rapid.T) layout.Options {
 
 func TestRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		want := rapid.SliceOfN(rapid.Custom(eventstest.Tree), 0, 4).Draw(t, "trees")
+		want := rapid.SliceOfN(rapid.Custom(layouttest.Tree), 0, 4).Draw(t, "trees")
 		options := drawOptions(t)
 		data := write(t, options, rapid.Int64Range(1, 50).Draw(t, "batch"), want...)
 		require.Equal(t, options.Layout, open(t, data).Layout)
@@ -45,7 +46,7 @@ func TestRoundTrip(t *testing.T) {
 
 func TestAnyRangesOfAnyProducts(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		source := eventstest.Tree(t)
+		source := layouttest.Tree(t)
 		tree := open(t, write(t, drawOptions(t), 9, source)).Trees()[0]
 		var products []int
 		entries := source.Tree.Entries
@@ -114,7 +115,7 @@ func TestSmallRangesReadEachChunkOnce(t *testing.T) {
 		require.NoError(t, err)
 		_, err = eventstest.Load(f.Trees()[0], 3)
 		require.NoError(t, err)
-		assert.Less(t, counted.bytes, map[layout.Layout]int{layout.Columns: 2, layout.Products: 4}[l]*len(data))
+		assert.Less(t, counted.bytes, map[layout.Layout]int{layout.Columns: 2, layout.Products: 4, layout.Packed: 2}[l]*len(data))
 	}
 }
 

@@ -23,7 +23,7 @@ func TestLayoutText(t *testing.T) {
 	text, err := l.MarshalText()
 	require.NoError(t, err)
 	assert.Equal(t, "products", string(text))
-	require.ErrorContains(t, l.UnmarshalText([]byte("rows")), "use columns or products")
+	require.ErrorContains(t, l.UnmarshalText([]byte("rows")), "use columns, products, packed or compound")
 }
 
 // wide returns a tree of so many products of one byte.

@@ -96,7 +96,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		"convert a.root --entries 5":           "want a range",
 		"convert a.root --entries 5:2":         "want a range",
 		"convert a.root --compress deflate:10": "a level from 1 to 9",
-		"convert a.root --layout rows":         "use columns or products",
+		"convert a.root --layout rows":         "use columns, products, packed or compound",
 		"convert a.root --batch 0":             "1 or more",
 		"convert a.root --threads -1":          "1 or more",
 		"convert a.root --memory 256":          "want a size from 32 MiB",

@@ -67,6 +67,15 @@ func counted() *eventstest.Source {
 	return s
 }
 
+// compounded has a compound that takes part of a counter's products, and lists of other lengths.
+func compounded() *eventstest.Source {
+	s := counted()
+	s.Tree.Path = []string{"Compounded"}
+	s.Add("met", schema.Of(schema.Int32), 1, 2, 3).Compound = "some"
+	s.Tree.Products[0].Compound, s.Tree.Products[1].Compound = "some", "some"
+	return s
+}
+
 // awkwardNames mean something to one file system or format or another, or collide there.
 var awkwardNames = []string{
 	"", ".", "..", "../x", "/x", `..\x`, "CON", "nul.txt", "pt", "PT", "pt", "pt.", "pt~2", "pt.npy", "a:b", "%41", "A", "\x00", "\xff",

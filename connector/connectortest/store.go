@@ -51,6 +51,7 @@ var storeChecks = []struct {
 	}},
 	{"uneven products", func(t *run, create func() Store) { roundTrip(t, create(), 2, uneven()) }},
 	{"shared counters", func(t *run, create func() Store) { roundTrip(t, create(), 2, counted()) }},
+	{"products that are read together", func(t *run, create func() Store) { roundTrip(t, create(), 2, compounded()) }},
 	{"awkward names", func(t *run, create func() Store) { roundTrip(t, create(), 2, awkward()...) }},
 	{"random trees in order", func(t *run, create func() Store) { roundTrip(t, create(), 5, randomTrees(25)...) }},
 	{"long columns", func(t *run, create func() Store) { roundTrip(t, create(), 9_001, long()) }},

@@ -33,6 +33,11 @@ func Slice(s *eventstest.Source, start, end int64) *eventstest.Source {
 	return part
 }
 
+// Arranged returns a tree with the schema that a layout needs.
+func Arranged(l layout.Layout, s *eventstest.Source) *eventstest.Source {
+	return &eventstest.Source{Tree: l.Arrange(s.Tree), Columns: s.Columns}
+}
+
 // Write adds trees to a store, and closes it.
 func Write(store events.StoreWriter, trees ...*eventstest.Source) error {
 	for _, tree := range trees {

@@ -24,6 +24,18 @@ func Options(t *rapid.T) layout.Options {
 	}
 }
 
+// Tree draws a tree, in which some or all of the products may be in compounds.
+func Tree(t *rapid.T) *eventstest.Source {
+	s := eventstest.Tree(t)
+	names := rapid.SampledFrom([][]string{{""}, {"all"}, {"", "a", "b/%"}}).Draw(t, "compounds")
+	for i := range s.Tree.Products {
+		if p := &s.Tree.Products[i]; p.Entries == s.Tree.Entries {
+			p.Compound = rapid.SampledFrom(names).Draw(t, "compound")
+		}
+	}
+	return s
+}
+
 // Bounds draws where each of so many parts of a tree begins, and then where the last ends. Parts may be empty.
 func Bounds(t *rapid.T, tree *schema.Tree, parts int) []int64 {
 	bounds := []int64{0}
