@@ -372,3 +372,14 @@ func TestValuesThatDoNotFit(t *testing.T) {
 	_, err = loop[one[map[string]int]](t.Context(), stored(t, []one[[]pair]{{[]pair{{"a", 1}, {"a", 2}}}}))
 	require.ErrorContains(t, err, `the key "a" repeats`)
 }
+
+func TestEmbeddedPointerToAnUnexportedStruct(t *testing.T) {
+	type header struct{ Run int }
+	type private struct{ uses int }
+	type event struct {
+		*header
+		*private
+		ID int
+	}
+	requireEvents(t, []event{{&header{7}, nil, 1}, {}}, stored(t, []event{{&header{7}, &private{uses: 3}, 1}, {}}))
+}

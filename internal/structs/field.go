@@ -57,7 +57,7 @@ func appendFields(fields []field, t reflect.Type, base uintptr, path string, sha
 			if fields, err = appendFields(fields, f.Type, base+f.Offset, at, shapeOf); err == nil && f.IsExported() {
 				err = checkNotHollow(f.Type, at, fields[before:])
 			}
-		case f.IsExported() || f.Anonymous && tag != "":
+		case f.IsExported() || f.Anonymous && (tag != "" || pointsToExported(f.Type)):
 			stored := field{offset: base + f.Offset}
 			if stored.shape, err = shapeOf(f.Type, at); err == nil {
 				err = stored.readTags(f)
@@ -69,6 +69,12 @@ func appendFields(fields []field, t reflect.Type, base uintptr, path string, sha
 		}
 	}
 	return fields, nil
+}
+
+// pointsToExported reports whether embedding t promotes exported fields from behind a pointer.
+func pointsToExported(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct &&
+		slices.ContainsFunc(reflect.VisibleFields(t.Elem()), reflect.StructField.IsExported)
 }
 
 // grootTag matches go-hep's name, name[counter], name[3], name[3][4] and name[counter][3].
