@@ -26,3 +26,14 @@ func TestLossyOption(t *testing.T) {
 	_, err := writeImage([]event{given}, root2h5.Lossy("bits:2", "ID"))
 	require.ErrorContains(t, err, `no product "ID" with numbers that bits:2 applies to`)
 }
+
+func TestLossyLeavesCountersExact(t *testing.T) {
+	type event struct {
+		N  int32
+		Pt []float32 `groot:"Pt[N]"`
+	}
+	given := []event{{1, []float32{2.5}}}
+	_, err := writeImage(given, root2h5.Lossy("zfp:rate=4", "N"))
+	require.ErrorContains(t, err, `"N" holds the lengths of lists`)
+	requireEvents(t, given, stored(t, given, root2h5.Lossy("zfp:reversible", "N")))
+}

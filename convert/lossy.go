@@ -154,13 +154,11 @@ func (t *mergedTree) productNames(prefix string) []string {
 // takeLoss gives a product a loss, if it is fit for it. A pattern such as Jet_* is not meant to blur IDs and indices,
 // and nothing may blur the lengths of lists.
 func (t *mergedTree) takeLoss(product int, loss layout.Loss, namedInFull bool) bool {
-	p := t.schema.Products[product]
-	kinds := loss.Kinds(p.Type)
+	kinds := loss.Kinds(t.schema.Products[product].Type)
 	if len(kinds) == 0 {
 		return false
 	}
-	if !kinds[0].IsFloat() && !loss.IsReversible() &&
-		(!namedInFull || slices.ContainsFunc(t.schema.Products, func(list schema.Product) bool { return list.Counter == p.Name })) {
+	if !kinds[0].IsFloat() && !loss.IsReversible() && !namedInFull || loss.BlursCounter(&t.schema, product) {
 		return false
 	}
 	t.bounds[product] = layout.Bound{Loss: loss}

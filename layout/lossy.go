@@ -40,6 +40,13 @@ func (o Options) CheckLoss(l Loss) error {
 	return nil
 }
 
+// BlursCounter reports whether the loss would change a product that holds the lengths of the tree's lists.
+func (l Loss) BlursCounter(tree *schema.Tree, product int) bool {
+	p := tree.Products[product]
+	return !l.IsReversible() && slices.ContainsFunc(l.Kinds(p.Type), func(k schema.Kind) bool { return !k.IsFloat() }) &&
+		slices.ContainsFunc(tree.Products, func(list schema.Product) bool { return list.Counter != "" && list.Counter == p.Name })
+}
+
 // losses returns those of a tree's products, by their index. Of several for one product, the last holds.
 func (o Options) losses(tree *schema.Tree) (map[int]Loss, error) {
 	losses := map[int]Loss{}
@@ -51,6 +58,9 @@ func (o Options) losses(tree *schema.Tree) (map[int]Loss, error) {
 		for i, p := range tree.Products {
 			if p.Name != lossy.Name || len(lossy.Loss.Kinds(p.Type)) == 0 {
 				continue
+			}
+			if lossy.Loss.BlursCounter(tree, i) {
+				return nil, fmt.Errorf("product %q holds the lengths of lists, which %v would change", p.Name, lossy.Loss)
 			}
 			if losses[i], found = lossy.Loss, true; lossy.Loss.IsZFP() && p.Compound != "" {
 				return nil, fmt.Errorf("product %q is in the compound %q, and ZFP needs a dataset of numbers; "+
