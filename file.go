@@ -15,7 +15,7 @@ import (
 	"example.org/root2h5/layout"
 )
 
-// File is one tree of an HDF5 file, in either layout, as an [events.Source]. It is safe for concurrent use.
+// File is one tree of an HDF5 file, in any layout, as an [events.Source]. It is safe for concurrent use.
 type File struct {
 	events.Source
 	// Store is the whole file, with its other trees and its histograms.
@@ -31,7 +31,7 @@ type fileState struct {
 	file   *os.File // nil for an image
 }
 
-// Open opens an HDF5 file that this package or the converter wrote. It takes the option [Tree].
+// Open opens an HDF5 file that this package or the converter wrote. It takes the options [Tree] and [Serializer].
 func Open(path string, options ...Option) (*File, error) {
 	file, size, err := wholefile.Open(path)
 	if err != nil {
@@ -44,18 +44,19 @@ func Open(path string, options ...Option) (*File, error) {
 	return f, err
 }
 
-// OpenImage opens the bytes of an HDF5 file, which must not change while it is read. It takes the option [Tree].
+// OpenImage opens the bytes of an HDF5 file, which must not change while it is read.
+// It takes the options [Tree] and [Serializer].
 func OpenImage(image []byte, options ...Option) (*File, error) {
 	return open(bytes.NewReader(image), int64(len(image)), &fileState{name: "image"}, options)
 }
 
 func open(r io.ReaderAt, size int64, state *fileState, options []Option) (*File, error) {
-	s, err := configure("Open", options, "Tree")
+	s, err := configure("Open", options, "Tree", "Serializer")
 	if err != nil {
 		return nil, err
 	}
 	f := &File{state: state}
-	if f.Store, err = layout.Open(r, size, layout.ReadOptions{}); err == nil {
+	if f.Store, err = layout.Open(r, size, layout.ReadOptions{Serializer: s.serializer}); err == nil {
 		f.Source, err = chooseTree(f.Store.Trees(), s.tree)
 	}
 	if err != nil {

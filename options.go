@@ -26,6 +26,7 @@ type settings struct {
 	tree        string // empty unless it was chosen
 	overwrite   bool
 	layout      layout.Layout
+	serializer  layout.Serializer
 	compression hdf5io.Compression
 	lossy       []layout.LossyProduct // without their tree
 	entries     events.Range
@@ -51,6 +52,12 @@ func Overwrite() Option {
 // Layout chooses how [Create] and [CreateImage] arrange the file: [layout.Columns], the default, or another.
 func Layout(l layout.Layout) Option {
 	return Option{name: "Layout", apply: func(s *settings) { s.layout = l }}
+}
+
+// Serializer lets [Open] and [OpenImage] read rows that are not MessagePack. For those of "convert --serializer root",
+// give it the Serializer of package serialize/tbuffer, which a program links only if it needs it.
+func Serializer(rows layout.Serializer) Option {
+	return Option{name: "Serializer", apply: func(s *settings) { s.serializer = rows }}
 }
 
 // Compression sets the codec of [Create] and [CreateImage]: "deflate:1", the default, to "deflate:9", or "none";

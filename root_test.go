@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"testing"
@@ -14,8 +15,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.org/root2h5"
+	"example.org/root2h5/convert"
 	"example.org/root2h5/events"
+	"example.org/root2h5/layout"
 	"example.org/root2h5/rootio"
+	"example.org/root2h5/serialize/tbuffer"
 )
 
 func rootTree(t *testing.T, file, name string) events.Source {
@@ -192,5 +196,21 @@ func TestLoopsShareATreeWhileItSettles(t *testing.T) {
 			})
 		}
 		require.NoError(t, loops.Wait())
+	}
+}
+
+func TestOpenReadsTheROOTSerializer(t *testing.T) {
+	type event struct {
+		Event uint64    `root2h5:"event"`
+		Pt    []float32 `root2h5:"Jet_pt"`
+	}
+	for _, l := range []layout.Layout{layout.Products, layout.Packed} {
+		path := filepath.Join(t.TempDir(), "nano.h5")
+		_, err := convert.Convert(t.Context(), []string{"testdata/nano.root"}, path, convert.Options{Layout: l, Serializer: convert.ROOT})
+		require.NoError(t, err)
+		file, err := root2h5.Open(path, root2h5.Serializer(tbuffer.Serializer{}))
+		require.NoError(t, err)
+		assert.Equal(t, readAll[event](t, rootTree(t, "nano", "Events")), readAll[event](t, file))
+		require.NoError(t, file.Close())
 	}
 }
