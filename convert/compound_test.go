@@ -27,13 +27,14 @@ print(jets.shape, (jets["valid"].sum(1) == columns["nJet"][...]).all(),
 func TestAppendKeepsLayoutAndCompounds(t *testing.T) {
 	inputs := []string{testdata + "dataset_old.root", testdata + "dataset_new.root"}
 	for _, options := range []convert.Options{{Layout: layout.Packed}, {Layout: layout.Compound}, {Compounds: []string{"jets=Jet_*"}}} {
-		options.Missing = convert.MissingFill
+		options.Missing, options.Drop = convert.MissingFill, []string{"misfit"}
 		atOnce, appended := filepath.Join(t.TempDir(), "once.h5"), converted(t, inputs[0], options)
 		_, err := convert.Convert(t.Context(), inputs, atOnce, options)
 		require.NoError(t, err)
 		_, err = convert.Convert(t.Context(), inputs[1:], appended, convert.Options{Append: true, Compounds: []string{"other=*"}})
 		require.ErrorContains(t, err, "cannot have others")
-		_, err = convert.Convert(t.Context(), inputs[1:], appended, convert.Options{Append: true, Missing: convert.MissingFill, Verify: true})
+		_, err = convert.Convert(t.Context(), inputs[1:], appended,
+			convert.Options{Append: true, Missing: options.Missing, Selection: options.Selection, Verify: true})
 		require.NoError(t, err)
 		assert.Equal(t, oracle.Run(t, "h5ls", atOnce+"/Events"), oracle.Run(t, "h5ls", appended+"/Events"))
 	}
