@@ -23,7 +23,10 @@ func (s slotTable) len() int { return len(s) / slotSize }
 // all yields each offset with its item size.
 func (s slotTable) all() iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
-		for ; len(s) > 0 && yield(int(le.Uint32([]byte(s[:4]))), int(le.Uint32([]byte(s[4:slotSize])))); s = s[slotSize:] {
+		for rest := s; len(rest) > 0; rest = rest[slotSize:] {
+			if !yield(int(le.Uint32([]byte(rest[:4]))), int(le.Uint32([]byte(rest[4:slotSize])))) {
+				return
+			}
 		}
 	}
 }

@@ -12,8 +12,9 @@ import (
 const (
 	// OwnName is the link, at the top of a store, to all that is not a tree or an object.
 	OwnName = "_root2h5"
-	// EndsName and ItemsName are the two parts of a list.
-	EndsName  = "cumulative_length"
+	// EndsName is the offsets of a list.
+	EndsName = "cumulative_length"
+	// ItemsName is its items.
 	ItemsName = "flattened_data"
 )
 
