@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,6 +76,9 @@ func (c *converter) openExisting(ctx context.Context) (err error) {
 	}
 	if has := c.existing.stored.layout; c.Layout != layout.Columns && c.Layout != has {
 		return fmt.Errorf("%s has the %v layout, so what is appended cannot have --layout %v", c.output, has, c.Layout)
+	}
+	if has := cmp.Or(c.history.Compression, layout.DefaultCompression); cmp.Or(c.Compression, has) != has {
+		return fmt.Errorf("%s is compressed with %v, so what is appended cannot have --compress %v", c.output, has, c.Compression)
 	}
 	c.Layout, c.Compression, c.Chunk = c.existing.stored.layout, c.history.Compression, c.history.Chunk
 	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Runs: append(slices.Clone(c.history.Runs), c.current)}

@@ -157,6 +157,7 @@ func TestAppendRefusals(t *testing.T) {
 	require.ErrorContains(t, appending(older, convert.Options{}), "lacks Events/Jet_tagger")
 	require.ErrorContains(t, appending(older, convert.Options{Missing: convert.MissingDrop}), "to drop it would lose")
 	require.ErrorContains(t, appending(older, convert.Options{Layout: layouts[1]}), "has the columns layout")
+	require.ErrorContains(t, appending(older, convert.Options{Compression: hdf5io.Compression{Codec: hdf5io.LZ4}}), "compressed with deflate:1")
 	assert.Equal(t, want, dumped(t, output, everything))
 	require.NoError(t, appending(older, convert.Options{Missing: convert.MissingFill, Verify: true}))
 	_, err := convert.Verify(t.Context(), []string{newer, older}, output, convert.Resources{})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -120,7 +121,7 @@ func checkDistinct(inputs []string, output string) error {
 		if err != nil {
 			continue // remote, or reported when it is opened
 		}
-		if os.SameFile(info, final) || os.SameFile(info, partial) {
+		if os.SameFile(info, final) || os.SameFile(info, partial) || info.IsDir() && final != nil && isInside(output, info) {
 			return fmt.Errorf("%s is an input, which is never replaced", output)
 		}
 		if i := slices.IndexFunc(bySize[info.Size()], func(f file) bool { return os.SameFile(f.info, info) }); i >= 0 {
@@ -129,6 +130,17 @@ func checkDistinct(inputs []string, output string) error {
 		bySize[info.Size()] = append(bySize[info.Size()], file{name, info})
 	}
 	return nil
+}
+
+// isInside reports whether an existing file is anywhere below a directory.
+func isInside(name string, directory os.FileInfo) bool {
+	name, _ = filepath.Abs(name)
+	for name, _ = filepath.EvalSymlinks(name); name != filepath.Dir(name); name = filepath.Dir(name) {
+		if parent, _ := os.Stat(filepath.Dir(name)); os.SameFile(parent, directory) {
+			return true
+		}
+	}
+	return false
 }
 
 func errTwice(name, other string) error {

@@ -15,8 +15,8 @@ type Serializer interface {
 	Name() string
 	// NewEncoder prepares to write one product of a tree.
 	NewEncoder(tree *schema.Tree, product int) (RowEncoder, error)
-	// NewDecoder prepares to read one. Meta is the file's [File.Meta].
-	NewDecoder(tree *schema.Tree, product int, meta func(name string) ([]byte, error)) (RowDecoder, error)
+	// NewDecoder prepares to read one.
+	NewDecoder(tree *schema.Tree, product int) (RowDecoder, error)
 }
 
 // RowEncoder serializes the values of one product. It is safe for concurrent use.
@@ -40,7 +40,7 @@ func (msgPack) NewEncoder(tree *schema.Tree, product int) (RowEncoder, error) {
 	return serialize.NewMsgPack(tree.Products[product].Type), nil
 }
 
-func (msgPack) NewDecoder(tree *schema.Tree, product int, _ func(string) ([]byte, error)) (RowDecoder, error) {
+func (msgPack) NewDecoder(tree *schema.Tree, product int) (RowDecoder, error) {
 	return serialize.NewMsgPack(tree.Products[product].Type), nil
 }
 
@@ -68,7 +68,7 @@ func (t *source) newDecoder(product int) (RowDecoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.NewDecoder(t.entry.Schema, product, t.file.Meta)
+	return s.NewDecoder(t.entry.Schema, product)
 }
 
 func newRowEncoders(tree *schema.Tree, s Serializer) (encoders []RowEncoder, err error) {

@@ -75,3 +75,11 @@ func TestExportRefusals(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, left, 1)
 }
+
+func TestExportNeverReplacesPartOfItsInput(t *testing.T) {
+	input := filepath.Join(t.TempDir(), "in.npy")
+	succeed(t, "convert", testdata+"nano.root", "--store", "npy", "-o", input)
+	_, stderr, _ := command(t, "export", input, "-o", filepath.Join(input, "Events", "run.npy"), "--force")
+	assert.Contains(t, stderr, "never replaced")
+	succeed(t, "verify", input)
+}

@@ -65,7 +65,7 @@ func addResourceFlags(flags *pflag.FlagSet, r *convert.Resources) {
 }
 
 func addProcessFlags(flags *pflag.FlagSet, r *convert.Resources) {
-	const mostThreads, leastMemory = 4096, 32 << 20
+	const mostThreads, leastMemory = 4096, 64 << 20
 	r.Memory = convert.DefaultMemory
 	flags.Var(countFlag(&r.Batch, events.All.End), "batch", "the most events in one batch (default: sized from --memory)")
 	flags.Var(sizeFlag(&r.Memory, leastMemory, 1<<50), "memory", "memory for the whole process")
@@ -75,7 +75,8 @@ func addProcessFlags(flags *pflag.FlagSet, r *convert.Resources) {
 // limitProcess makes the Go runtime keep to the resources, which only a program, not a library, may ask of it.
 func limitProcess(r convert.Resources) {
 	// The runtime does not count the program's own code, and overshoots a little.
-	debug.SetMemoryLimit(r.Memory / 8 * 7)
+	const code = 24 << 20
+	debug.SetMemoryLimit(r.Memory - r.Memory/16 - code)
 	// Every collection empties the pools of buffers, so there should be few until the limit is near.
 	debug.SetGCPercent(400)
 	if r.Threads > 0 {

@@ -99,7 +99,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		"convert a.root --layout rows":         "use columns, products, packed or compound",
 		"convert a.root --batch 0":             "1 or more",
 		"convert a.root --threads -1":          "1 or more",
-		"convert a.root --memory 256":          "want a size from 32 MiB",
+		"convert a.root --memory 256":          "want a size from 64 MiB",
 		"ls \x1b[2J\a.root":                    `\x1b[2J\a.root: no such file`,
 	} {
 		stdout, stderr, code := command(t, strings.Fields(args)...)

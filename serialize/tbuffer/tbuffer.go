@@ -18,6 +18,6 @@ func (Serializer) NewEncoder(tree *schema.Tree, product int) (layout.RowEncoder,
 }
 
 // NewDecoder implements [layout.Serializer].
-func (Serializer) NewDecoder(tree *schema.Tree, product int, _ func(string) ([]byte, error)) (layout.RowDecoder, error) {
+func (Serializer) NewDecoder(tree *schema.Tree, product int) (layout.RowDecoder, error) {
 	return rootwire.NewRows(tree.Products[product].Type, tree.Products[product].Form)
 }
