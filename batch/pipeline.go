@@ -19,6 +19,8 @@ type Options struct {
 	Memory int64
 	// Threads is how many pieces are worked on at once.
 	Threads int
+	// Share makes Copy and Scan take only some of the products.
+	Share Share
 	// Progress, if not nil, is called after each batch, from any goroutine, with its share of the whole job.
 	Progress func(share float64)
 }
@@ -68,7 +70,7 @@ type pipeline struct {
 func run(ctx context.Context, sources []events.Source, options Options, handle handler) error {
 	options = options.withDefaults()
 	line := pipeline{Options: options, sources: sources, handle: handle}
-	pieces := plan(sources)
+	pieces := plan(sources, options.Share)
 	for _, p := range pieces {
 		line.bytes += p.bytes
 	}

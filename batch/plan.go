@@ -28,7 +28,7 @@ type piece struct {
 }
 
 // plan cuts the sources, which have one schema, into pieces, in the order in which to start them.
-func plan(sources []events.Source) []*piece {
+func plan(sources []events.Source, share Share) []*piece {
 	tree := sources[0].Schema()
 	var pieces []*piece
 	for _, group := range tree.Groups() {
@@ -44,11 +44,36 @@ func plan(sources []events.Source) []*piece {
 			pieces, turn = append(pieces, p), p.placed
 		}
 	}
+	pieces = share.of(pieces)
 	// Entry order is roughly the order in the file. Large pieces go first, so that none is left running alone.
 	slices.SortStableFunc(pieces, func(a, b *piece) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.bytes, a.bytes))
 	})
 	return pieces
+}
+
+// Share is a part of a source's products: those that lie From one fraction of its bytes To another.
+// Ranks whose shares meet and go from 0 to 1 take each product once. The zero value is all.
+type Share struct{ From, To float64 }
+
+// of returns the pieces of the groups that begin in the share. Those of one group are neighbours.
+func (s Share) of(pieces []*piece) (taken []*piece) {
+	if s == (Share{}) {
+		return pieces
+	}
+	var total, before, at float64
+	for _, p := range pieces {
+		total += float64(max(1, p.bytes))
+	}
+	for _, p := range pieces {
+		if p.turn == nil {
+			at = before / total
+		}
+		if before += float64(max(1, p.bytes)); s.From <= at && at < s.To {
+			taken = append(taken, p)
+		}
+	}
+	return taken
 }
 
 // cut returns the smallest pieces that waste little work.

@@ -112,47 +112,6 @@ func (p *part) padded() []Padded {
 	return mapped(p.Shaped.Padded, func(c shape.Collection) Padded { return Padded{c.Valid, c.Length, c.CutOff} })
 }
 
-// step is some rows of one part that start and end with clusters. Ranks and checkpoints divide a job into steps.
-type step struct {
-	part *part
-	// Range is among the part's rows. The last step has no end, since a product may go on after its tree.
-	events.Range
-	// first is the row of the output at which the step starts.
-	first         int64
-	bytes, stored int64
-}
-
-func (t *mergedTree) steps() (steps []step) {
-	first := int64(0)
-	for _, p := range t.parts {
-		runs, start := p.Runs, int64(0)
-		if len(runs) == 0 && len(t.parts) == 1 {
-			runs = events.Stream{{}}
-		}
-		for i := 0; i < len(runs) && !p.written; i++ {
-			s := step{p, events.Range{Start: start, End: runs[i].End}, first + start, runs[i].Bytes, runs[i].Stored}
-			if start = s.End; i == len(runs)-1 && len(t.parts) == 1 {
-				s.End = events.All.End
-			}
-			steps = append(steps, s)
-		}
-		first += p.Rows
-	}
-	return steps
-}
-
-// myShare returns the steps that are this rank's, with neighbours of one part made one.
-func (t team) myShare(steps []step) (mine []step) {
-	for _, s := range share(t, steps, func(s step) int64 { return s.bytes }) {
-		if last := len(mine) - 1; last >= 0 && mine[last].part == s.part {
-			mine[last].End, mine[last].stored = s.End, mine[last].stored+s.stored
-		} else {
-			mine = append(mine, s)
-		}
-	}
-	return mine
-}
-
 // describe notes, in the sources and for each tree, which rows came from where.
 func (d *dataset) describe() []treeRecord {
 	for _, t := range d.trees {

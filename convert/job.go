@@ -220,6 +220,7 @@ func (j *job) newMeter(d *dataset) *meter {
 // during returns the options for the pass over one step.
 func (m *meter) during(s step) batch.Options {
 	options := m.pipeline()
+	options.Share = s.share
 	if m.Progress != nil {
 		size := float64(s.stored) * float64(m.team.size())
 		options.Progress = func(share float64) { m.Progress(min(m.total, m.done.Add(int64(share*size))), m.total) }

@@ -144,9 +144,11 @@ func (w *writing) windowLength(steps []step) int {
 
 func (w *writing) writeWindow(ctx context.Context, t *mergedTree, sink events.Sink, window []step) (rows int64, err error) {
 	var setbacks []*setback
-	for _, s := range w.team.myShare(window) {
+	for _, s := range w.team.myExactShare(window) {
 		err := w.job.read(ctx, t, s, func(source events.Source) error {
-			rows += source.Schema().Entries
+			if s.share.From == 0 { // of the ranks that divide a step, the first counts it
+				rows += source.Schema().Entries
+			}
 			return batch.Copy(ctx, sink, w.trace.Source("read", source), w.meter.during(s))
 		})
 		if back, err := w.job.setbackFor(ctx, w.current, err); err != nil {

@@ -107,24 +107,28 @@ func (e *nano) digest() float64 {
 	return sum
 }
 
-// library writes and reads all products of the same events, with deflate at level 1.
+// library writes and reads all products of the same events, at compression level 1.
 type library struct {
 	name  string
 	write func(b *testing.B, path string, all []nano)
 	read  func(b *testing.B, path string) (digest float64)
 }
 
-var libraries = []library{{"root2h5", writeHDF5, readHDF5}, {"rtree", writeROOT, readROOT}}
+var libraries = []library{
+	{"root2h5", writeHDF5("deflate:1"), readHDF5}, {"root2h5-zstd", writeHDF5("zstd:1"), readHDF5}, {"rtree", writeROOT, readROOT},
+}
 
-func writeHDF5(b *testing.B, path string, all []nano) {
-	w, err := root2h5.Create[nano](path, root2h5.Overwrite())
-	require.NoError(b, err)
-	var event nano
-	for i := 0; i < len(all) && err == nil; i++ {
-		event = all[i]
-		err = w.Write(&event)
+func writeHDF5(codec string) func(*testing.B, string, []nano) {
+	return func(b *testing.B, path string, all []nano) {
+		w, err := root2h5.Create[nano](path, root2h5.Overwrite(), root2h5.Compression(codec))
+		require.NoError(b, err)
+		var event nano
+		for i := 0; i < len(all) && err == nil; i++ {
+			event = all[i]
+			err = w.Write(&event)
+		}
+		require.NoError(b, w.Close())
 	}
-	require.NoError(b, w.Close())
 }
 
 func readHDF5(b *testing.B, path string) (digest float64) {
