@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"unsafe"
 
 	"example.org/root2h5/schema"
 )
 
 // Equal reports whether two columns of one type hold the same values, bit for bit.
 func (c *Column) Equal(other *Column) bool {
-	if !bytes.Equal(c.Data, other.Data) || !slices.Equal(c.Ends, other.Ends) {
+	if !bytes.Equal(c.Data, other.Data) || !c.SameEnds(other) {
 		return false
 	}
 	for i := range c.Children {
@@ -19,6 +20,15 @@ func (c *Column) Equal(other *Column) bool {
 		}
 	}
 	return true
+}
+
+// SameEnds reports whether the lists or strings of two columns have the same lengths.
+func (c *Column) SameEnds(other *Column) bool {
+	// Bytes are compared many at a time, and integers one by one.
+	asBytes := func(ends []int64) []byte {
+		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(ends))), 8*len(ends))
+	}
+	return bytes.Equal(asBytes(c.Ends), asBytes(other.Ends))
 }
 
 // Cell is one value of a column.

@@ -184,21 +184,39 @@ func (k *basket) index(h basketHeader, table []byte, mask uint32) error {
 	case len(table) < 4*n:
 		return errors.New("its table of offsets is too short")
 	}
-	offsets := pool.Int64s.Get(n + 1)
-	k.offsets = offsets
-	var previous, backwards int64
-	for i := range offsets[:n] {
-		offset := int64(binary.BigEndian.Uint32(table[4*i:]) & mask)
-		if !h.storesSizes {
-			offset -= int64(k.keyLen)
-		} else if offset += previous; i == 0 {
-			offset = 0
-		}
-		backwards |= offset - previous
-		offsets[i], previous = offset, offset
+	k.offsets = pool.Int64s.Get(n + 1)
+	ordered := true
+	if h.storesSizes {
+		sumSizes(k.offsets[:n], table)
+	} else {
+		ordered = readOffsets(k.offsets[:n], table, mask, int64(k.keyLen))
 	}
-	if offsets[n] = int64(len(k.data)); backwards < 0 || previous > offsets[n] {
+	if k.offsets[n] = int64(len(k.data)); !ordered || k.offsets[n-1] > k.offsets[n] {
 		return errors.New("its table of offsets is out of order")
 	}
 	return nil
+}
+
+// readOffsets reports whether the offsets rise from 0. NanoAOD has nearly as many of them as values.
+func readOffsets(offsets []int64, table []byte, mask uint32, keyLen int64) (ordered bool) {
+	var previous, backwards int64
+	for ; len(offsets) >= 2 && len(table) >= 8; offsets, table = offsets[2:], table[8:] {
+		pair := binary.BigEndian.Uint64(table)
+		a, b := int64(uint32(pair>>32)&mask)-keyLen, int64(uint32(pair)&mask)-keyLen
+		backwards |= (a - previous) | (b - a)
+		offsets[0], offsets[1], previous = a, b, b
+	}
+	if len(offsets) > 0 {
+		offsets[0] = int64(binary.BigEndian.Uint32(table)&mask) - keyLen
+		backwards |= offsets[0] - previous
+	}
+	return backwards >= 0
+}
+
+// sumSizes reads a table in which each entry has the size of the one before it.
+func sumSizes(offsets []int64, table []byte) {
+	offsets[0] = 0
+	for i := 1; i < len(offsets); i++ {
+		offsets[i] = offsets[i-1] + int64(binary.BigEndian.Uint32(table[4*i:]))
+	}
 }

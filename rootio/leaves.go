@@ -115,11 +115,7 @@ func (n *countedNode) read(r *productReader, col *events.Column, span events.Ran
 		ends := col.GrowEnds(to - from)
 		var remainders int64
 		if shift := bits.TrailingZeros64(uint64(width)) & 63; width == 1<<shift && k.offsets != nil {
-			for i, offset := range k.offsets[from+1 : to+1] {
-				remainders |= offset - start
-				ends[i] = base + (offset-start)>>shift
-			}
-			remainders &= width - 1
+			remainders = divideOffsets(ends, k.offsets[from+1:to+1], start-base<<shift, shift)
 		} else {
 			for i := range ends {
 				size := int64(k.offset(from+i+1)) - start
@@ -132,6 +128,19 @@ func (n *countedNode) read(r *productReader, col *events.Column, span events.Ran
 		}
 		n.item.Decode(c, col.Items(), int(col.Total()-base))
 	})
+}
+
+// divideOffsets sets each end to its offset from origin, in values of 1<<shift bytes. It returns 0 if all are whole.
+// It is kept out of line so that its few variables stay in registers.
+//
+//go:noinline
+func divideOffsets(ends, offsets []int64, origin int64, shift int) (remainders int64) {
+	ends = ends[:len(offsets)]
+	for i, offset := range offsets {
+		remainders |= offset - origin
+		ends[i] = (offset - origin) >> (shift & 63)
+	}
+	return remainders & (1<<shift - 1)
 }
 
 // leafListNode reads a branch with several leaves.

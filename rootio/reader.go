@@ -3,7 +3,6 @@ package rootio
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
@@ -32,7 +31,7 @@ func (r *reader) Read(b *events.Batch) error {
 			p.suspect.Store(true)
 		}
 		if err == nil && i > 0 && p.Counter != "" && p.Counter == r.products[0].product.Counter &&
-			!slices.Equal(b.Columns[i].Ends, b.Columns[0].Ends) {
+			!b.Columns[i].SameEnds(&b.Columns[0]) {
 			r.tree.unequalLengths.Store(p.Counter, true)
 			err = fmt.Errorf("%s: %w", p.Name, events.ErrStaleSchema)
 		}

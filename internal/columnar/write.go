@@ -3,7 +3,6 @@ package columnar
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
 	"sync"
 
 	"example.org/root2h5/events"
@@ -102,7 +101,7 @@ func (w *Writer) place(placements []placement, n *Node, c *events.Column) []plac
 // checkCounter refuses lists that would be stored with the lengths of another product, and have others.
 func (w *Writer) checkCounter(b *events.Batch) error {
 	for i := 1; i < len(b.Columns) && w.tree.Products[b.Products[0]].SharesLengths(); i++ {
-		if !slices.Equal(b.Columns[i].Ends, b.Columns[0].Ends) {
+		if !b.Columns[i].SameEnds(&b.Columns[0]) {
 			first, other := &w.tree.Products[b.Products[0]], &w.tree.Products[b.Products[i]]
 			return fmt.Errorf("products %q and %q share the counter %q, but their lengths differ in entries %d to %d",
 				first.Name, other.Name, first.Counter, b.Start, b.End)
