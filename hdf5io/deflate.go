@@ -18,10 +18,18 @@ func deflate(data []byte, level, planes int) []byte {
 	defer deflaters.Put(d)
 	d.out = pool.Bytes.Get(len(data) / 2)[:0]
 	copy(d.grow(2), "\x78\x01") // deflate with a window of 32 KiB
-	if level == flate.BestSpeed && planes > 0 {
+	start := len(d.out)
+	if planes > 0 {
 		d.codePlanes(data, len(data)/planes)
-	} else {
+	}
+	// A higher level has to beat the planes, which on physics columns it often does not.
+	if byPlanes := len(d.out); planes == 0 || level > flate.BestSpeed {
 		d.code(data, level)
+		if whole := d.out[byPlanes:]; planes == 0 || len(whole) < byPlanes-start {
+			d.out = append(d.out[:start], whole...)
+		} else {
+			d.out = d.out[:byPlanes]
+		}
 	}
 	// An empty final block ends the stream.
 	copy(d.grow(2), "\x03\x00")

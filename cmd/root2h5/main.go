@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -32,6 +33,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "root2h5",
 		Short:         "Convert ROOT files to HDF5, and prove that nothing changed",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -57,6 +59,14 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitDifferent
 	}
 	return exitTrouble
+}
+
+// version is what the Go tool found of the checkout or module.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "unknown"
 }
 
 func usageError(command *cobra.Command, err error) error {

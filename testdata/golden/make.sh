@@ -1,0 +1,21 @@
+#!/bin/sh
+# Writes a file of each layout, serializer and codec with the root2h5 on PATH, named after the format's version.
+# Files of a released version are never written again: every later release has to verify them as they are.
+set -eu
+cd "$(dirname "$0")/.."
+golden() { # input, name, flags
+	input=$1 name=$2
+	shift 2
+	root2h5 convert "$input.root" -o "golden/v1.$input.$name.h5" "$@"
+	gzip -9n "golden/v1.$input.$name.h5"
+}
+golden cms_model columns
+golden cms_model products --layout products
+golden cms_model products-root --layout products --serializer root --compress none
+golden cms_model packed --layout packed --compress lz4
+golden cms_model packed-root --layout packed --serializer root --compress zstd
+golden cms_model compound --layout compound
+golden pointers_split0 columns
+golden beside columns
+golden nano lossy --keep 'event,Jet_*,MET_*' --lossy 'Jet_*=bits:8' --lossy 'MET_*=zfp:accuracy=0.01'
+golden nano training --keep 'event,Jet_*' --cut 'nJet > 1' --pad 'Jet_*=3' --compound 'jets=Jet_*' --set label=1
