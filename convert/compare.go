@@ -28,6 +28,7 @@ func (j *job) compare(ctx context.Context, d *dataset, r *run, out *storage) err
 		if err := j.agreeWithLeader(ctx, func() error { return judge(out.name, c.compareDescriptions()) }); err != nil {
 			return err
 		}
+		defer func() { c.current.close() }()
 		d.learnFilters(stored)
 		err = j.inspect(ctx, d, r, out.name, func(tree int, s step, source events.Source, options batch.Options) error {
 			return c.compareValues(ctx, tree, s, source, options)
@@ -48,6 +49,9 @@ type comparison struct {
 	in       *dataset
 	out      *conversion
 	scrutiny scrutiny
+	// current is the tree of the output that is being compared with several inputs.
+	current     *lingering
+	currentTree int
 
 	mu    sync.Mutex // guards worst, which has the largest error so far by tree and product
 	worst map[[2]int]float64
@@ -119,9 +123,22 @@ type mismatch struct {
 	text    string
 }
 
+// stored returns a tree of the output. They are asked for in order.
+func (c *comparison) stored(tree int) events.Source {
+	source := c.out.Trees()[tree]
+	if len(c.in.trees[tree].parts) == 1 || c.out.layout != layout.Columns {
+		return source
+	}
+	if c.current == nil || c.currentTree != tree {
+		c.current.close()
+		c.current, c.currentTree = &lingering{Source: source}, tree
+	}
+	return c.current
+}
+
 // compareValues reports the lowest entry of a step that differs, and in it the first product.
 func (c *comparison) compareValues(ctx context.Context, tree int, s step, source events.Source, options batch.Options) error {
-	t, stored := c.in.trees[tree], c.out.Trees()[tree]
+	t, stored := c.in.trees[tree], c.stored(tree)
 	rows := events.Range{Start: s.first, End: s.first + s.Len()}
 	var (
 		mu    sync.Mutex // guards first

@@ -64,7 +64,7 @@ the work.
 }
 
 func addDatasetFlags(flags *pflag.FlagSet, o *convert.Options) {
-	flags.StringVar((*string)(&o.Missing), "missing", "", "`fill` or drop a product that only some inputs have (default: an error, but for trigger bits)")
+	flags.StringVar((*string)(&o.Missing), "missing", "", "`fill|drop` a product that only some inputs have (default: an error, but for trigger bits)")
 	flags.BoolVar(&o.SkipBadFiles, "skip-bad-files", false, "leave out an input that cannot be read, and record it")
 	flags.BoolVar(&o.Append, "append", false, "add the inputs to the output, if it exists")
 	flags.BoolVar(&o.Resume, "resume", false, "continue from the last checkpoint of the same command")

@@ -129,6 +129,7 @@ func mpirun(t *testing.T, ranks int, program string, args ...string) (string, er
 func TestUnderMpirun(t *testing.T) {
 	t.Parallel()
 	oracle.Run(t, "mpirun", "--version")
+	oracle.Run(t, "mpicc", "--version")
 	tagged := filepath.Join(t.TempDir(), "root2h5-mpi")
 	oracle.Run(t, "env", "CGO_ENABLED=1", "go", "build", "-tags", "mpi", "-o", tagged, ".")
 	inputs := dataset(t, "nano.root", 3, 0)
