@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -133,6 +134,7 @@ func TestReadsZFPOfBigEndianWriters(t *testing.T) {
 }
 
 func TestPluginReadsOurZFP(t *testing.T) {
+	var mu sync.Mutex // guards seen, for datasets are finished in parallel
 	seen := map[string][]byte{}
 	m := build(t, func(root *GroupWriter) {
 		for i, mode := range []zfp.Mode{zfp.Accuracy(0.01), zfp.Precision(20), zfp.Rate(12), zfp.Reversible()} {
@@ -148,7 +150,11 @@ func TestPluginReadsOurZFP(t *testing.T) {
 						spec.Filters.Compression = Compression{}
 					}
 					name := fmt.Sprint(i, dims, rows)
-					spec.OnChunk = func(_ int64, rows []byte) { seen[name] = append(seen[name], rows...) }
+					spec.OnChunk = func(_ int64, rows []byte) {
+						mu.Lock()
+						defer mu.Unlock()
+						seen[name] = append(seen[name], rows...)
+					}
 					require.NoError(t, must(root.CreateDataset(name, spec)).Append(encode(values)))
 				}
 			}
