@@ -22,7 +22,7 @@ func Convert(ctx context.Context, inputs []string, output string, options Option
 	return onRanks(ctx, options.Resources, func(ctx context.Context, t team, r Resources) (*Summary, error) {
 		c := &converter{
 			Options: options, job: &job{Resources: r, team: t, skipBad: options.SkipBadFiles, lifetime: ctx},
-			team: t, output: output, current: newRun(inputs, options),
+			output: output, current: newRun(inputs, options),
 		}
 		c.Resources = r
 		summary, err := c.convert(ctx)
@@ -49,7 +49,6 @@ func (e ResumableError) Unwrap() error { return e.Err }
 type converter struct {
 	Options
 	job    *job
-	team   team
 	output string
 	// record is what the output is to say, and current is its last run.
 	record  record
@@ -73,10 +72,10 @@ type converter struct {
 }
 
 func (c *converter) convert(ctx context.Context) (summary *Summary, err error) {
+	defer c.release()
 	if err := c.lookAtOutput(ctx); err != nil {
 		return nil, err
 	}
-	defer c.release()
 	if err := c.chooseSerializer(); err != nil {
 		return nil, err
 	}
@@ -134,7 +133,7 @@ func (c *converter) attempt(ctx context.Context) (*Summary, error) {
 	}
 	summary := d.summarize(written, c.current)
 	summary.Stages, summary.Resumed = c.trace.Stages(), c.wasResumed
-	err = c.team.lead(ctx, c.out.commit)
+	err = c.job.team.lead(ctx, c.out.commit)
 	c.saved = c.saved && err != nil
 	return summary, err
 }

@@ -17,15 +17,11 @@ import (
 // Dump writes entries as JSON lines: an object for each, with "@tree", "@entry" and the products by name.
 // Unless the selection names trees, it dumps the event trees. An object that it names is one line, with "@object".
 func Dump(ctx context.Context, w io.Writer, name string, s Selection) error {
-	in, err := openEither(ctx, name, s.Recover)
+	in, c, err := s.open(ctx, name)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	c, err := s.choose(in)
-	if err != nil {
-		return err
-	}
 	if len(s.Trees) == 0 {
 		c.trees, c.objects = slices.DeleteFunc(c.trees, func(t *tree) bool { return !t.hasEvents }), nil
 	}

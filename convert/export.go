@@ -35,15 +35,11 @@ func Export(ctx context.Context, input, output string, o ExportOptions) (*Export
 		return nil, err
 	}
 	defer file.Discard()
-	in, err := openEither(ctx, input, o.Recover)
+	in, c, err := o.open(ctx, input)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	c, err := o.choose(in)
-	if err != nil {
-		return nil, err
-	}
 	e := &exporter{ExportOptions: o, in: in, Exported: Exported{Summary: Summary{
 		Inputs: []string{in.name}, InputBytes: in.size, Output: output, Skipped: c.skipped,
 	}}}

@@ -47,15 +47,11 @@ type ListedObject struct {
 // List describes the selected part of a file. Of a ROOT file's data, it reads only the first entries of branches
 // that hold objects, whose types may depend on them.
 func List(ctx context.Context, name string, s Selection) (*Listing, error) {
-	in, err := openEither(ctx, name, s.Recover)
+	in, c, err := s.open(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	c, err := s.choose(in)
-	if err != nil {
-		return nil, err
-	}
 	l := &Listing{
 		File: in.name, Format: "ROOT", Bytes: in.size, Trees: []ListedTree{}, Objects: []ListedObject{}, Skipped: c.skipped,
 	}

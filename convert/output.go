@@ -61,7 +61,7 @@ func (c *converter) chooseDestination(ctx context.Context, inPlace bool) error {
 		o.path = c.output
 	}
 	c.out = o
-	return c.team.lead(ctx, o.claim)
+	return c.job.team.lead(ctx, o.claim)
 }
 
 // hdf5Output is a file with the name partialName or, for an append in place, the output itself.
@@ -99,7 +99,7 @@ func (o *hdf5Output) claim() (err error) {
 
 // attach opens the file anew on the other ranks, so that a network file system shows them what rank 0 has done.
 func (o *hdf5Output) attach() (err error) {
-	if o.team.leads() {
+	if o.job.team.leads() {
 		return nil
 	}
 	if o.file != nil {
@@ -110,17 +110,17 @@ func (o *hdf5Output) attach() (err error) {
 }
 
 func (o *hdf5Output) start(ctx context.Context) (events.StoreWriter, error) {
-	err := o.team.lead(ctx, func() error { return o.file.Temporary.Truncate(0) })
+	err := o.job.team.lead(ctx, func() error { return o.file.Temporary.Truncate(0) })
 	if err == nil {
 		err = o.attach()
 	}
 	if err != nil {
 		return nil, err
 	}
-	if o.team.size() == 1 {
+	if o.job.team.size() == 1 {
 		return layout.NewWriter(o.storage(), o.fileOptions()), nil
 	}
-	return collective.Create(ctx, o.team.comm, o.storage(), o.collective()), nil
+	return collective.Create(ctx, o.job.team.comm, o.storage(), o.collective()), nil
 }
 
 func (o *hdf5Output) reopen(ctx context.Context) (events.StoreWriter, error) {
@@ -131,10 +131,10 @@ func (o *hdf5Output) reopen(ctx context.Context) (events.StoreWriter, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.team.size() == 1 {
+	if o.job.team.size() == 1 {
 		return layout.Reopen(o.storage(), size, o.fileOptions())
 	}
-	return collective.Reopen(ctx, o.team.comm, o.storage(), size, o.collective())
+	return collective.Reopen(ctx, o.job.team.comm, o.storage(), size, o.collective())
 }
 
 // collective keeps the spool beside the output unless $TMPDIR says where, for a node's /tmp is often its memory.
@@ -173,10 +173,10 @@ func (o *hdf5Output) commit() error {
 func (o *hdf5Output) release(keep bool) {
 	switch {
 	case o.file == nil:
-	case o.inPlace && o.team.leads():
+	case o.inPlace && o.job.team.leads():
 		o.dropFailedAppend()
 		o.file.Close()
-	case keep || !o.team.leads():
+	case keep || !o.job.team.leads():
 		o.file.Close()
 	default:
 		o.file.Discard()

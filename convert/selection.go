@@ -2,6 +2,7 @@ package convert
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,6 +32,20 @@ var (
 	// bookkeepingNames are not taken for event trees even in a file that has lost its own.
 	bookkeepingNames = []string{"Runs", "LuminosityBlocks", "MetaData", "ParameterSets", "Parentage"}
 )
+
+// open opens a ROOT file or a conversion, which the caller closes, and applies the selection to it.
+func (s Selection) open(ctx context.Context, name string) (*input, *chosen, error) {
+	in, err := openEither(ctx, name, s.Recover)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := s.choose(in)
+	if err != nil {
+		in.Close()
+		return nil, nil, err
+	}
+	return in, c, nil
+}
 
 // choose applies a selection to one file, in which each glob has to match.
 func (s Selection) choose(in *input) (*chosen, error) {

@@ -113,7 +113,7 @@ func (w *writing) writeTree(ctx context.Context, t *mergedTree, steps []step) er
 				return err
 			}
 			// The rows of a sink are in rank order, so ranks cannot put a second window in it.
-			due = w.team.size() > 1 || time.Now().After(w.due)
+			due = w.job.team.size() > 1 || time.Now().After(w.due)
 			rows, steps, w.at.Step = rows+added, steps[len(window):], w.at.Step+len(window)
 		}
 		w.midTree = len(steps) > 0
@@ -134,9 +134,9 @@ func (w *writing) windowLength(steps []step) int {
 		return len(steps)
 	}
 	// Only what all ranks agree on may count here, which their threads are not.
-	room := min(largestSpool, w.interval.Seconds()*bytesEachSecond) * float64(w.team.size())
+	room := min(largestSpool, w.interval.Seconds()*bytesEachSecond) * float64(w.job.team.size())
 	n := 0
-	for ; n < len(steps) && (room > 0 || n < w.team.size()); n++ {
+	for ; n < len(steps) && (room > 0 || n < w.job.team.size()); n++ {
 		room -= float64(steps[n].bytes)
 	}
 	return n
@@ -144,7 +144,7 @@ func (w *writing) windowLength(steps []step) int {
 
 func (w *writing) writeWindow(ctx context.Context, t *mergedTree, sink events.Sink, window []step) (rows int64, err error) {
 	var setbacks []*setback
-	for _, s := range w.team.myExactShare(window) {
+	for _, s := range w.job.team.myExactShare(window) {
 		err := w.job.read(ctx, t, s, func(source events.Source) error {
 			if s.share.From == 0 { // of the ranks that divide a step, the first counts it
 				rows += source.Schema().Entries
@@ -158,7 +158,7 @@ func (w *writing) writeWindow(ctx context.Context, t *mergedTree, sink events.Si
 			break
 		}
 	}
-	all, err := pool(ctx, w.team, setbacks)
+	all, err := pool(ctx, w.job.team, setbacks)
 	if err == nil && len(all) > 0 {
 		err = all[0]
 	}

@@ -82,11 +82,11 @@ func readHistogram(v rootwire.Value, axes int) (events.Column, error) {
 		h.add("weights", cellsOf(contents, grid, 1))
 	}
 	h.add("isdensity", flag(0))
-	arrays := [][2]string{{"weights_with_flow", contentsMember(v)}, {"sumw2_with_flow", "fSumw2"}}
+	arrays := [][2]string{{events.HistogramWithFlow, contentsMember(v)}, {events.HistogramSquares, "fSumw2"}}
 	if isProfile {
 		arrays = [][2]string{
-			{"sumw_with_flow", "fBinEntries"}, {"sumw2_with_flow", "fBinSumw2"},
-			{"sumwy_with_flow", contentsMember(v)}, {"sumwy2_with_flow", "fSumw2"},
+			{events.ProfileWeights, "fBinEntries"}, {events.HistogramSquares, "fBinSumw2"},
+			{events.ProfileValues, contentsMember(v)}, {"sumwy2_with_flow", "fSumw2"},
 		}
 	}
 	for _, array := range arrays {

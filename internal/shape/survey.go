@@ -10,8 +10,7 @@ import (
 	"example.org/root2h5/events"
 )
 
-// Tally is what a survey found. Those of different entries, or of the same pads on files of one schema, add up
-// element by element, with overflow, as in mpi.Comm.Scan.
+// Tally is what a survey found. Those of different entries add up element by element, with overflow.
 type Tally []int64
 
 // print is the fingerprint of the lengths of list i.

@@ -16,7 +16,7 @@ func numbersOf(c *events.Column, row, n int, size uintptr) run {
 func bindNumbers(s *shape, t *schema.Type) (decoder, error) {
 	from, to := t.Kind, s.stored.Kind
 	switch {
-	case !slices.Equal(s.stored.Dims, t.Dims) || from != to && !widens(from, to):
+	case !slices.Equal(s.stored.Dims, t.Dims) || !to.Holds(from) || from == schema.Bool && to != schema.Bool:
 		return nil, s.mismatch(t)
 	case from == to:
 		return copyDecoder(s.size), nil
@@ -33,17 +33,6 @@ func copyDecoder(size uintptr) decoder {
 		copyNumbers(values, numbersOf(c, row, values.n, size), size)
 		return nil
 	}
-}
-
-// widens reports whether one kind is larger than another, and holds each of its values exactly.
-func widens(from, to schema.Kind) bool {
-	switch {
-	case from == schema.Bool || to.Size() <= from.Size():
-		return false
-	case from.IsFloat():
-		return to.IsFloat()
-	}
-	return to.IsFloat() || to.IsSigned() || !from.IsSigned()
 }
 
 // widener converts values of count numbers each.
