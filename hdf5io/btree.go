@@ -113,16 +113,24 @@ func (t treeWriter) appendKey(b []byte, c chunk) []byte {
 
 const anyLevel = -1
 
-// readTreeNode returns a node's level, and a cursor on its keys, which have the children between them.
-func (s *structure) readTreeNode(address int64, wantKind, wantLevel, keySize int) (int, cursor, error) {
+// treeNode is a node that has been read.
+type treeNode struct {
+	address     int64
+	level       int
+	left, right int64  // its siblings
+	keys        cursor // which have the children between them
+}
+
+func (s *structure) readTreeNode(address int64, wantKind, wantLevel, keySize int) (treeNode, error) {
 	c := s.cursor(extent{address, nodePrefixSize})
 	c.signature("TREE")
 	kind, level, children := c.u8(), c.u8(), c.u16()
+	left, right := c.i64(), c.i64()
 	if kind != wantKind || wantLevel != anyLevel && (level != wantLevel || children == 0) {
 		c.fail(malformed("node of type %d and level %d with %d children", kind, level, children))
 	}
 	if c.err == nil {
 		c = s.cursor(extent{address + nodePrefixSize, int64(nodeSize(keySize, children) - nodePrefixSize)})
 	}
-	return level, c, c.err
+	return treeNode{address, level, left, right, c}, c.err
 }

@@ -19,8 +19,8 @@ func (d *Dataset) readIndex() error {
 	if d.layout.place.address == undefined {
 		return nil
 	}
-	tree := indexReader{structure: d.file.structure(), shape: d.shape, chunkShape: dims[:rank]}
-	if err := tree.readNode(d.layout.place.address, anyLevel, position{0}, position{math.MaxInt64}); err != nil {
+	tree := indexReader{structure: d.file.structure(), shape: d.shape, steps: dims}
+	if err := tree.read(d.layout.place.address); err != nil {
 		return err
 	}
 	d.chunks = tree.chunks
@@ -49,57 +49,93 @@ type position []int64
 
 func (p position) before(other position) bool { return slices.Compare(p, other) < 0 }
 
-// indexReader lists the chunks of one dataset. These nodes have no checksum, so it checks all that it can.
+// indexReader lists the chunks of one dataset. These nodes have no checksum, so it checks all that it can,
+// and also what only libhdf5 goes by: the keys that lead to no chunk, and the siblings.
 type indexReader struct {
 	structure
-	shape, chunkShape []int64
-	chunks            []chunk
+	shape []int64
+	// steps has the shape of a chunk, then the size of an element.
+	steps  []int64
+	chunks []chunk
+	latest []treeNode // of each level
+}
+
+func (r *indexReader) read(root int64) error {
+	if err := r.readNode(root, anyLevel, position{0}, position{math.MaxInt64}); err != nil {
+		return err
+	}
+	for _, last := range r.latest {
+		if last.right != undefined {
+			return at("chunk index", last.address, errSiblings)
+		}
+	}
+	return nil
+}
+
+var errSiblings = malformed("a node's sibling is not the node beside it")
+
+// follow checks that a node and the one before it on its level lead to each other.
+func (r *indexReader) follow(node treeNode) error {
+	for len(r.latest) <= node.level {
+		r.latest = append(r.latest, treeNode{address: undefined})
+	}
+	before := r.latest[node.level]
+	if node.left != before.address || before.address != undefined && before.right != node.address {
+		return errSiblings
+	}
+	r.latest[node.level] = node
+	return nil
 }
 
 // readNode adds the chunks under a node, which must start from first on and before limit.
 func (r *indexReader) readNode(address int64, level int, first, limit position) error {
-	rank := len(r.shape)
-	level, c, err := r.readTreeNode(address, chunkNodeType, level, keySize(rank))
+	node, err := r.readTreeNode(address, chunkNodeType, level, keySize(len(r.shape)))
+	if err == nil {
+		err = r.follow(node)
+	}
 	if err != nil {
 		return at("chunk index", address, err)
 	}
-	start, end := make(position, rank+1), make(position, rank+1)
-	entry := decodeKey(&c, start)
+	c, start, end := &node.keys, make(position, len(r.steps)), make(position, len(r.steps))
+	entry := r.decodeKey(c, start)
 	for len(c.rest) > 0 {
 		entry.address = c.i64()
-		next := decodeKey(&c, end)
+		next := r.decodeKey(c, end)
 		switch {
+		case c.err != nil:
 		case start.before(first) || !start.before(limit) || !start.before(end):
 			err = at("chunk index", address, outOfPlace(start))
-		case level == 0:
+		case node.level == 0:
 			err = at("chunk index", address, r.add(entry, start))
 		case end.before(limit):
-			err = r.readNode(entry.address, level-1, start, end)
+			err = r.readNode(entry.address, node.level-1, start, end)
 		default:
-			err = r.readNode(entry.address, level-1, start, limit)
+			err = r.readNode(entry.address, node.level-1, start, limit)
 		}
 		if err != nil {
 			return err
 		}
 		entry, start, end = next, end, start
 	}
-	return nil
+	return at("chunk index", address, c.err)
 }
 
-func decodeKey(c *cursor, into position) chunk {
+func (r *indexReader) decodeKey(c *cursor, into position) chunk {
 	key := chunk{size: uint32(c.u32()), mask: uint32(c.u32())}
-	for i := range into {
-		into[i] = c.i64()
+	for i, step := range r.steps {
+		if into[i] = c.i64(); into[i] < 0 || into[i]%step != 0 {
+			c.fail(malformed("a key at offset %d, where chunks are %d apart", into[i], step))
+		}
 	}
 	return key
 }
 
 func (r *indexReader) add(c chunk, start position) error {
-	for i, length := range r.chunkShape {
-		if start[i] < 0 || start[i] >= r.shape[i] || start[i]%length != 0 {
+	for i, length := range r.shape {
+		if start[i] >= length {
 			return outOfPlace(start)
 		}
-		c.index = c.index*chunksAlong(r.shape[i], length) + start[i]/length
+		c.index = c.index*chunksAlong(length, r.steps[i]) + start[i]/r.steps[i]
 	}
 	if start[len(r.shape)] != 0 {
 		return outOfPlace(start)

@@ -18,6 +18,9 @@ type heapRef struct {
 	index      int
 }
 
+// isNull reports whether there is no object to look for. An empty element may have one, and libhdf5 then needs it.
+func (r heapRef) isNull() bool { return r.size == 0 && r.collection == 0 }
+
 func (r heapRef) put(b []byte) {
 	append32(append64(append32(b[:0], r.size), r.collection), r.index)
 }
@@ -101,7 +104,10 @@ func (c *collection) read(f *File) (err error) {
 	prefix.signature("GCOL")
 	prefix.version("global heap", 1, 1)
 	prefix.take(3)
-	if c.place.size = prefix.i64(); prefix.err != nil {
+	if c.place.size = prefix.i64(); c.place.size < minCollectionSize || c.place.size%8 != 0 {
+		prefix.fail(malformed("a collection of %d bytes", c.place.size))
+	}
+	if prefix.err != nil {
 		return prefix.err
 	}
 	c.release()
@@ -111,11 +117,15 @@ func (c *collection) read(f *File) (err error) {
 	return c.index()
 }
 
+// index finds the objects. With the free space they have to fill the collection: libhdf5 fails or hangs otherwise.
 func (c *collection) index() error {
 	for start := collectionPrefixSize; len(c.encoded)-start >= heapObjectPrefixSize; {
 		index, size := int(le.Uint16(c.encoded[start:])), le.Uint64(c.encoded[start+8:])
-		if index == 0 {
-			break // the free space, which comes last
+		if left := len(c.encoded) - start; index == 0 {
+			if size != uint64(left) {
+				return malformed("free space of %d bytes where %d are left", size, left)
+			}
+			break
 		}
 		if size > uint64(len(c.encoded)-start-heapObjectPrefixSize) {
 			return malformed("object %d runs past the end", index)

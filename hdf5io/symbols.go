@@ -50,13 +50,14 @@ func (r *symbolReader) readHeap(address int64) (err error) {
 
 func (r *symbolReader) readNode(address int64, level int) error {
 	const keySize = 8
-	level, c, err := r.readTreeNode(address, groupNodeType, level, keySize)
+	node, err := r.readTreeNode(address, groupNodeType, level, keySize)
 	if err != nil {
 		return at("group index", address, err)
 	}
+	c := &node.keys
 	for c.take(keySize); err == nil && len(c.rest) > 0; c.take(keySize) {
-		if child := c.i64(); level > 0 {
-			err = r.readNode(child, level-1)
+		if child := c.i64(); node.level > 0 {
+			err = r.readNode(child, node.level-1)
 		} else {
 			err = at("symbol table", child, r.readSymbols(child))
 		}

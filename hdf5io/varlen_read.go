@@ -71,8 +71,8 @@ func (f *File) appendElements(data []byte, ends []int64, refs []byte) ([]byte, [
 	ends = slices.Grow(ends, count)
 	total := 0
 	for i := range int64(count) {
-		if size := ref(i).size; size > 0 {
-			order, total = append(order, i), total+size
+		if r := ref(i); !r.isNull() {
+			order, total = append(order, i), total+r.size
 		}
 		// Unwritten elements all refer to one fill value.
 		if int64(total)-maxUnwritten > f.size {
@@ -133,7 +133,7 @@ func (f *File) cachedCollection(address int64) (*collection, error) {
 }
 
 func (f *File) readString(ref heapRef) (string, error) {
-	if ref.size == 0 {
+	if ref.isNull() {
 		return "", nil
 	}
 	c, err := f.cachedCollection(ref.collection)

@@ -59,17 +59,20 @@ func describe(link columnar.Link) object {
 	return o
 }
 
-func datasetObject(a *columnar.Array) object {
-	element := "real"
-	if a.Row.Kind == schema.Bool {
-		element = "bool"
+func elementDatatype(kind schema.Kind) string {
+	if kind == schema.Bool {
+		return "bool"
 	}
+	return "real"
+}
+
+func datasetObject(a *columnar.Array) object {
 	// LEGEND's reader knows equal-sized arrays of one axis only, and takes any others as one array of many axes.
 	shape := fmt.Sprintf("array<%d>", 1+len(a.Row.Dims))
 	if len(a.Row.Dims) == 1 {
 		shape = "array_of_equalsized_arrays<1,1>"
 	}
-	o := typed(shape + "{" + element + "}")
+	o := typed(shape + "{" + elementDatatype(a.Row.Kind) + "}")
 	o.array = a
 	return o
 }

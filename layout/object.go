@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"net/url"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -50,7 +48,13 @@ func (w *Writer) addObject(o *events.Object) error {
 		return err
 	}
 	entry.Schema, entry.Checksum = described, digest(0, &o.Value)
-	return setAttrs(target, []attribute{{classAttr, attrText(o.Class)}, {titleAttr, attrText(o.Title)}})
+	return setAttrs(target, entry.attrs())
+}
+
+// attrs returns the attributes that an object has and its members lack.
+func (e *objectEntry) attrs() []attribute {
+	p := e.Schema.Products[0]
+	return []attribute{{classAttr, attrText(p.Class)}, {titleAttr, attrText(p.Title)}}
 }
 
 func digest(sum uint32, c *events.Column) uint32 {
@@ -68,23 +72,14 @@ func memberLinks(t *schema.Type) []string {
 }
 
 func writeValue(parent *hdf5io.GroupWriter, link string, c *events.Column) (o hdf5io.ObjectWriter, err error) {
-	t, datatype := c.Type, "real"
-	switch {
+	switch t := c.Type; {
 	case t.Kind == schema.Record:
-		return writeStruct(parent, link, c)
+		o, err = writeStruct(parent, link, c)
 	case t.Kind.IsNumber():
 		o, err = parent.WriteDataset(link, numbersOf(t, c.Data))
-		if t.Kind == schema.Bool {
-			datatype = "bool"
-		}
-		if len(t.Dims) > 0 {
-			datatype = fmt.Sprintf("array<%d>{%s}", len(t.Dims), datatype)
-		}
 	case t.Kind == schema.String:
-		datatype = "string"
 		o, err = writeStrings(c, func(texts []string) (hdf5io.ObjectWriter, error) { return parent.WriteDataset(link, texts[0]) })
 	case t.Kind == schema.List && t.Elem.Kind == schema.String:
-		datatype = "array<1>{string}"
 		o, err = writeStrings(c.Items(), func(texts []string) (hdf5io.ObjectWriter, error) { return writeStringList(parent, link, texts) })
 	default:
 		err = fmt.Errorf("an object cannot hold a %v: %w", t, errors.ErrUnsupported)
@@ -92,7 +87,27 @@ func writeValue(parent *hdf5io.GroupWriter, link string, c *events.Column) (o hd
 	if err != nil {
 		return nil, err
 	}
-	return o, o.SetAttr(datatypeAttr, datatype)
+	return o, o.SetAttr(datatypeAttr, valueDatatype(c.Type))
+}
+
+// valueDatatype returns the LH5 datatype of an object, or of a member of one.
+func valueDatatype(t *schema.Type) string {
+	switch {
+	case t.Kind == schema.Record:
+		links := memberLinks(t)
+		// LH5 readers know a histogram by its exact datatype, and pass over children that it does not list.
+		if standard, ok := map[string]int{events.HistogramClass: 3, events.AxisClass: 2}[t.Class]; ok {
+			links = links[:min(standard, len(links))]
+		}
+		return "struct{" + strings.Join(links, ",") + "}"
+	case t.Kind == schema.String:
+		return "string"
+	case t.Kind == schema.List:
+		return "array<1>{string}"
+	case len(t.Dims) > 0:
+		return fmt.Sprintf("array<%d>{%s}", len(t.Dims), elementDatatype(t.Kind))
+	}
+	return elementDatatype(t.Kind)
 }
 
 func numbersOf(t *schema.Type, data []byte) hdf5io.Array {
@@ -104,17 +119,12 @@ func writeStruct(parent *hdf5io.GroupWriter, link string, c *events.Column) (hdf
 	if err != nil {
 		return nil, err
 	}
-	links := memberLinks(c.Type)
-	for i := range links {
-		if _, err := writeValue(group, links[i], &c.Children[i]); err != nil {
+	for i, member := range memberLinks(c.Type) {
+		if _, err := writeValue(group, member, &c.Children[i]); err != nil {
 			return nil, err
 		}
 	}
-	// LH5 readers know a histogram by its exact datatype, and pass over children that it does not list.
-	if standard, ok := map[string]int{events.HistogramClass: 3, events.AxisClass: 2}[c.Type.Class]; ok {
-		links = links[:min(standard, len(links))]
-	}
-	return group, group.SetAttr(datatypeAttr, "struct{"+strings.Join(links, ",")+"}")
+	return group, nil
 }
 
 func writeStrings(c *events.Column, write func([]string) (hdf5io.ObjectWriter, error)) (hdf5io.ObjectWriter, error) {
@@ -146,77 +156,4 @@ func writeStringList(parent *hdf5io.GroupWriter, link string, texts []string) (h
 		rows.AppendBytes([]byte(text))
 	}
 	return d, d.WriteVarLenAt(d.Extend(int64(len(texts))), rows.Data, rows.Ends)
-}
-
-// Objects returns the objects beside the trees, in the order in which they were written.
-func (f *File) Objects() []events.StoredObject {
-	objects := make([]events.StoredObject, len(f.objects))
-	for i, entry := range f.objects {
-		objects[i] = events.StoredObject{
-			Path: entry.Schema.Path, Class: entry.Schema.Products[0].Class,
-			Read: func() (*events.Object, error) { return f.readObject(entry) },
-		}
-	}
-	return objects
-}
-
-func (f *File) readObject(entry objectEntry) (*events.Object, error) {
-	p := entry.Schema.Products[0]
-	object := &events.Object{Path: entry.Schema.Path, Class: p.Class, Title: p.Title, Value: events.NewColumn(p.Type)}
-	if err := readValue(f.root, entry.Link, &object.Value); err != nil {
-		return nil, err
-	}
-	if !f.options.SkipChecksums && digest(0, &object.Value) != entry.Checksum {
-		return nil, fmt.Errorf("%s: %w", entry.Link, ErrChecksum)
-	}
-	return object, nil
-}
-
-func readValue(parent *hdf5io.Group, link string, c *events.Column) error {
-	if c.Type.Kind == schema.Record {
-		group, err := openAs[*hdf5io.Group](parent, link)
-		for i, member := range memberLinks(c.Type) {
-			if err == nil {
-				err = readValue(group, member, &c.Children[i])
-			}
-		}
-		return err
-	}
-	d, err := openAs[*hdf5io.Dataset](parent, link)
-	if err != nil {
-		return err
-	}
-	if !c.Type.Kind.IsNumber() {
-		return readStrings(d, c)
-	}
-	if want := numbersOf(c.Type, nil); d.Type() != want.Type || !slices.Equal(d.Shape(), want.Shape) ||
-		d.StoredSize() != int64(c.Type.Width()) {
-		return columnar.Altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), c.Type)
-	}
-	return d.ReadAt(0, c.Grow(c.Type.Width()))
-}
-
-func readStrings(d *hdf5io.Dataset, c *events.Column) (err error) {
-	if d.Type() != hdf5io.VarString || d.Rows() > d.StoredSize() || c.Type.Kind != schema.List && d.Rows() != 1 {
-		return columnar.Altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), c.Type)
-	}
-	if c.Type.Kind == schema.List {
-		c.End(int(d.Rows()))
-		c = c.Items()
-	}
-	var stored events.Column
-	if stored.Data, stored.Ends, err = d.ReadVarLen(0, d.Rows(), nil, nil); err != nil {
-		return err
-	}
-	encoded, _ := d.Attr(encodingAttr)
-	for i := range stored.Ends {
-		text := string(stored.Bytes(i))
-		if encoded == true {
-			if text, err = url.PathUnescape(text); err != nil {
-				return columnar.Altered(d.Path(), "%v", err)
-			}
-		}
-		c.AppendBytes([]byte(text))
-	}
-	return nil
 }

@@ -37,19 +37,9 @@ func (f *File) checkOwnReplaceable() error {
 }
 
 // checkReplaceable looks at an object, or a member of one, of type t.
-func checkReplaceable(parent *hdf5io.Group, link string, t *schema.Type) error {
-	o, err := openAs[hdf5io.Object](parent, link)
-	if err != nil {
-		return err
-	}
+func checkReplaceable(o hdf5io.Object, t *schema.Type) error {
 	if group, ok := o.(*hdf5io.Group); ok {
-		links := memberLinks(t)
-		for i, member := range links {
-			if err := checkReplaceable(group, member, t.Fields[i].Type); err != nil {
-				return err
-			}
-		}
-		if err := checkNothingAdded(group, links); err != nil {
+		if err := checkNothingAdded(group, memberLinks(t)); err != nil {
 			return err
 		}
 	}
@@ -75,7 +65,7 @@ func (w *Writer) placeObject(path []string, create creator) (*objectEntry, error
 		return &w.objects[len(w.objects)-1], err
 	}
 	entry := &w.objects[i]
-	if err := checkReplaceable(w.old.file.root, entry.Link, entry.Schema.Products[0].Type); err != nil {
+	if err := walkValue(w.old.file.root, entry.Link, entry.Schema.Products[0].Type, checkReplaceable); err != nil {
 		return nil, err
 	}
 	parent, link, err := parentOf(w.file.Root(), entry.Link)

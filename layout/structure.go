@@ -10,6 +10,7 @@ import (
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/schema"
 )
 
 // Check compares the file's groups, links, datatypes, shapes and attributes with those that were written, and reports
@@ -26,12 +27,26 @@ func (f *File) Check() error {
 		}
 	}
 	for _, o := range f.objects {
-		if _, err := f.readObject(o); err != nil {
+		if err := f.checkObject(o); err != nil {
 			return err
 		}
 		paths = append(paths, o.Link)
 	}
 	return cmp.Or(f.checkDirectories(paths), f.checkMeta())
+}
+
+func (f *File) checkObject(entry objectEntry) error {
+	if _, err := f.readObject(entry); err != nil {
+		return err
+	}
+	whole := entry.Schema.Products[0].Type
+	return walkValue(f.root, entry.Link, whole, func(o hdf5io.Object, t *schema.Type) error {
+		attrs := []attribute{{datatypeAttr, valueDatatype(t)}}
+		if t == whole {
+			attrs = append(attrs, entry.attrs()...)
+		}
+		return checkAttrs(o, attrs)
+	})
 }
 
 func (f *File) checkMeta() error {
@@ -83,10 +98,27 @@ func (t *source) checkStructure() error {
 		return err
 	}
 	s := survey{plan: p, entries: t.entry.Datasets, found: datasets{}, strict: true}
-	if err := s.group(group, &p.group); err != nil || p.ids == nil {
+	if err := s.group(group, &p.group); err != nil {
+		return err
+	}
+	if err := t.openAllChecksums(); err != nil || p.ids == nil {
 		return err
 	}
 	return t.checkLumi(group, s.found[p.ids], t.entry.Datasets[p.ids.Index])
+}
+
+// openAllChecksums also reaches the datasets of checksums that are empty, which no reader does.
+func (t *source) openAllChecksums() (err error) {
+	if t.file.options.SkipChecksums {
+		return nil
+	}
+	if t.file.Layout != Products {
+		_, err = t.blockSums()
+	}
+	for i := 0; err == nil && i < len(t.sums); i++ {
+		_, err = t.sums[i]()
+	}
+	return err
 }
 
 // survey finds the datasets of a plan in a file.
