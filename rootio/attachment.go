@@ -1,48 +1,71 @@
 package rootio
 
 import (
+	"fmt"
 	"slices"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rntuple"
 	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/schema"
 )
 
-// Attachments lists, as unreadable keys, the user info, aliases and friends of a tree that [File.Tree] has opened.
-func Attachments(tree events.Source) []*Key {
+// Attachments lists, as unreadable keys, what a tree that [File.Tree] has opened holds besides its entries: the user
+// info, aliases, friends, weight, index and table of references of a TTree, or the attribute sets of an RNTuple.
+func Attachments(tree events.Source) (keys []*Key) {
 	if t, ok := tree.(*ttree); ok {
 		return t.attached
 	}
-	return nil
-}
-
-func parseAttachments(tree rootwire.Value, path []string) (keys []*Key) {
-	add := func(class, what string, names ...string) {
-		keys = append(keys, &Key{
-			Path: slices.Concat(path, names), Class: class, Unreadable: "root2h5 does not convert a tree's " + what,
-		})
-	}
-	for _, list := range [][2]string{{"fUserInfo", "user info"}, {"fFriends", "links to its friends"}} {
-		for _, object := range listed(tree, list[0]) {
-			if object.Has("fName") {
-				add(object.Class(), list[1], list[0], object.Get("fName").Text())
-			} else {
-				add(object.Class(), list[1], list[0])
-			}
-		}
-	}
-	// CMS gives every product an alias, so they are named together.
-	if len(listed(tree, "fAliases")) > 0 {
-		add("TList", "aliases", "fAliases")
+	for _, name := range rntuple.AttributeSets(tree) {
+		keys = append(keys, attachment(tree.Schema().Path, rntupleClass, "an RNTuple's attribute sets", name))
 	}
 	return keys
 }
 
-// listed returns the objects in the list that a member points to. Old trees lack some members.
-func listed(tree rootwire.Value, member string) (objects []rootwire.Value) {
-	if !tree.Has(member) {
+func parseAttachments(tree rootwire.Value, path []string) []*Key {
+	keys := slices.Concat(
+		attachedList(tree, path, "fUserInfo", "a tree's user info"), attachedList(tree, path, "fFriends", "a tree's links to its friends"))
+	// CMS gives every product an alias, so they are named together.
+	if len(listed(tree, "fAliases")) > 0 {
+		keys = append(keys, attachment(path, "TList", "a tree's aliases", "fAliases"))
+	}
+	for _, pointer := range [][2]string{{"fTreeIndex", "a tree's index"}, {"fBranchRef", "a tree's table of references"}} {
+		if member := pointer[0]; tree.Has(member) && !tree.Get(member).Deref().IsNull() {
+			keys = append(keys, attachment(path, tree.Get(member).Deref().Class(), pointer[1], member))
+		}
+	}
+	if tree.Has("fWeight") && tree.Get("fWeight").Float() != 1 {
+		keys = append(keys, attachment(path, "double", fmt.Sprint("a tree's weight, which is ", tree.Get("fWeight").Float()), "fWeight"))
+	}
+	return keys
+}
+
+func attachment(path []string, class, what string, names ...string) *Key {
+	return &Key{Path: slices.Concat(path, names), Class: class, Unreadable: "root2h5 does not convert " + what}
+}
+
+// attachedList returns a key for each object in the list that a member points to.
+func attachedList(owner rootwire.Value, path []string, member, what string) (keys []*Key) {
+	for _, object := range listed(owner, member) {
+		names := []string{member}
+		if object.Has("fName") {
+			names = append(names, object.Get("fName").Text())
+		}
+		keys = append(keys, attachment(path, object.Class(), what, names...))
+	}
+	return keys
+}
+
+// listed returns the objects in the list that a member is, or points to. Old trees lack some members.
+func listed(owner rootwire.Value, member string) (objects []rootwire.Value) {
+	if !owner.Has(member) {
 		return nil
 	}
-	for item := range tree.Get(member).Deref().Items() {
+	list := owner.Get(member)
+	if list.Type() == schema.Pointer {
+		list = list.Deref()
+	}
+	for item := range list.Items() {
 		if object := item.Deref(); !object.IsNull() {
 			objects = append(objects, object)
 		}

@@ -8,9 +8,10 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/rootzip"
 )
 
-// basket is some consecutive entries of one branch, uncompressed (io/doc/TFile/tbasket.md).
+// basket is some consecutive entries of one branch, uncompressed (io/doc/TFile/ttree.md).
 type basket struct {
 	events.Range
 	data []byte
@@ -33,15 +34,18 @@ type basketHeader struct {
 	// last is where the entries end, counted from the start of the key.
 	last int
 	flag int
-	// storesSizes says that any table of offsets holds the sizes of entries instead.
-	storesSizes bool
+	// features are ROOT's TIOFeatures.
+	features uint8
 }
+
+// storesSizes is the one feature there is. It says that any table of offsets holds the sizes of entries instead.
+const storesSizes = 1
 
 func readBasketHeader(c *rootwire.Cursor) basketHeader {
 	h := basketHeader{version: int(c.U16())}
 	c.U32() // the buffer's size
 	if c.I32() < 0 {
-		h.storesSizes = c.U8()&1 != 0
+		h.features = c.U8()
 	}
 	h.entries, h.last, h.flag = c.Count(), c.Count(), int(c.U8())
 	return h
@@ -99,23 +103,27 @@ func (k *basket) load(f *File, l *basketLocation) error {
 		}
 		size = key.stored
 	}
-	if err := f.checkExtent(l.at, int64(size)); err != nil {
+	if err := f.bytes.Check(l.at, int64(size)); err != nil {
 		return err
 	}
 	k.storage = pool.Bytes.Get(size)
-	if err := f.readAt(k.storage, l.at); err != nil {
+	if err := f.bytes.Read(k.storage, l.at); err != nil {
 		return err
 	}
-	return k.parse()
+	return k.parse(l.at)
 }
 
-// parse reads the record in storage: a key, then the entries and their offsets, perhaps compressed.
-func (k *basket) parse() error {
+// parse reads the record in storage, which is from a position: a key, then the entries and their offsets,
+// perhaps compressed.
+func (k *basket) parse(at int64) error {
 	var c rootwire.Cursor
 	c.Reset(k.storage, 0, len(k.storage), 0)
 	key, h := readBasketKey(&c)
 	if c.Err() != nil {
 		return c.Err()
+	}
+	if key.at != at {
+		return fmt.Errorf("its key says that it is at byte %d", key.at)
 	}
 	if key.keyLen > key.stored || key.stored > len(k.storage) {
 		return errors.New("its size is not what its branch says")
@@ -125,7 +133,7 @@ func (k *basket) parse() error {
 		stored := k.storage
 		defer pool.Bytes.Put(stored)
 		var err error
-		if k.storage, err = decompress(body, key.size); err != nil {
+		if k.storage, err = rootzip.Decompress(body, int64(key.size)); err != nil {
 			return err
 		}
 		body = k.storage
@@ -168,7 +176,7 @@ func (k *basket) parseEmbedded(embedded []byte) error {
 	if c.Err() != nil {
 		return c.Err()
 	}
-	h.storesSizes = false
+	h.features &^= storesSizes
 	return k.index(h, table, mask)
 }
 
@@ -176,6 +184,8 @@ func (k *basket) parseEmbedded(embedded []byte) error {
 func (k *basket) index(h basketHeader, table []byte, mask uint32) error {
 	n := h.entries
 	switch {
+	case h.features&^storesSizes != 0:
+		return fmt.Errorf("it has the I/O features %#x of a later ROOT: %w", h.features, errors.ErrUnsupported)
 	case int64(n) < k.Len():
 		return fmt.Errorf("it has %d entries, and its branch says %d", n, k.Len())
 	case len(table) == 0:
@@ -186,7 +196,7 @@ func (k *basket) index(h basketHeader, table []byte, mask uint32) error {
 	}
 	k.offsets = pool.Int64s.Get(n + 1)
 	ordered := true
-	if h.storesSizes {
+	if h.features == storesSizes {
 		sumSizes(k.offsets[:n], table)
 	} else {
 		ordered = readOffsets(k.offsets[:n], table, mask, int64(k.keyLen))

@@ -1,12 +1,15 @@
 package rootio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootfile"
 	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/schema"
 )
@@ -108,10 +111,9 @@ func (b *branch) basketOf(entry int64) int {
 func (b *branch) stream() events.Stream {
 	stream := make(events.Stream, len(b.baskets))
 	for i, l := range b.baskets {
-		stream[i] = events.Segment{
-			End: b.firstEntry + l.End, At: l.at, Stored: int64(l.stored),
-			Bytes: int64(float64(l.stored)*b.expansion) + int64(len(l.embedded)),
-		}
+		// Batches are sized by this, so a count of entries that is false must not make one large.
+		estimate := int64(min(float64(l.stored)*b.expansion, math.MaxInt32)) + int64(len(l.embedded))
+		stream[i] = events.Segment{End: b.firstEntry + l.End, At: l.at, Stored: int64(l.stored), Bytes: max(estimate, l.Len())}
 	}
 	return stream
 }
@@ -120,7 +122,12 @@ func (b *branch) stream() events.Stream {
 type branchParser struct {
 	seen   map[rootwire.Value]bool
 	leaves map[rootwire.Value]*leaf
+	// listed counts the leaves of all branches.
+	listed int
 }
+
+// maxBranchDepth is the most branches that one may lie within. Each adds up to four levels to a type.
+const maxBranchDepth = schema.MaxDepth / 4
 
 func parseBranches(tree rootwire.Value) ([]*branch, error) {
 	p := branchParser{seen: map[rootwire.Value]bool{}, leaves: map[rootwire.Value]*leaf{}}
@@ -146,8 +153,13 @@ func (p *branchParser) children(parent rootwire.Value, depth int) ([]*branch, er
 }
 
 func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error) {
-	if p.seen[v] || depth > schema.MaxDepth/4 {
-		return nil, fmt.Errorf("a branch contains itself, or branches are nested over %d deep", schema.MaxDepth/4)
+	switch {
+	case p.seen[v]:
+		return nil, errors.New("a branch is listed twice, or lies inside itself")
+	case depth > maxBranchDepth:
+		return nil, rootfile.Limitf("branches are nested deeper than the limit of %d", maxBranchDepth)
+	case len(p.seen) == rootwire.MaxBranches:
+		return nil, rootfile.Limitf("it has more branches than the limit of %d", rootwire.MaxBranches)
 	}
 	p.seen[v] = true
 	b = &branch{
@@ -155,6 +167,9 @@ func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error
 		entries: max(0, v.Get("fEntries").Int()), member: -1,
 	}
 	b.parseClass(v)
+	if err := rootwire.CheckNames(b.name, b.class, b.itemClass); err != nil {
+		return nil, err
+	}
 	if b.kind == "TBranchClones" {
 		// Its lengths are in a branch that it keeps apart, and that stands for it here.
 		lengths, err := p.branch(v.Get("fBranchCount").Deref(), depth+1)
@@ -163,13 +178,7 @@ func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error
 		}
 		b.baskets, b.expansion, b.role, b.itemClass = lengths.baskets, lengths.expansion, roleClones, b.class
 	} else {
-		for item := range v.Get("fLeaves").Items() {
-			if l := p.leaf(item.Deref()); l != nil {
-				l.counter = p.leaf(item.Deref().Get("fLeafCount").Deref())
-				l.branch, b.leaves = b, append(b.leaves, l)
-			}
-		}
-		if err := b.parseBaskets(v); err != nil {
+		if err := cmp.Or(p.parseLeaves(b, v), b.parseBaskets(v)); err != nil {
 			return nil, fmt.Errorf("%s: %w", b.name, err)
 		}
 	}
@@ -199,6 +208,24 @@ func (b *branch) parseClass(v rootwire.Value) {
 	if b.kind == "TBranchElement" {
 		b.member = int(number("fID"))
 	}
+}
+
+func (p *branchParser) parseLeaves(b *branch, v rootwire.Value) error {
+	for item := range v.Get("fLeaves").Items() {
+		l := p.leaf(item.Deref())
+		if l == nil {
+			continue
+		}
+		if p.listed++; p.listed > rootwire.MaxBranches {
+			return rootfile.Limitf("its tree has more leaves than the limit of %d", rootwire.MaxBranches)
+		}
+		if err := rootwire.CheckNames(l.name); err != nil {
+			return err
+		}
+		l.counter = p.leaf(item.Deref().Get("fLeafCount").Deref())
+		l.branch, b.leaves = b, append(b.leaves, l)
+	}
+	return nil
 }
 
 func (p *branchParser) leaf(v rootwire.Value) *leaf {
@@ -243,7 +270,10 @@ func (b *branch) parseBaskets(v rootwire.Value) error {
 		switch {
 		case l.End < l.Start && i < written:
 			return errors.New("its baskets are out of order")
-		case l.Len() > 0 && (i < written || l.embedded != nil):
+		case l.End <= l.Start || i == written && l.embedded == nil:
+		case l.Len() > math.MaxInt32 || l.stored < 0:
+			return fmt.Errorf("its basket %d cannot have %d entries in %d bytes", i, l.Len(), l.stored)
+		default:
 			b.baskets, next = append(b.baskets, l), l.End
 		}
 	}

@@ -119,31 +119,3 @@ func TestChecksumsOfBasketsAreChecked(t *testing.T) {
 		assert.Positive(t, damaged, codec)
 	}
 }
-
-// FuzzFile reads all of a file. Uncompressed seeds let the fuzzer reach trees, streamers and objects.
-func FuzzFile(f *testing.F) {
-	for _, name := range []string{"corners.root", "embedded.root", "leaves_none.root", "autosaved.root", "unclosed.root", "opaque.root"} {
-		f.Add(readFixture(f, name))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) { readEverything(t, data) })
-}
-
-func readEverything(t *testing.T, data []byte) {
-	file, err := openBytes(data, rootio.Options{Recover: true})
-	if err != nil {
-		return
-	}
-	for _, key := range file.Keys {
-		if file.IsObject(key) {
-			_, _ = file.Object(key)
-		}
-		if !file.IsTree(key) {
-			continue
-		}
-		if tree, err := load(t, file, key, 1000); err == nil {
-			for i, p := range tree.Tree.Products {
-				eventstest.RequireWellFormed(t, &tree.Columns[i], p.Entries)
-			}
-		}
-	}
-}

@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strconv"
 
+	"example.org/root2h5/internal/rootfile"
 	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/schema"
 )
 
 // readKeys walks the directories of a file that was closed properly (io/doc/TFile/keyslist.md).
 func (f *File) readKeys(h header) error {
-	if f.size < h.end {
-		return fmt.Errorf("%w: it is cut off at %d of %d bytes", ErrIncomplete, f.size, h.end)
+	if f.bytes.Size < h.end {
+		return fmt.Errorf("%w: it is cut off at %d of %d bytes", ErrIncomplete, f.bytes.Size, h.end)
 	}
 	unclosed := fmt.Errorf("%w: its writer never closed it", ErrIncomplete)
 	if key, _, err := f.keyAt(h.end); err == nil && key.at == h.end {
@@ -37,7 +38,11 @@ func (f *File) readKeys(h header) error {
 			return nil, fmt.Errorf("the directory at byte %d contains itself", list)
 		}
 		visited[list] = true
-		return f.readKeyList(list)
+		keys, err := f.readKeyList(list)
+		if err != nil {
+			return nil, fmt.Errorf("list of keys at byte %d: %w", list, err)
+		}
+		return keys, nil
 	}, func(directory *Key) (int64, error) {
 		_, list, err := f.directoryAt(directory.at + int64(directory.keyLen))
 		return list, err
@@ -48,13 +53,16 @@ func (f *File) readKeys(h header) error {
 // its keys, and which identify finds for a key that is a directory; 0 stands for one that was never saved.
 func (f *File) addKeys(path []string, id int64, open func(int64) ([]*Key, error), identify func(*Key) (int64, error)) error {
 	if len(path) > schema.MaxDepth {
-		return fmt.Errorf("directories are nested over %d deep", schema.MaxDepth)
+		return rootfile.Limitf("directories are nested deeper than the limit of %d", schema.MaxDepth)
 	}
 	keys, err := open(id)
 	if err != nil {
 		return err
 	}
 	for _, key := range highestCycles(keys) {
+		if err := rootwire.CheckNames(key.name); err != nil {
+			return err
+		}
 		key.Path = append(slices.Clip(path), key.name)
 		if key.isDirectory() && key.Unreadable == "" {
 			if id, err = identify(key); err != nil {
@@ -89,7 +97,13 @@ func highestCycles(keys []*Key) []*Key {
 		}
 	}
 	for _, key := range keys {
-		if highest := kept[index[key.name]]; key.at != highest.at && (key.Class != highest.Class || key.isDirectory()) {
+		switch highest := kept[index[key.name]]; {
+		case key.at == highest.at:
+		case key.Class == highest.Class && !key.isDirectory():
+			if key.cycle != highest.cycle {
+				highest.OlderCycles = append(highest.OlderCycles, key.cycle)
+			}
+		default:
 			key.name += ";" + strconv.Itoa(key.cycle)
 			key.Unreadable = "a later " + highest.Class + " has the same name"
 			kept = append(kept, key)
@@ -104,7 +118,7 @@ func (f *File) directoryAt(at int64) (self, list int64, err error) {
 	const recordSize, wideVersion = 42, 1000
 	buf, err := f.readUpTo(at, recordSize)
 	if err != nil {
-		return 0, 0, err
+		return 0, 0, fmt.Errorf("directory at byte %d: %w", at, err)
 	}
 	c := rootwire.NewCursor(buf)
 	wide := c.U16() > wideVersion
@@ -134,8 +148,5 @@ func (f *File) readKeyList(at int64) ([]*Key, error) {
 	for n := c.Count(); n > 0 && c.Err() == nil; n-- {
 		keys = append(keys, readKey(c))
 	}
-	if c.Err() != nil {
-		return nil, fmt.Errorf("list of keys at byte %d: %w", at, c.Err())
-	}
-	return keys, nil
+	return keys, c.Err()
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"sync"
 
+	"example.org/root2h5/internal/rootfile"
 	"example.org/root2h5/internal/rootwire"
 )
 
@@ -33,9 +34,7 @@ type File struct {
 	// Keys are the highest cycles of all objects in all directories, in the order that they were first written.
 	Keys []*Key
 
-	name      string
-	r         io.ReaderAt
-	size      int64
+	bytes     rootfile.File
 	streamers *Key // nil if the file has none
 	catalog   func() (*rootwire.Catalog, error)
 	// strayBaskets are the baskets that a recovery found, by the name of their tree, in file order.
@@ -51,11 +50,13 @@ type header struct {
 
 // Open reads the directories of the ROOT file in r. The name is for error messages.
 func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error) {
-	f := &File{name: name, r: r, size: size}
+	f := &File{bytes: rootfile.File{Reader: r, Size: size, Name: name}}
 	f.catalog = sync.OnceValues(f.readCatalog)
 	h, err := f.readHeader()
 	if err == nil {
-		err = f.readKeys(h)
+		if err = f.readKeys(h); err != nil && !errors.Is(err, ErrIncomplete) {
+			return nil, f.bytes.Wrap(err)
+		}
 	}
 	if errors.Is(err, ErrIncomplete) && options.Recover && h.begin > 0 {
 		err = f.recover(h)
@@ -68,7 +69,7 @@ func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error
 
 func (f *File) readHeader() (header, error) {
 	const magic, headerSize, wideVersion, firstWithUUID = "root", 75, 1000000, 30300
-	if f.size == 0 {
+	if f.bytes.Size == 0 {
 		return header{}, fmt.Errorf("%w: it is empty", ErrNotROOT)
 	}
 	buf, err := f.readUpTo(0, headerSize)
@@ -92,7 +93,7 @@ func (f *File) readHeader() (header, error) {
 	// Some writers subtract the mark of a wide file from a version that does not have it.
 	switch f.Version = (version + wideVersion) % wideVersion; {
 	case c.Err() != nil:
-		return header{}, fmt.Errorf("it is cut off after %d bytes, inside its header", f.size)
+		return header{}, fmt.Errorf("it is cut off after %d bytes, inside its header", f.bytes.Size)
 	case f.Version < 10000 || h.begin > 1<<16:
 		return header{}, ErrNotROOT
 	case f.Version >= firstWithUUID:
@@ -101,28 +102,10 @@ func (f *File) readHeader() (header, error) {
 	return h, nil
 }
 
-// readAt fills buf from a position that the file gave, and that may therefore be anything.
-func (f *File) readAt(buf []byte, at int64) error {
-	if err := f.checkExtent(at, int64(len(buf))); err != nil {
-		return err
-	}
-	if n, err := f.r.ReadAt(buf, at); n < len(buf) {
-		return fmt.Errorf("reading byte %d: %w", at+int64(n), err)
-	}
-	return nil
-}
-
-func (f *File) checkExtent(at, n int64) error {
-	if at < 0 || n < 0 || at > f.size || n > f.size-at {
-		return fmt.Errorf("%d bytes at byte %d lie outside the file", n, at)
-	}
-	return nil
-}
-
 // readUpTo returns n bytes, or as many as the file has.
 func (f *File) readUpTo(at int64, n int) ([]byte, error) {
-	buf := make([]byte, max(0, min(int64(n), f.size-at)))
-	return buf, f.readAt(buf, at)
+	buf := make([]byte, max(0, min(int64(n), f.bytes.Size-at)))
+	return buf, f.bytes.Read(buf, at)
 }
 
 // StreamerInfos returns the file's class descriptions as ROOT wrote them: a TList, whose internal references

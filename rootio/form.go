@@ -25,7 +25,7 @@ func Form(ctx context.Context, tree events.Source, index int, entries events.Ran
 	}
 	assembly := rootwire.NewAssembly(siteOf(p.branch))
 	again := &product{branch: p.branch, facts: p.facts}
-	again.compileInto(t.catalog, assembly)
+	again.compile(t.catalog, assembly)
 	return assembly.Form(t.catalog, class, p.Type, &p.facts, t.observe(ctx, p, entries))
 }
 

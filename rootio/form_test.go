@@ -15,6 +15,8 @@ import (
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
+	"example.org/root2h5/events/eventstest"
+	"example.org/root2h5/internal/fuzzing"
 	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/rootio"
 	"example.org/root2h5/schema"
@@ -143,17 +145,25 @@ func FuzzDecodeRow(f *testing.F) {
 		f.Add(uint(i), p.Form, p.rows[len(p.rows)-1])
 	}
 	f.Fuzz(func(t *testing.T, i uint, form string, row []byte) {
+		fuzzing.LimitAllocation(t, 256<<20)
 		p := products[i%uint(len(products))]
-		codec, err := rootwire.NewRows(p.Type, form)
-		if err != nil {
-			codec = p.codec
+		codec := p.codec
+		if form != p.Form {
+			if other, err := rootwire.NewRows(p.Type, form); err == nil {
+				codec = other
+			}
 		}
 		col := events.NewColumn(p.Type)
 		if codec.Decode(&col, row) != nil {
 			return
 		}
-		if again, err := codec.Append(nil, &col, 0); err == nil && form == p.Form {
-			require.NoError(t, codec.Decode(&col, again))
+		eventstest.RequireWellFormed(t, &col, 1)
+		if again, err := codec.Append(nil, &col, 0); err == nil && codec == p.codec {
+			second := events.NewColumn(p.Type)
+			require.NoError(t, codec.Decode(&second, again))
+			third, err := codec.Append(nil, &second, 0)
+			require.NoError(t, err)
+			require.Equal(t, again, third)
 		}
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/internal/rootzip"
 )
@@ -16,6 +15,8 @@ type Key struct {
 	Class, Title string
 	// Unreadable, if set, says why the key is listed only so that its loss shows.
 	Unreadable string
+	// OlderCycles are the numbers of the other versions of the object that the file holds, which are not read.
+	OlderCycles []int
 
 	keyHeader
 	name string
@@ -66,7 +67,7 @@ func (f *File) keyAt(at int64) (*Key, *rootwire.Cursor, error) {
 		case key.keyLen > size:
 			size = key.keyLen
 		case c.Err() != nil || key.at != at && key.at != 0 || key.stored < key.keyLen || key.size < 0:
-			return nil, nil, fmt.Errorf("no key at byte %d", at)
+			return nil, nil, fmt.Errorf("no record starts at byte %d", at)
 		default:
 			return key, c, nil
 		}
@@ -76,29 +77,16 @@ func (f *File) keyAt(at int64) (*Key, *rootwire.Cursor, error) {
 // record returns the uncompressed object of a key.
 func (f *File) record(key *Key) ([]byte, error) {
 	at, size := key.at+int64(key.keyLen), key.stored-key.keyLen
-	if err := f.checkExtent(at, int64(size)); err != nil {
+	if err := f.bytes.Check(at, int64(size)); err != nil {
 		return nil, err
 	}
 	stored := make([]byte, size)
-	if err := f.readAt(stored, at); err != nil || size >= key.size {
+	if err := f.bytes.Read(stored, at); err != nil || size >= key.size {
 		return stored, err
 	}
-	record, err := decompress(stored, key.size)
+	record, err := rootzip.Decompress(stored, int64(key.size))
 	if err != nil {
 		return nil, fmt.Errorf("record at byte %d: %w", key.at, err)
 	}
 	return record, nil
-}
-
-// decompress returns a buffer from the pool. It allocates only once the blocks agree on the size.
-func decompress(stored []byte, size int) ([]byte, error) {
-	declared, err := rootzip.Size(stored)
-	if err != nil {
-		return nil, err
-	}
-	if declared != size {
-		return nil, fmt.Errorf("its blocks hold %d bytes, and its key says %d", declared, size)
-	}
-	data := pool.Bytes.Get(size)
-	return data, rootzip.Decompress(data, stored)
 }

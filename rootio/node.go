@@ -55,7 +55,7 @@ func (n *entriesNode) read(r *productReader, col *events.Column, span events.Ran
 	c, done := &r.cursor, 0
 	return r.visit(n.slot, span, func(k *basket, from, to int) {
 		step := 1
-		if n.width > 0 {
+		if n.width > 0 && !r.product.oneByOne {
 			step = to - from
 		}
 		for i := from; i < to; i += step {

@@ -44,6 +44,12 @@ func (f *File) objectReader(class string) objectReader {
 
 // Object reads the object of a key for which IsObject holds. The error is an [UnsupportedError] if the file is sound.
 func (f *File) Object(key *Key) (*events.Object, error) {
+	object, _, err := f.ObjectWithAttachments(key)
+	return object, err
+}
+
+// ObjectWithAttachments also lists, as unreadable keys, the fits and other functions that a histogram carries.
+func (f *File) ObjectWithAttachments(key *Key) (*events.Object, []*Key, error) {
 	object := &events.Object{Path: key.Path, Class: key.Class, Title: key.Title}
 	v, err := f.decode(key)
 	if err == nil {
@@ -56,9 +62,9 @@ func (f *File) Object(key *Key) (*events.Object, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s: %w", f.name, key, err)
+		return nil, nil, f.bytes.Wrap(fmt.Errorf("%s: %w", key, err))
 	}
-	return object, nil
+	return object, attachedList(v, key.Path, "fFunctions", "a histogram's fits and other functions"), nil
 }
 
 // scalar copies a number or string.

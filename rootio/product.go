@@ -19,6 +19,11 @@ type product struct {
 	facts  rootwire.Facts
 	// suspect is set when a reader finds that the plan does not fit the data.
 	suspect atomic.Bool
+	// oneByOne keeps readers from decoding many entries at once.
+	oneByOne bool
+
+	// members is its share of the tree's tally.
+	members int
 
 	root   node
 	slots  []*slot
@@ -26,9 +31,8 @@ type product struct {
 }
 
 // compile makes the product's type and plan from its branches and from what the data has shown so far.
-func (p *product) compile(catalog *rootwire.Catalog) { p.compileInto(catalog, nil) }
-
-func (p *product) compileInto(catalog *rootwire.Catalog, assembly *rootwire.Assembly) {
+// It returns how many members that took. The assembly may be nil.
+func (p *product) compile(catalog *rootwire.Catalog, assembly *rootwire.Assembly) (members int) {
 	top := p.branch
 	b := &binder{catalog: catalog, facts: &p.facts, compiler: rootwire.NewCompiler(catalog, &p.facts), assembly: assembly}
 	b.compiler.Assemble(assembly)
@@ -48,6 +52,7 @@ func (p *product) compileInto(catalog *rootwire.Catalog, assembly *rootwire.Asse
 			p.Counter = top.leaves[0].counter.name
 		}
 	}
+	return max(b.unrolled, b.compiler.Members())
 }
 
 func declareLeaves(leaves []*leaf) string {
@@ -69,8 +74,8 @@ type binder struct {
 	assembly *rootwire.Assembly
 	entries  int64
 	slots    []*slot
-	// classes counts those that have been unrolled.
-	classes int
+	// unrolled is the weight of the members that have been looked for among the branches.
+	unrolled int
 }
 
 // siteOf names the values in a branch. The branch as a whole is blamed under another name, blameSite.

@@ -30,7 +30,7 @@ func (f *File) recover(h header) error {
 			continue
 		}
 		key, rest, err := f.keyAt(at)
-		if err != nil || key.at != at || at+int64(key.stored) > f.size {
+		if err != nil || key.at != at || at+int64(key.stored) > f.bytes.Size {
 			break
 		}
 		switch {
@@ -98,7 +98,7 @@ func (f *File) recoverTree(key *Key, branches []*branch, saved int64) int64 {
 	complete, changed := int64(math.MaxInt64), false
 	for _, b := range data {
 		before := b.entries
-		isCut := b.dropBasketsPast(f.size)
+		isCut := b.dropBasketsPast(f.bytes.Size)
 		if !isCut {
 			b.adopt(strays[b.name], key.at)
 		}

@@ -22,5 +22,5 @@ func (f *File) openRNTuple(key *Key) (events.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rntuple.Open(rntuple.File{ReaderAt: f.r, Size: f.size, Name: f.name}, key.Path, anchor)
+	return rntuple.Open(f.bytes, key.Path, anchor)
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootfile"
 )
 
 // Settle implements [events.Settler]. Readers only report that a plan does not fit; it is changed here,
@@ -17,8 +18,11 @@ func (t *ttree) Settle(ctx context.Context, products []int, entries events.Range
 	group.SetLimit(threads)
 	for _, i := range products {
 		p := t.products[i]
-		thorough := p.suspect.Swap(false) || t.settledOnce
-		if thorough || p.branch.kind != "TBranch" {
+		switch {
+		case p.suspect.Swap(false):
+			group.Go(func() error { return t.settleSuspect(ctx, p, entries) })
+		case t.settledOnce || p.branch.kind != "TBranch":
+			thorough := t.settledOnce
 			group.Go(func() error { return t.settle(ctx, p, entries, thorough) })
 		}
 	}
@@ -27,6 +31,17 @@ func (t *ttree) Settle(ctx context.Context, products []int, entries events.Range
 		return errors.Join(t.wrap(err), t.publish())
 	}
 	return t.publish()
+}
+
+// settleSuspect settles a product that a reader could not read. If that teaches nothing, the reader's batch has ended
+// between entries whose sizes are wrong and add up right, which shows only if they are decoded one by one.
+func (t *ttree) settleSuspect(ctx context.Context, p *product, entries events.Range) error {
+	before := p.Type
+	if err := t.settle(ctx, p, entries, true); err != nil || p.Type != before || p.oneByOne {
+		return err
+	}
+	p.oneByOne = true
+	return t.settle(ctx, p, entries, true)
 }
 
 // settle reads a product until a whole pass teaches nothing. Unless it is thorough, a clean first batch is enough.
@@ -78,9 +93,11 @@ func (t *ttree) study(ctx context.Context, p *product, entries events.Range, ste
 			return learned, err
 		}
 		if !p.facts.Learn(&r.cursor) {
-			return learned, fmt.Errorf("%s: its entries are too irregular to be given one type", p.Name)
+			return learned, rootfile.Limitf("%s: its entries are too irregular to be given one type", p.Name)
 		}
 		learned = entries.Start
-		p.compile(t.catalog)
+		if err := t.compile(p); err != nil {
+			return learned, fmt.Errorf("%s: %w", p.Name, err)
+		}
 	}
 }

@@ -13,11 +13,8 @@ import (
 // branches are called, varies with the place and with ROOT's version. So the type comes from the class descriptions,
 // exactly as for an unsplit object, and each member claims the first unclaimed branch whose name ends in its path.
 
-// Limits on the classes that one product may have unrolled into its branches.
-const (
-	maxUnrolled      = 100_000
-	maxUnrolledDepth = 16
-)
+// maxUnrolledDepth bounds the classes within one another that have no branch of their own.
+const maxUnrolledDepth = 16
 
 // element binds a TBranchElement that is not a member of a split class.
 func (b *binder) element(br *branch) (*schema.Type, node) {
@@ -124,7 +121,7 @@ func throughBases(branches []*branch) []*branch {
 // unroll binds the members of a class, whose path from the parent branch is given.
 // The next branch of that class has the last word on its version.
 func (s *splitter) unroll(r *recordBuilder, class *rootwire.Streamer, path string, depth int, at rootwire.Place) {
-	if s.classes++; class == nil || s.classes > maxUnrolled || depth > maxUnrolledDepth {
+	if class == nil || s.unrolled > rootwire.MaxMembers || depth > maxUnrolledDepth {
 		return
 	}
 	if i := slices.IndexFunc(s.unclaimed, func(br *branch) bool { return br.class == class.Name }); i >= 0 {
@@ -133,6 +130,7 @@ func (s *splitter) unroll(r *recordBuilder, class *rootwire.Streamer, path strin
 	at.HasVersion(class)
 	for i := range class.Elements {
 		e := &class.Elements[i]
+		s.unrolled += e.Weight(path)
 		switch br := s.claim(class, i, path+e.Name); {
 		case br != nil:
 			at.Member(e.Name).HasBranch(siteOf(br))

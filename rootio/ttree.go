@@ -16,6 +16,7 @@ type ttree struct {
 	catalog  *rootwire.Catalog
 	schema   *schema.Tree
 	products []*product
+	tally    rootwire.Tally
 	// attached is what the tree holds besides its branches.
 	attached []*Key
 	// unequalLengths has the names of the counters whose arrays turned out not to agree with each other.
@@ -45,7 +46,7 @@ func (f *File) Tree(key *Key) (t events.Source, err error) {
 		t, err = f.openTTree(key)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s: %w", f.name, key, err)
+		return nil, f.bytes.Wrap(fmt.Errorf("%s: %w", key, err))
 	}
 	return t, nil
 }
@@ -68,10 +69,16 @@ func (f *File) openTTree(key *Key) (*ttree, error) {
 	t.catalog, _ = f.catalog() // decode has succeeded with it
 	for _, br := range branches {
 		p := &product{branch: br}
-		p.compile(t.catalog)
+		if err := t.compile(p); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Name, err)
+		}
 		t.products = append(t.products, p)
 	}
 	return t, t.publish()
+}
+
+func (t *ttree) compile(p *product) error {
+	return t.tally.Update(&p.members, p.compile(t.catalog, nil))
 }
 
 // publish makes a new schema from the products' types.
@@ -101,4 +108,4 @@ func (t *ttree) Streams(product int) []events.Stream {
 }
 
 // wrap puts the file and the tree before an error that starts with a branch's name.
-func (t *ttree) wrap(err error) error { return fmt.Errorf("%s: %s/%w", t.file.name, t.key, err) }
+func (t *ttree) wrap(err error) error { return t.file.bytes.Wrap(fmt.Errorf("%s/%w", t.key, err)) }

@@ -67,8 +67,7 @@ func (t *Type) IsPlaceholder() bool {
 
 func mergeRecords(a, b *Type) (*Type, error) {
 	merged := RecordOf(cmp.Or(a.Class, b.Class), slices.Clone(a.Fields)...)
-	inB := MatchFields(a, b)
-	for i, j := range inB {
+	for i, j := range MatchFields(a, b) {
 		f, err := &merged.Fields[i], error(nil)
 		switch {
 		case j < 0 && f.Name == TablesName:
@@ -84,10 +83,11 @@ func mergeRecords(a, b *Type) (*Type, error) {
 			return nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
 	}
-	for j, f := range b.Fields {
-		if slices.Contains(inB, j) {
+	for j, i := range MatchFields(b, a) {
+		if i >= 0 {
 			continue
 		}
+		f := b.Fields[j]
 		if f.Name != TablesName {
 			return nil, fmt.Errorf("only one has the member %s", f.Name)
 		}

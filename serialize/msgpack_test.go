@@ -3,6 +3,7 @@ package serialize_test
 import (
 	"bytes"
 	"encoding/hex"
+	"encoding/json"
 	"math"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
+	"example.org/root2h5/internal/fuzzing"
 	"example.org/root2h5/internal/oracle"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
@@ -164,10 +166,13 @@ func FuzzDecode(f *testing.F) {
 	codec := serialize.NewMsgPack(seed.Type)
 	f.Add(encode(f, &seed))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		fuzzing.LimitAllocation(t, 4<<20+256*uint64(len(data)))
 		first, second := events.NewColumn(seed.Type), events.NewColumn(seed.Type)
 		if codec.Decode(&first, data) != nil {
 			return
 		}
+		eventstest.RequireWellFormed(t, &first, 1)
+		require.True(t, json.Valid(serialize.AppendJSON(nil, &first, 0)))
 		require.NoError(t, codec.Decode(&second, encode(t, &first)))
 		eventstest.RequireEqual(t, []events.Column{first}, []events.Column{second})
 	})

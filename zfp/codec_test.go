@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"example.org/root2h5/internal/fuzzing"
 	"example.org/root2h5/zfp"
 )
 
@@ -134,6 +135,7 @@ func FuzzDecode(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, stream []byte) {
+		fuzzing.LimitAllocation(t, 16<<20+8*uint64(len(stream)))
 		c, err := zfp.ParseHeader(stream)
 		if err != nil {
 			return

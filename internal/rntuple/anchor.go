@@ -38,11 +38,11 @@ func parseAnchor(record []byte) (anchor, error) {
 		return anchor{}, errors.New("the anchor is cut off")
 	}
 	members, checksum := cutChecksum(record[anchorPrefix:])
-	if binary.BigEndian.Uint16(members) == 0 {
-		return anchor{}, ErrPrerelease
-	}
 	if xxh3.Hash(members) != binary.BigEndian.Uint64(checksum) {
 		return anchor{}, fmt.Errorf("anchor: %w", errChecksum)
+	}
+	if binary.BigEndian.Uint16(members) == 0 {
+		return anchor{}, ErrPrerelease
 	}
 	if _, err := binary.Decode(members, binary.BigEndian, &a); err != nil {
 		return anchor{}, errors.New("the anchor is cut off")

@@ -2,22 +2,18 @@ package rntuple
 
 import (
 	"fmt"
-	"io"
 	"math"
 
 	"github.com/zeebo/xxh3"
 
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/rootfile"
 	"example.org/root2h5/internal/rootzip"
 )
 
-// maxRatio is more than any of ROOT's algorithms can compress by. It keeps a few bytes from claiming gigabytes.
-const maxRatio = 1 << 16
-
 // storage reads the blobs of one RNTuple: its envelopes and pages.
 type storage struct {
-	r    io.ReaderAt
-	size int64
+	rootfile.File
 	// maxKeySize is the size beyond which a blob is spread over several keys, or 0.
 	maxKeySize int64
 }
@@ -27,11 +23,11 @@ func (s *storage) isSpread(stored int64) bool { return s.maxKeySize > 0 && store
 // load returns the size bytes that a blob holds, in a buffer from the pool.
 // If it is sealed, a checksum follows the bytes that its locator counts.
 func (s *storage) load(l locator, size int64, sealed bool) ([]byte, error) {
-	if l.stored < 0 || l.stored > min(s.size, math.MaxInt-checksumSize) {
+	if l.stored < 0 || l.stored > min(s.Size, math.MaxInt-checksumSize) {
 		return nil, fmt.Errorf("its %d bytes lie outside the file", l.stored)
 	}
 	stored := pool.Bytes.Get(int(l.extent(sealed)))
-	err := s.read(stored, l.at)
+	err := s.readBlob(stored, l.at)
 	if err == nil && sealed && xxh3.Hash(stored[:l.stored]) != le.Uint64(stored[l.stored:]) {
 		err = errChecksum
 	}
@@ -42,31 +38,13 @@ func (s *storage) load(l locator, size int64, sealed bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decompress(stored[:l.stored], size)
+	return rootzip.Decompress(stored[:l.stored], size)
 }
 
-func decompress(stored []byte, size int64) ([]byte, error) {
-	declared, err := rootzip.Size(stored)
-	switch {
-	case err != nil:
-		return nil, err
-	case int64(declared) != size:
-		return nil, fmt.Errorf("its blocks hold %d bytes, and should hold %d", declared, size)
-	case declared/maxRatio > len(stored):
-		return nil, fmt.Errorf("%d compressed bytes cannot hold %d", len(stored), declared)
-	}
-	data := pool.Bytes.Get(declared)
-	if err := rootzip.Decompress(data, stored); err != nil {
-		pool.Bytes.Put(data)
-		return nil, err
-	}
-	return data, nil
-}
-
-// read fills buf with a blob. If that takes several keys, the first ends with the positions of the others.
-func (s *storage) read(buf []byte, at int64) error {
+// readBlob fills buf with a blob. If that takes several keys, the first ends with the positions of the others.
+func (s *storage) readBlob(buf []byte, at int64) error {
 	if !s.isSpread(int64(len(buf))) {
-		return s.readAt(buf, at)
+		return s.Read(buf, at)
 	}
 	const positionSize = 8
 	keySize := int(s.maxKeySize)
@@ -78,26 +56,16 @@ func (s *storage) read(buf []byte, at int64) error {
 	if first < 0 || first+others*keySize < len(buf) {
 		return fmt.Errorf("%d bytes cannot be spread over keys of %d", len(buf), keySize)
 	}
-	if err := s.readAt(buf[:keySize], at); err != nil {
+	if err := s.Read(buf[:keySize], at); err != nil {
 		return err
 	}
 	positions := frame{data: append([]byte(nil), buf[first:keySize]...), err: new(error)}
 	for rest := buf[first:]; len(rest) > 0; {
 		n := min(len(rest), keySize)
-		if err := s.readAt(rest[:n], positions.i64()); err != nil {
+		if err := s.Read(rest[:n], positions.i64()); err != nil {
 			return err
 		}
 		rest = rest[n:]
-	}
-	return nil
-}
-
-func (s *storage) readAt(buf []byte, at int64) error {
-	if at < 0 || int64(len(buf)) > s.size-at {
-		return fmt.Errorf("%d bytes at byte %d lie outside the file", len(buf), at)
-	}
-	if n, err := s.r.ReadAt(buf, at); n < len(buf) {
-		return fmt.Errorf("reading byte %d: %w", at+int64(n), err)
 	}
 	return nil
 }

@@ -1,9 +1,11 @@
 package rntuple
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"example.org/root2h5/events"
 )
@@ -33,7 +35,7 @@ func (d *description) parsePageList(f *frame) {
 	d.checkHeader(f)
 	var ranges []events.Range
 	for summary := range f.records() {
-		ranges = append(ranges, d.parseClusterSummary(&summary))
+		ranges = append(ranges, parseClusterSummary(&summary))
 	}
 	clusters, count := f.list()
 	if count != len(ranges) {
@@ -51,20 +53,29 @@ func (d *description) parsePageList(f *frame) {
 	}
 }
 
-// parseClusterSummary returns the entries of the next cluster, and adds them to the total.
-func (d *description) parseClusterSummary(r *frame) events.Range {
+func parseClusterSummary(r *frame) events.Range {
 	const countBits, shardedFlag = 56, 1
 	first, word := r.i64(), r.u64()
 	count := int64(word & (1<<countBits - 1))
 	switch {
 	case word>>countBits&shardedFlag != 0:
 		r.fail(fmt.Errorf("a sharded cluster: %w", errors.ErrUnsupported))
-	case first != d.entries || count > math.MaxInt64-first:
-		r.fail(fmt.Errorf("a cluster of %d entries starts at entry %d, after %d entries", count, first, d.entries))
-	default:
-		d.entries += count
+	case first < 0 || count > math.MaxInt64-first:
+		r.fail(fmt.Errorf("a cluster of %d entries starts at entry %d", count, first))
 	}
-	return events.Range{Start: first, End: d.entries}
+	return events.Range{Start: first, End: first + count}
+}
+
+// orderClusters counts the entries. Clusters may be listed in any order, but must leave no gap and not overlap.
+func (d *description) orderClusters() error {
+	slices.SortFunc(d.clusters, func(a, b cluster) int { return cmp.Compare(a.Start, b.Start) })
+	for _, c := range d.clusters {
+		if c.Start != d.entries {
+			return fmt.Errorf("a cluster starts at entry %d, after %d entries", c.Start, d.entries)
+		}
+		d.entries = c.End
+	}
+	return nil
 }
 
 func parsePages(columns *frame) pageList {

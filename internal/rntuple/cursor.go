@@ -8,6 +8,8 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/rootfile"
+	"example.org/root2h5/internal/rootzip"
 )
 
 // span is the values from start up to, but not including, end of a field or column, counted within a cluster.
@@ -73,6 +75,9 @@ func (c *cursor) wrap(err error) error { return c.owner.wrap(err) }
 func (c *cursor) appendTo(col *events.Column, s span) error {
 	width := int64(c.width())
 	if zeros := min(s.end, c.run.zeros) - s.start; zeros > 0 {
+		if zeros*width > rootzip.MaxSize {
+			return c.wrap(rootfile.Limitf("it was added late, and %d bytes of zeros at once pass the limit of %d", zeros*width, rootzip.MaxSize))
+		}
 		clear(col.Grow(int(zeros * width)))
 		s.start += zeros
 	}

@@ -10,6 +10,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
+	"example.org/root2h5/internal/fuzzing"
 	"example.org/root2h5/schema"
 )
 
@@ -35,7 +36,7 @@ func TestDamagedPageFailsItsChecksum(t *testing.T) {
 	s := f.settled(t)
 	_, err := read(s, everyEntry(s), productNamed(t, s, "track"))
 	require.ErrorIs(t, err, errChecksum)
-	assert.Regexp(t, `^run7.root: Events/track.hits._0.cell: page 0 of column \d+ at byte \d+: invalid checksum$`, err.Error())
+	assert.Regexp(t, `^run7.root: Events/track.hits._0.cell: page 0 of column \d+ at byte \d+: invalid checksum; the file seems damaged$`, err.Error())
 	_, err = read(s, everyEntry(s), productNamed(t, s, "f32"))
 	assert.NoError(t, err)
 }
@@ -46,13 +47,13 @@ func TestDescriptionsThatAreRefused(t *testing.T) {
 		alter       func(f fixture)
 		unsupported bool
 	}{
-		"before 1.0":        {func(f fixture) { f.anchorRecord()[epochAt] = 0 }, true},
-		"format 2.0":        {func(f fixture) { f.anchorRecord()[epochAt] = 2 }, true},
-		"feature 1 ":        {func(f fixture) { f.envelope(f.header)[featuresAt] = 3 }, true},
-		"feature 10 ":       {func(f fixture) { f.envelope(f.footer)[featuresAt+1] = 4 }, true},
-		"sharded":           {func(f fixture) { f.envelope(f.pageLists[0])[firstSummaryAt+15] = 1 }, true},
-		"starts at entry 9": {func(f fixture) { f.envelope(f.pageLists[0])[firstSummaryAt] = 9 }, false},
-		"another type":      {func(f fixture) { f.envelope(f.footer)[0] = headerEnvelope }, false},
+		"before 1.0":      {func(f fixture) { f.anchorRecord()[epochAt] = 0 }, true},
+		"format 2.0":      {func(f fixture) { f.anchorRecord()[epochAt] = 2 }, true},
+		"feature 1 ":      {func(f fixture) { f.envelope(f.header)[featuresAt] = 3 }, true},
+		"feature 10 ":     {func(f fixture) { f.envelope(f.footer)[featuresAt+1] = 4 }, true},
+		"sharded":         {func(f fixture) { f.envelope(f.pageLists[0])[firstSummaryAt+15] = 1 }, true},
+		"starts at entry": {func(f fixture) { f.envelope(f.pageLists[0])[firstSummaryAt] = 9 }, false},
+		"another type":    {func(f fixture) { f.envelope(f.footer)[0] = headerEnvelope }, false},
 		"inside itself": {func(f fixture) {
 			record, _ := f.headerRecords(t, "rvec")
 			le.PutUint32(record[8:], uint32(f.fieldNamed(t, "rvec._0").id))
@@ -131,21 +132,20 @@ func TestLocators(t *testing.T) {
 	assert.ErrorIs(t, err, errors.ErrUnsupported)
 }
 
-// FuzzRead overwrites bytes of a fixture, each given by a position of two bytes and a value, and mends its checksums.
+// FuzzRead edits a fixture and mends its checksums.
 func FuzzRead(f *testing.F) {
 	var fixtures []fixture
 	for i, name := range bareFixtures {
 		x := load(f, name)
 		fixtures = append(fixtures, x)
 		for _, l := range []link{x.header, x.footer, x.pageLists[0], {locator: x.clusters[0].columns[0].pages[0].locator}} {
-			f.Add(uint8(i), append(le.AppendUint16(nil, uint16(l.at+l.stored/2)), 1))
+			f.Add(uint8(i), append(le.AppendUint16(nil, uint16(l.at+l.stored/2)), 0, 1))
 		}
 	}
 	f.Fuzz(func(t *testing.T, which uint8, edits []byte) {
 		x := fixtures[int(which)%len(fixtures)].clone()
-		for ; len(edits) >= 3; edits = edits[3:] {
-			x.data[int(le.Uint16(edits))%len(x.data)] = edits[2]
-		}
+		fuzzing.LimitAllocation(t, 256<<20)
+		fuzzing.Edit(x.data, edits)
 		x.reseal()
 		s, err := x.open()
 		if err != nil {
@@ -158,26 +158,8 @@ func FuzzRead(f *testing.F) {
 				continue
 			}
 			if columns, err := read(s, entries, i); err == nil {
-				requireRows(t, &columns[0], entries.End)
+				eventstest.RequireWellFormed(t, &columns[0], entries.End)
 			}
 		}
 	})
-}
-
-// requireRows checks that a column is well formed and has n values.
-func requireRows(t *testing.T, c *events.Column, n int64) {
-	switch kind := c.Type.Kind; {
-	case kind == schema.Record:
-		for i := range c.Children {
-			requireRows(t, &c.Children[i], n)
-		}
-	case kind.IsNumber():
-		require.Len(t, c.Data, int(n)*c.Type.Width())
-	case kind == schema.List:
-		require.Len(t, c.Ends, int(n))
-		requireRows(t, c.Items(), c.Total())
-	default:
-		require.Len(t, c.Ends, int(n))
-		require.Len(t, c.Data, int(c.Total()))
-	}
 }

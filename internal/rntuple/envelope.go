@@ -29,6 +29,7 @@ type description struct {
 	// streamerInfos describes the classes of streamer fields.
 	streamerInfos string
 	pageLists     []link
+	attributeSets []string
 	// clusters are in entry order, and none is empty.
 	clusters []cluster
 	entries  int64
@@ -48,7 +49,7 @@ func readDescription(s *storage, a anchor) (*description, error) {
 			return nil, err
 		}
 	}
-	return d, nil
+	return d, d.orderClusters()
 }
 
 // parseEnvelope checks an envelope and gives its payload to parse, which must keep no part of it.
@@ -92,6 +93,14 @@ func (d *description) parseFooter(f *frame) {
 	for group := range f.records() {
 		group.take(8 + 8 + 4) // its entries and clusters, which its page list has too
 		d.pageLists = append(d.pageLists, group.link())
+	}
+	if len(f.data) == 0 { // as before format 1.0.1
+		return
+	}
+	for set := range f.records() {
+		set.take(2 + 2 + 4) // the version of its schema, and the size of its anchor
+		set.locator()
+		d.attributeSets = append(d.attributeSets, set.text())
 	}
 }
 

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"example.org/root2h5/internal/rootfile"
+	"example.org/root2h5/internal/rootwire"
 )
 
 // The structural roles of fields.
@@ -18,9 +21,9 @@ const (
 
 // field is one node of an RNTuple's schema ("Field Description").
 type field struct {
-	id, parentID                 int64
-	name, typeName, alias, title string
-	role                         int
+	id, parentID          int64
+	name, typeName, title string
+	role                  int
 	// repetitive says that each value is a fixed array of length items.
 	repetitive bool
 	length     int64
@@ -37,6 +40,9 @@ type alias struct{ physicalID, fieldID int64 }
 // parseSchema reads the four lists that end the header, and that the footer may extend.
 func (d *description) parseSchema(f *frame) {
 	for r := range f.records() {
+		if len(d.fields) == rootwire.MaxBranches {
+			f.fail(rootfile.Limitf("it has more fields than the limit of %d", rootwire.MaxBranches))
+		}
 		d.fields = append(d.fields, parseField(&r, len(d.fields)))
 	}
 	for r := range f.records() {
@@ -60,7 +66,10 @@ func parseField(r *frame, id int) *field {
 	r.take(4 + 4) // the versions of the field and of its type
 	f := &field{id: int64(id), parentID: r.u32(), role: r.u16()}
 	flags := r.u16()
-	f.name, f.typeName, f.alias, f.title = r.text(), r.text(), r.text(), r.text()
+	f.name, f.typeName = r.text(), r.text()
+	r.text() // the name that the type was declared by
+	f.title = r.text()
+	r.fail(rootwire.CheckNames(f.name, f.typeName))
 	if flags&repetitiveFlag != 0 {
 		if f.length = r.i64(); f.length < 0 {
 			r.fail(fmt.Errorf("field %q is an array of %d items", f.name, f.length))

@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootfile"
 	"example.org/root2h5/schema"
 )
 
@@ -38,7 +39,7 @@ func load(t testing.TB, name string) fixture {
 	require.Positive(t, f.anchorAt)
 	f.anchor, err = parseAnchor(f.anchorRecord())
 	require.NoError(t, err)
-	f.description, err = readDescription(&storage{bytes.NewReader(data), int64(len(data)), f.maxKeySize}, f.anchor)
+	f.description, err = readDescription(&storage{f.file(), f.maxKeySize}, f.anchor)
 	require.NoError(t, err)
 	_, err = f.linkFields()
 	require.NoError(t, err)
@@ -71,9 +72,12 @@ func (f fixture) reseal() {
 	binary.BigEndian.PutUint64(checksum, xxh3.Hash(members))
 }
 
+func (f fixture) file() rootfile.File {
+	return rootfile.File{Reader: bytes.NewReader(f.data), Size: int64(len(f.data)), Name: "run7.root"}
+}
+
 func (f fixture) open() (*source, error) {
-	file := File{ReaderAt: bytes.NewReader(f.data), Size: int64(len(f.data)), Name: "run7.root"}
-	s, err := Open(file, []string{"Events"}, f.anchorRecord())
+	s, err := Open(f.file(), []string{"Events"}, f.anchorRecord())
 	if err != nil {
 		return nil, err
 	}

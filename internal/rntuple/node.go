@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootfile"
 	"example.org/root2h5/schema"
 )
 
@@ -135,7 +136,7 @@ type hollowNode struct {
 
 func (n hollowNode) read(_ *productReader, col *events.Column, s span) error {
 	if n.bounded && s.len() > maxHollowValues {
-		return n.field.wrap(fmt.Errorf("%d values without content, and the limit is %d", s.len(), maxHollowValues))
+		return n.field.wrap(rootfile.Limitf("%d values without content, and the limit is %d", s.len(), maxHollowValues))
 	}
 	if col.Type.Kind != schema.Record {
 		appendLengths(col, s.len(), 0)

@@ -35,16 +35,22 @@ type product struct {
 	streamed bool
 	facts    rootwire.Facts
 	tables   *rootwire.Tables
+	// members is its share of the tally.
+	members int
 }
 
 // compile makes the product's type and plan from its fields, and from what streamed values have shown so far.
-func (p *product) compile(catalog *rootwire.Catalog) {
+func (s *source) compile(p *product) error {
 	f := p.field
 	p.Name, p.Title, p.Class, p.views = f.name, f.title, f.typeName, nil
-	k := &compiler{product: p, catalog: catalog, wire: rootwire.NewCompiler(catalog, &p.facts)}
+	k := &compiler{product: p, catalog: s.catalog, wire: rootwire.NewCompiler(s.catalog, &p.facts)}
 	whole := k.field(f, place{perEntry: 1})
 	p.root = whole.node
 	p.Type, p.tables = k.wire.Finish(whole.Type)
+	if err := s.tally.Update(&p.members, k.wire.Members()); err != nil {
+		return f.wrap(err)
+	}
+	return nil
 }
 
 // compiler follows "Mapping of C++ Types to Fields and Columns". It goes by a field's shape more than by its type.

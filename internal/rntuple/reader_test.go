@@ -78,8 +78,8 @@ func (s spy) ReadAt(buf []byte, at int64) (int, error) {
 func TestStreamsNameEveryPageAndEachIsReadOnce(t *testing.T) {
 	for _, name := range append([]string{"types_zstd"}, bareFixtures...) {
 		s := load(t, name).settled(t)
-		file := spy{s.storage.r, map[locator]int{}}
-		s.storage.r = file
+		file := spy{s.storage.Reader, map[locator]int{}}
+		s.storage.Reader = file
 		for i, p := range s.schema.Products {
 			want := map[locator]int{}
 			for _, stream := range s.Streams(i) {
@@ -109,8 +109,8 @@ func TestSpreadPagesHaveNoPosition(t *testing.T) {
 
 func TestProjectionsShareTheirPages(t *testing.T) {
 	s := load(t, "projected").settled(t)
-	file := spy{s.storage.r, map[locator]int{}}
-	s.storage.r = file
+	file := spy{s.storage.Reader, map[locator]int{}}
+	s.storage.Reader = file
 	_, err := read(s, everyEntry(s), s.schema.Groups()[0]...)
 	require.NoError(t, err)
 	require.NotEmpty(t, file.reads)

@@ -7,14 +7,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootfile"
 )
 
-const (
-	// settleBytes is about the size of the batches in which a product is looked through.
-	settleBytes = 1 << 20
-	// maxLessons bounds the times that a product is compiled anew.
-	maxLessons = 10_000
-)
+// settleBytes is about the size of the batches in which a product is looked through.
+const settleBytes = 1 << 20
 
 // Settle implements [events.Settler]. Only streamer fields can depend on their data. They are rare,
 // so the first call already looks through all the given entries.
@@ -33,7 +30,7 @@ func (s *source) Settle(ctx context.Context, products []int, entries events.Rang
 // settle goes round the entries until it has read all of them with one plan.
 func (s *source) settle(ctx context.Context, product int, entries events.Range) error {
 	p, next := s.products[product], entries.Start
-	for range maxLessons {
+	for {
 		r := s.newReader([]int{product})
 		stop, err := r.scan(ctx, events.Range{Start: next, End: entries.End}, product)
 		if err == nil {
@@ -46,10 +43,12 @@ func (s *source) settle(ctx context.Context, product int, entries events.Range) 
 		if !p.facts.Learn(&r.products[0].wire) {
 			break
 		}
-		p.compile(s.catalog)
+		if err := s.compile(p); err != nil {
+			return s.wrap(err)
+		}
 		next = stop
 	}
-	return s.wrap(p.field.wrap(errors.New("its entries are too irregular to be given one type")))
+	return s.wrap(p.field.wrap(rootfile.Limitf("its entries are too irregular to be given one type")))
 }
 
 // scan reads entries of the reader's one product. After an error, it returns the start of the batch that had it.

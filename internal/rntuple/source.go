@@ -2,41 +2,34 @@ package rntuple
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootfile"
 	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/schema"
 )
 
-// File is the ROOT file that holds an RNTuple.
-type File struct {
-	io.ReaderAt
-	Size int64
-	// Name is for the errors of readers.
-	Name string
-}
-
 // source is an RNTuple as a source of events.
 type source struct {
-	fileName string
-	storage  *storage
-	clusters []cluster
-	catalog  *rootwire.Catalog
-	products []*product
-	schema   *schema.Tree
+	storage       *storage
+	clusters      []cluster
+	catalog       *rootwire.Catalog
+	products      []*product
+	tally         rootwire.Tally
+	schema        *schema.Tree
+	attributeSets []string
 }
 
 // Open reads the description of the RNTuple at a path in a file, given the uncompressed object of its key.
 // The source is also an [events.Settler].
-func Open(file File, path []string, anchorRecord []byte) (events.Source, error) {
+func Open(file rootfile.File, path []string, anchorRecord []byte) (events.Source, error) {
 	a, err := parseAnchor(anchorRecord)
 	if err != nil {
 		return nil, err
 	}
-	s := &source{fileName: file.Name, storage: &storage{r: file.ReaderAt, size: file.Size, maxKeySize: a.maxKeySize}}
+	s := &source{storage: &storage{File: file, maxKeySize: a.maxKeySize}}
 	d, err := readDescription(s.storage, a)
 	if err != nil {
 		return nil, err
@@ -48,16 +41,27 @@ func Open(file File, path []string, anchorRecord []byte) (events.Source, error) 
 	if s.catalog, err = parseCatalog(d.streamerInfos); err != nil {
 		return nil, fmt.Errorf("streamer infos: %w", err)
 	}
+	s.attributeSets = d.attributeSets
 	s.clusters, s.schema = d.clusters, &schema.Tree{Path: path, Title: d.title, Entries: d.entries}
 	for _, f := range top {
 		p := &product{field: f, Product: schema.Product{Entries: d.entries}}
-		p.compile(s.catalog)
+		if err := s.compile(p); err != nil {
+			return nil, err
+		}
 		s.products = append(s.products, p)
 	}
 	if err := s.publish(); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+// AttributeSets returns the names of the sets that an RNTuple links to, which are not read. Other sources have none.
+func AttributeSets(tree events.Source) []string {
+	if s, ok := tree.(*source); ok {
+		return s.attributeSets
+	}
+	return nil
 }
 
 // publish makes a new schema from the products' types.
@@ -125,5 +129,5 @@ func (s *source) Streams(product int) []events.Stream {
 
 // wrap puts the file and the tree before an error that starts with a field's name.
 func (s *source) wrap(err error) error {
-	return fmt.Errorf("%s: %s/%w", s.fileName, strings.Join(s.schema.Path, "/"), err)
+	return s.storage.Wrap(fmt.Errorf("%s/%w", strings.Join(s.schema.Path, "/"), err))
 }

@@ -24,6 +24,8 @@ func parseCatalog(streamerInfos string) (*rootwire.Catalog, error) {
 	return rootwire.ParseCatalog([]byte(list), byteCountSize+len(classTag))
 }
 
+var asLongLong, asLong = legacySpelling("long long"), legacySpelling("long")
+
 func legacySpelling(int64Name string) *strings.Replacer {
 	return strings.NewReplacer(
 		"std::int8_t", "signed char", "std::int16_t", "short", "std::int32_t", "int", "std::int64_t", int64Name,
@@ -33,10 +35,10 @@ func legacySpelling(int64Name string) *strings.Replacer {
 
 // legacyName returns a type's name as streamer infos spell it, which tell two 64-bit integers apart.
 func legacyName(catalog *rootwire.Catalog, typeName string) string {
-	if name := legacySpelling("long long").Replace(typeName); catalog.Find(name, 0, 0) != nil {
+	if name := asLongLong.Replace(typeName); catalog.Find(name, 0, 0) != nil {
 		return name
 	}
-	return legacySpelling("long").Replace(typeName)
+	return asLong.Replace(typeName)
 }
 
 // streamed returns the plan for a field whose values are in ROOT's object encoding ("ROOT streamed types").

@@ -44,7 +44,11 @@ func ParseCatalog(record []byte, keyLen int) (*Catalog, error) {
 	for item := range list.Items() {
 		// The list also holds rules for schema evolution, which concern only C++ readers.
 		if info := item.Deref(); info.Class() == "TStreamerInfo" {
-			streamers = append(streamers, parseStreamer(info))
+			s := parseStreamer(info)
+			if err := s.checkNames(); err != nil {
+				return nil, err
+			}
+			streamers = append(streamers, s)
 		}
 	}
 	return NewCatalog(streamers...), list.Err()
@@ -64,6 +68,14 @@ func parseStreamer(info Value) *Streamer {
 		}
 	}
 	return s
+}
+
+func (s *Streamer) checkNames() error {
+	names := []string{s.Name}
+	for _, e := range s.Elements {
+		names = append(names, e.Name, e.TypeName)
+	}
+	return CheckNames(names...)
 }
 
 func parseElement(v Value) Element {
@@ -158,7 +170,10 @@ func (cat *Catalog) Base(e *Element) *Streamer {
 }
 
 // Derives reports whether a class is another one, or has it among its bases at any depth.
-func (cat *Catalog) Derives(class, base string) bool {
+func (cat *Catalog) Derives(class, base string) bool { return cat.ancestors(class)[base] }
+
+// ancestors returns a class and all its bases.
+func (cat *Catalog) ancestors(class string) map[string]bool {
 	seen := map[string]bool{class: true}
 	for queue := []string{class}; len(queue) > 0; queue = queue[1:] {
 		for _, s := range cat.versions(queue[0]) {
@@ -169,7 +184,7 @@ func (cat *Catalog) Derives(class, base string) bool {
 			}
 		}
 	}
-	return seen[base]
+	return seen
 }
 
 // numberCode returns the code of a number type, or 0.

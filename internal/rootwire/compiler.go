@@ -49,13 +49,6 @@ func (d oneByOne) Encode(w *Writer, col *events.Column, from, n int) {
 	}
 }
 
-// Limits on one product's type. What lies beyond them is kept as opaque bytes.
-const (
-	// maxNesting counts classes and containers. Each adds at most two levels to a schema type.
-	maxNesting = (schema.MaxDepth - 10) / 2
-	maxMembers = 200_000
-)
-
 // Compiler makes the plans for one product.
 type Compiler struct {
 	catalog *Catalog
@@ -64,6 +57,7 @@ type Compiler struct {
 	enclosing []string
 	members   int
 	tables    *Tables
+	ancestors map[string]map[string]bool
 	// inOldBranch is set for the members of a TBranch before version 10, one of which differs from its description.
 	inOldBranch bool
 	// branch numbers the branch that held the member being compiled, in a product that was split.
@@ -73,8 +67,11 @@ type Compiler struct {
 
 // NewCompiler returns a compiler that knows the catalog's classes and the given facts about the product.
 func NewCompiler(catalog *Catalog, facts *Facts) *Compiler {
-	return &Compiler{catalog: catalog, facts: facts}
+	return &Compiler{catalog: catalog, facts: facts, ancestors: map[string]map[string]bool{}}
 }
+
+// Members returns the weight of all the members that have been compiled.
+func (k *Compiler) Members() int { return k.members }
 
 // Object returns the plan for a value as its own streamer writes it: in a key, behind a pointer or inside a container.
 // The site, at, is any name that is unique within the product.
@@ -133,8 +130,8 @@ func (k *Compiler) unusable(class string, at site) (reason string, is bool) {
 		}
 		return fmt.Sprintf("%s is not written as the file describes it: %s", class, how), true
 	}
-	if len(k.enclosing) >= maxNesting || k.members >= maxMembers {
-		return fmt.Sprintf("%s lies past the limit of %d nested types or %d members", class, maxNesting, maxMembers), true
+	if len(k.enclosing) >= maxNesting || k.members >= MaxMembers {
+		return fmt.Sprintf("%s lies past the limit of %d nested types or %d members", class, maxNesting, MaxMembers), true
 	}
 	return "", false
 }

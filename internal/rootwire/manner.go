@@ -42,7 +42,7 @@ func classSite(s *Streamer) site { return site("=" + s.Name) }
 // is known by its checksum.
 func (k *Compiler) version(s *Streamer) []byte {
 	byChecksum := s.Version <= 1 && s.oldest == 0 && !k.facts.hasExtra(classSite(s), seenNumber) &&
-		(k.facts.hasExtra(classSite(s), seenChecksum) || s.Unversioned || s.Version == 1 && !k.catalog.Derives(s.Name, "TObject"))
+		(k.facts.hasExtra(classSite(s), seenChecksum) || s.Unversioned || s.Version == 1 && !k.derives(s.Name, "TObject"))
 	if !byChecksum {
 		return binary.BigEndian.AppendUint16(nil, uint16(s.Version))
 	}
@@ -94,5 +94,13 @@ func (k *Compiler) canSplit(s *Streamer) bool {
 	isByte := len(s.Elements) == 1 && isNumberCode(s.Elements[0].Code) && numberKinds[s.Elements[0].Code].Size() == 1
 	base, _ := template(s.Name)
 	return len(s.Elements) > 0 && !isByte && base != "TVectorT" && base != "TMatrixT" &&
-		!slices.ContainsFunc(ownStreamers, func(class string) bool { return k.catalog.Derives(s.Name, class) })
+		!slices.ContainsFunc(ownStreamers, func(class string) bool { return k.derives(s.Name, class) })
+}
+
+// derives remembers its answers, as a class may be a member in very many places.
+func (k *Compiler) derives(class, base string) bool {
+	if k.ancestors[class] == nil {
+		k.ancestors[class] = k.catalog.ancestors(class)
+	}
+	return k.ancestors[class][base]
 }

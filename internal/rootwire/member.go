@@ -52,8 +52,9 @@ func (r *Record) Field(name string, p Plan) *Member {
 func (k *Compiler) Member(r *Record, e *Element, at string) *Member { return k.member(r, e, site(at)) }
 
 func (k *Compiler) member(r *Record, e *Element, at site) *Member {
-	k.members++
-	k.facts.effort++
+	weight := e.Weight(string(at))
+	k.members += weight
+	k.facts.effort += weight
 	if number, is := k.facts.first(inBranch, at); is {
 		k.branch, _ = strconv.Atoi(number)
 	}

@@ -213,8 +213,7 @@ func (c *Cursor) classTag() []byte {
 }
 
 func (c *Cursor) className() []byte {
-	const longestName = 1 << 12
-	name := c.Take(bytes.IndexByte(c.buf[c.pos:min(c.end, c.pos+longestName)], 0))
+	name := c.Take(bytes.IndexByte(c.buf[c.pos:min(c.end, c.pos+maxName+1)], 0))
 	c.U8()
 	return name
 }

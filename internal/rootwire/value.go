@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/rootfile"
 	"example.org/root2h5/schema"
 )
 
@@ -31,7 +32,7 @@ func Decode(catalog *Catalog, class string, record []byte, keyLen int) (Value, e
 		}
 		root.product.Release()
 		if !facts.Learn(c) {
-			return Value{}, fmt.Errorf("%s is too irregular to decode", class)
+			return Value{}, rootfile.Limitf("%s is too irregular to decode", class)
 		}
 	}
 }
@@ -70,7 +71,7 @@ func (v Value) Type() *schema.Type {
 
 func (v Value) wrong(wanted string) Value {
 	if v.root.err == nil {
-		v.root.err = fmt.Errorf("no %s where ROOT has one", wanted)
+		v.root.err = fmt.Errorf("the record has no %s where ROOT writes one", wanted)
 		if t := v.Type(); t != nil && t.Kind == schema.Opaque {
 			v.root.err = fmt.Errorf("%s", t.Reason)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/events/eventstest"
+	"example.org/root2h5/internal/fuzzing"
 )
 
 func u32(n int) string { return string(binary.BigEndian.AppendUint32(nil, uint32(n))) }
@@ -108,6 +109,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(infos, event)
 	f.Add([]byte{}, event)
 	f.Fuzz(func(t *testing.T, infos, event []byte) {
+		fuzzing.LimitAllocation(t, 256<<20)
 		described, err := ParseCatalog(infos, infosKeyLen)
 		if err != nil {
 			described = catalog

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"sync"
 	"testing"
 
@@ -18,6 +17,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/ulikunitz/xz"
+
+	"example.org/root2h5/internal/fuzzing"
+	"example.org/root2h5/internal/pool"
 )
 
 var tags = []string{"ZL", "XZ", "L4", "ZS", "CS"}
@@ -76,20 +78,21 @@ func TestRecordOfManyBlocksFromManyGoroutines(t *testing.T) {
 			want = append(want, data...)
 		}
 	}
-	size, err := Size(record)
-	require.NoError(t, err)
-	require.Len(t, want, size)
-
 	var group sync.WaitGroup
 	for range 4 {
 		group.Go(func() {
-			got := make([]byte, size+64)
-			if assert.NoError(t, Decompress(got[:size], record)) {
-				assert.Equal(t, slices.Concat(want, make([]byte, 64)), got, "spare capacity is not written")
-			}
+			got, err := Decompress(record, int64(len(want)))
+			assert.NoError(t, err)
+			assert.Equal(t, want, got)
 		})
 	}
 	group.Wait()
+}
+
+func failure(record []byte, size int) error {
+	data, err := Decompress(record, int64(size))
+	pool.Bytes.Put(data)
+	return err
 }
 
 func TestWrongSizes(t *testing.T) {
@@ -97,10 +100,30 @@ func TestWrongSizes(t *testing.T) {
 		// The larger zstd frame does not state its size.
 		for _, n := range []int{1000, 200000} {
 			payload := encode(t, tag, sample(n))
-			require.ErrorContains(t, Decompress(make([]byte, n+1), frame(tag, payload, n+1)), "shorter than declared", tag)
-			require.Error(t, Decompress(make([]byte, n-1), frame(tag, payload, n-1)), tag)
-			require.ErrorContains(t, Decompress(make([]byte, n+1), frame(tag, payload, n)), "expected", tag)
+			require.ErrorContains(t, failure(frame(tag, payload, n+1), n+1), "shorter than declared", tag)
+			require.Error(t, failure(frame(tag, payload, n-1), n-1), tag)
+			require.ErrorContains(t, failure(frame(tag, payload, n), n+1), "should hold", tag)
 		}
+	}
+}
+
+const largestBlock = 1<<24 - 1
+
+func TestClaimsAreRefusedBeforeAllocating(t *testing.T) {
+	fuzzing.LimitAllocation(t, 4<<20)
+	for _, tag := range tags {
+		record := bytes.Repeat(frame(tag, make([]byte, 100), largestBlock), 100)
+		require.ErrorContains(t, failure(record, 100*largestBlock), "of 100 bytes cannot hold", tag)
+	}
+	_, err := Decompress(nil, MaxSize+1)
+	require.ErrorContains(t, err, "the limit is 4294967296")
+	require.ErrorIs(t, err, errors.ErrUnsupported)
+}
+
+func TestBestRatiosAreAccepted(t *testing.T) {
+	zeros := make([]byte, 1<<22)
+	for _, tag := range tags {
+		require.NoError(t, failure(frame(tag, encode(t, tag, zeros), len(zeros)), len(zeros)), tag)
 	}
 }
 
@@ -116,40 +139,37 @@ func TestChecksums(t *testing.T) {
 	} {
 		record := frame(c.tag, encode(t, c.tag, sample(1000)), 1000)
 		record[len(record)-c.fromEnd] ^= 1
-		assert.EqualError(t, Decompress(make([]byte, 1000), record), c.want)
+		assert.EqualError(t, failure(record, 1000), c.want)
 	}
 }
 
 func TestTruncation(t *testing.T) {
-	dst := make([]byte, 300)
+	const size = 300
 	for _, tag := range tags {
-		payload := encode(t, tag, sample(len(dst)))
+		payload := encode(t, tag, sample(size))
 		for n := range payload {
-			require.Error(t, Decompress(dst, frame(tag, payload[:n], len(dst))), "%s payload of %d bytes", tag, n)
+			require.Error(t, failure(frame(tag, payload[:n], size), size), "%s payload of %d bytes", tag, n)
 		}
-		record := frame(tag, payload, len(dst))
+		record := frame(tag, payload, size)
 		for n := 1; n < len(record); n++ {
-			_, err := Size(record[:n])
-			require.ErrorContains(t, err, "cut off")
+			require.ErrorContains(t, failure(record[:n], size), "cut off")
 		}
 	}
 }
 
 func TestUnknownAlgorithm(t *testing.T) {
-	_, err := Size(frame("BR", nil, 0))
-	require.ErrorIs(t, err, errors.ErrUnsupported)
-	_, err = Size(make([]byte, headerSize))
-	require.EqualError(t, err, `invalid compressed block header "\x00\x00"`)
+	require.ErrorIs(t, failure(frame("BR", nil, 0), 0), errors.ErrUnsupported)
+	require.EqualError(t, failure(make([]byte, headerSize), 0), `invalid compressed block header "\x00\x00"`)
 }
 
 func TestNoAllocationOnceWarm(t *testing.T) {
-	dst := make([]byte, 30000)
+	const size = 30000
 	for _, tag := range tags {
-		record := frame(tag, encode(t, tag, sample(len(dst))), len(dst))
+		record := frame(tag, encode(t, tag, sample(size)), size)
 		// The best run counts, because a pool may drop a decoder at any time.
 		fewest := 1.0
 		for range 30 {
-			fewest = min(fewest, testing.AllocsPerRun(1, func() { _ = Decompress(dst, record) }))
+			fewest = min(fewest, testing.AllocsPerRun(1, func() { _ = failure(record, size) }))
 		}
 		assert.Zero(t, fewest, tag)
 	}
@@ -157,19 +177,22 @@ func TestNoAllocationOnceWarm(t *testing.T) {
 
 func FuzzDecompress(f *testing.F) {
 	for _, tag := range tags {
-		f.Add(frame(tag, encode(f, tag, sample(400)), 400))
+		f.Add(frame(tag, encode(f, tag, sample(400)), 400), uint16(400))
 	}
-	f.Fuzz(func(t *testing.T, record []byte) {
-		size, err := Size(record)
-		if err != nil || size > 1<<20 {
-			require.Error(t, Decompress(nil, record))
+	f.Fuzz(func(t *testing.T, record []byte, size uint16) {
+		fuzzing.LimitAllocation(t, 16<<20)
+		first, err := Decompress(record, int64(size))
+		if err != nil {
 			return
 		}
 		// A success must not depend on what the buffer held.
-		zeros, ones := make([]byte, size), bytes.Repeat([]byte{0xff}, size)
-		if Decompress(zeros, record) == nil {
-			require.NoError(t, Decompress(ones, record))
-			require.Equal(t, zeros, ones)
+		want := bytes.Clone(first)
+		for i := range first {
+			first[i] ^= 0xff
 		}
+		pool.Bytes.Put(first)
+		second, err := Decompress(record, int64(size))
+		require.NoError(t, err)
+		require.True(t, bytes.Equal(want, second))
 	})
 }
