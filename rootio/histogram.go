@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/histogram"
 	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/schema"
 )
@@ -77,7 +78,11 @@ func readHistogram(v rootwire.Value, axes int) (events.Column, error) {
 	h.add("binning", binning.record(""))
 	isProfile := v.Has("fBinEntries")
 	if isProfile {
-		h.add("weights", profileMeans(contents, v.Get("fBinEntries"), grid))
+		if len(v.Get("fBinEntries").Floats()) < cells {
+			return events.Column{}, &UnsupportedError{"its axes do not match its bins"}
+		}
+		values, weights := cellsOf(contents, grid, 0), cellsOf(v.Get("fBinEntries"), grid, 0)
+		h.add("weights", histogram.Means(&values, &weights))
 	} else {
 		h.add("weights", cellsOf(contents, grid, 1))
 	}
@@ -156,10 +161,6 @@ func readLabels(list rootwire.Value, bins int) events.Column {
 // It leaves out margin bins at both ends of each axis. The array has a number for each cell of the grid.
 func cellsOf(array rootwire.Value, grid []int, margin int) events.Column {
 	source, start, _ := array.Numbers()
-	return transpose(source, start, grid, margin)
-}
-
-func transpose(source *events.Column, start int, grid []int, margin int) events.Column {
 	dims := slices.Clone(grid)
 	for i := range dims {
 		dims[i] -= 2 * margin
@@ -178,18 +179,4 @@ func transpose(source *events.Column, start int, grid []int, margin int) events.
 	}
 	copyAxis(0, 0, 1)
 	return result
-}
-
-// profileMeans returns what ROOT gives as the contents of a profile's bins.
-func profileMeans(sums, weights rootwire.Value, grid []int) events.Column {
-	means, divisors := sums.Floats(), weights.Floats()
-	for i := range means {
-		if i < len(divisors) && divisors[i] != 0 {
-			means[i] /= divisors[i]
-		} else {
-			means[i] = 0
-		}
-	}
-	column := floats(means)
-	return transpose(&column, 0, grid, 1)
 }

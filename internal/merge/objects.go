@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/histogram"
 	"example.org/root2h5/schema"
 )
 
@@ -100,8 +101,8 @@ func sumHistograms(a, b record) (events.Column, error) {
 		fields[i].Type = sum.Children[i].Type
 	}
 	sum.Type = schema.RecordOf(events.HistogramClass, fields...)
-	if isProfile {
-		setMeans(record{&sum})
+	if profile := (record{&sum}); isProfile { // its weights are means, which cannot be summed
+		*profile.get("weights") = histogram.Means(profile.get(events.ProfileValues), profile.get(events.ProfileWeights))
 	}
 	return sum, nil
 }
@@ -142,21 +143,4 @@ func add(a, b *events.Column) events.Column {
 		putBits(&sum, uint64(a.Int(i)+b.Int(i)))
 	}
 	return sum
-}
-
-// setMeans replaces the weights of a profile, which are means and cannot be summed, by the ratios of its sums.
-func setMeans(profile record) {
-	means, values, weights := profile.get("weights"), profile.get(events.ProfileValues), profile.get(events.ProfileWeights)
-	means.Reset()
-	for bin := range means.Type.Count() {
-		cell, stride := 0, 1 // of the bin, among the flow bins
-		for _, bins := range slices.Backward(means.Type.Dims) {
-			cell, stride, bin = cell+(bin%bins+1)*stride, stride*(bins+2), bin/bins
-		}
-		if weight := weights.Float(cell); weight != 0 {
-			putFloat(means, values.Float(cell)/weight)
-		} else {
-			putFloat(means, 0)
-		}
-	}
 }
