@@ -10,7 +10,7 @@ cd "$work"
 # Each macro has a process to itself, since their classes clash.
 for macro in cms_model.C+ nanoaod.C+ leaves.C+ containers.C+ classes.C+ 'classes.C+(true)' storage.C+ opaque.C+ \
 	rootclasses.C+ pointers.C+ oldstyle.C+ versions_old.C+ versions_new.C+ names.C+ ragged.C+ values.C+ \
-	unclosed.C+ 'unclosed.C+(false)' autosaved.C+ beside.C+ irregular.C+ dataset.C+ corners.C+; do
+	unclosed.C+ 'unclosed.C+(false)' autosaved.C+ beside.C+ irregular.C+ dataset.C+ corners.C+ unruly.C+; do
 	root -l -b -q "$macro"
 done
 
