@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"example.org/root2h5/hdf5io"
@@ -84,14 +83,5 @@ func (t *mergedTree) addToCompound(name string, p *schema.Product) error {
 			compoundFlag, t.path(), p.Name, p.Entries, t.schema.Entries, name)
 	}
 	p.Compound = name
-	return nil
-}
-
-// inheritCompounds gives an append the compounds of the output.
-func (c *converter) inheritCompounds() error {
-	if len(c.Compounds) > 0 && !slices.Equal(c.Compounds, c.history.Compounds) {
-		return fmt.Errorf("%s has the compounds %q, so what is appended cannot have others", c.output, c.history.Compounds)
-	}
-	c.Compounds, c.record.Compounds = c.history.Compounds, c.history.Compounds
 	return nil
 }

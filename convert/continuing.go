@@ -1,27 +1,28 @@
 package convert
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/wholefile"
-	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )
 
 // lookAtOutput finds out, before any input is opened, what there is to continue or to refuse to replace.
 func (c *converter) lookAtOutput(ctx context.Context) error {
-	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Lossy: c.Lossy, Compounds: c.Compounds, Runs: []*run{c.current}}
+	c.record = record{fileFormat: c.format(), Runs: []*run{c.current}}
 	wholefile.DropSecondName(partialName(c.output), c.output)
-	_, err := os.Lstat(c.output)
+	info, err := os.Lstat(c.output)
 	switch exists := !errors.Is(err, fs.ErrNotExist); {
+	case err == nil && info.IsDir() && c.Store == HDF5:
+		return fmt.Errorf("%s is a directory; -o names the file to write, as in %s", c.output, filepath.Join(c.output, "out.h5"))
 	case exists && (c.Append || c.Resume && !c.Force):
 		if err := c.openExisting(ctx); err != nil {
 			return err
@@ -74,21 +75,11 @@ func (c *converter) openExisting(ctx context.Context) (err error) {
 	if c.history, err = c.existing.finishedRecord(); err != nil || !c.Append {
 		return err
 	}
-	if has := c.existing.stored.layout; c.Layout != layout.Columns && c.Layout != has {
-		return fmt.Errorf("%s has the %v layout, so what is appended cannot have --layout %v", c.output, has, c.Layout)
-	}
-	if has := cmp.Or(c.history.Compression, layout.DefaultCompression); cmp.Or(c.Compression, has) != has {
-		return fmt.Errorf("%s is compressed with %v, so what is appended cannot have --compress %v", c.output, has, c.Compression)
-	}
-	c.Layout, c.Compression, c.Chunk = c.existing.stored.layout, c.history.Compression, c.history.Chunk
-	c.record = record{Compression: c.Compression, Chunk: c.Chunk, Runs: append(slices.Clone(c.history.Runs), c.current)}
-	if err := c.inheritCompounds(); err != nil {
+	if err := c.inheritFormat(); err != nil {
 		return err
 	}
+	c.record = record{fileFormat: c.history.fileFormat, Runs: append(slices.Clone(c.history.Runs), c.current)}
 	c.current.Scrutiny = max(c.current.Scrutiny, checkFirstEntries)
-	if err := c.inheritLossy(); err != nil {
-		return err
-	}
 	return judge(c.output, c.existing.stored.Check())
 }
 
@@ -109,17 +100,16 @@ func (c *converter) finishedAlready(ctx context.Context) (*Summary, error) {
 	if !c.Resume || c.existing == nil {
 		return nil, nil
 	}
-	same := c.existing.stored.layout == c.Layout && c.history.Compression == c.Compression && c.history.Chunk == c.Chunk &&
-		slices.Equal(c.history.Lossy, c.Lossy) && slices.Equal(c.history.Compounds, c.Compounds)
-	same = same && c.existing.stored.serializer.orDefault() == c.Serializer.orDefault()
-	done := slices.IndexFunc(c.history.Runs, func(r *run) bool { return c.isRepeatOf(ctx, r) })
+	same := c.existing.stored.layout == c.Layout && c.history.equal(c.format()) &&
+		c.existing.stored.serializer.orDefault() == c.Serializer.orDefault()
+	done := slices.ContainsFunc(c.history.Runs, func(r *run) bool { return c.isRepeatOf(ctx, r) })
 	switch {
-	case same && done >= 0:
+	case same && done:
 		d, err := datasetOf(c.existing, c.history)
 		if err != nil {
 			return nil, err
 		}
-		summary := d.summarize(c.existing.storage, c.history.Runs[done])
+		summary := d.summarize(c.existing.storage, c.history.Runs...)
 		summary.FinishedBefore = true
 		return summary, nil
 	case !c.Append:
@@ -151,13 +141,13 @@ func (c *converter) startingPoint() (*dataset, error) {
 	return datasetOf(c.existing, c.history)
 }
 
-// datasetOf returns an output as a dataset of one input, itself. The record may be nil.
+// datasetOf returns an output as a dataset of one input, itself.
 func datasetOf(in *input, r *record) (*dataset, error) {
 	d := newDataset()
 	for i, stored := range in.stored.Trees() {
 		s := stored.Schema()
-		t := &mergedTree{widened: map[string]bool{}}
-		if r != nil && i < len(r.Trees) {
+		t := newMergedTree(s.Path)
+		if i < len(r.Trees) {
 			t.before = r.Trees[i]
 		}
 		d.trees = append(d.trees, t)
@@ -177,13 +167,10 @@ func datasetOf(in *input, r *record) (*dataset, error) {
 		}
 		d.objects = append(d.objects, object)
 	}
-	if r == nil {
-		return d, nil
-	}
 	for _, earlier := range r.Runs {
 		d.noteMadeUp(earlier.Shaping)
 	}
-	for _, s := range r.sources() {
+	for _, s := range sourcesOf(r.Runs) {
 		if s.isBad() {
 			continue
 		}

@@ -185,7 +185,7 @@ func (c *converter) digest(d *dataset) string {
 	_ = json.NewEncoder(sum).Encode([]any{
 		c.current.options(), c.SkipBadFiles, c.Compounds, c.layout().Layout, c.layout().Compression, c.Chunk, c.Lossy,
 		c.Serializer.orDefault(),
-		mapped(c.record.sources(), func(s *source) identity { return s.identity }),
+		mapped(sourcesOf(c.record.Runs), func(s *source) identity { return s.identity }),
 		mapped(d.trees, func(t *mergedTree) int { return len(t.steps()) }),
 	})
 	return fmt.Sprintf("%x", sum.Sum(nil))

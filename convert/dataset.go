@@ -38,6 +38,14 @@ func (d *dataset) noteMadeUp(s Shaping) {
 	}
 }
 
+// eventTree returns the path of the first tree of events, if there is one.
+func (d *dataset) eventTree() []string {
+	if i := slices.IndexFunc(d.trees, (*mergedTree).hasEvents); i >= 0 {
+		return d.trees[i].schema.Path
+	}
+	return nil
+}
+
 // mergedTree is one tree of the output.
 type mergedTree struct {
 	// schema has the merged products. Their Entries mean something only while there is one part.
@@ -46,9 +54,12 @@ type mergedTree struct {
 	provisional bool
 	parts       []*part
 	// first has, for each product, the part that brought it.
-	first   []*part
-	widened map[string]bool
-	dropped []string
+	first []*part
+	// widened and unselected have the products that are so in any input, and dropped those that some inputs lack.
+	widened, unselected map[string]bool
+	dropped             []string
+	// stages has the states that the tree was in at the end of its runs.
+	stages []stage
 	// before is the tree's record in the output that is being appended to.
 	before treeRecord
 	// bounds has those of the lossy products, by index, and worst their errors, once they have been compared.
@@ -56,7 +67,15 @@ type mergedTree struct {
 	worst  map[int]float64
 }
 
+func newMergedTree(path []string) *mergedTree {
+	return &mergedTree{schema: schema.Tree{Path: path}, widened: map[string]bool{}, unselected: map[string]bool{}}
+}
+
 func (t *mergedTree) path() string { return pathOf(t.schema.Path) }
+
+func (t *mergedTree) hasEvents() bool {
+	return slices.ContainsFunc(t.parts, func(p *part) bool { return p.HasEvents })
+}
 
 func (t *mergedTree) rows() (total int64) {
 	for _, p := range t.parts {
@@ -86,6 +105,8 @@ type part struct {
 	written bool
 	// has marks the products of the merged tree that the part has. It lacks those past the end.
 	has []bool
+	// stage is the first of the tree's stages that the part is in.
+	stage int
 }
 
 func (p *part) lacks(product int) bool { return product >= len(p.has) || !p.has[product] }
@@ -97,10 +118,8 @@ func (p *part) read() events.Range {
 
 // entryOf returns the entry of the input that one of the part's rows comes from.
 func (p *part) entryOf(row int64) int64 {
-	if p.Shaped != nil && p.Shaped.Mask != nil {
-		if mask, err := shape.JoinMasks(p.Shaped.Mask); err == nil && row < mask.Kept() {
-			return mask.Select(row)
-		}
+	if p.Shaped != nil && p.Shaped.Mask != nil && row < p.Shaped.Mask.Kept() {
+		return p.Shaped.Mask.Select(row)
 	}
 	return p.Read.Start + row
 }
@@ -133,7 +152,7 @@ func (t *mergedTree) absent() map[string][]events.Range {
 	for name, ranges := range t.before.Absent {
 		absent[name] = slices.Clone(ranges)
 	}
-	for product, name := range schema.UniqueNames(t.schema.Products, func(p schema.Product) string { return p.Name }) {
+	for product, name := range uniqueNames(&t.schema) {
 		var rows events.Range
 		for _, p := range t.parts {
 			rows = events.Range{Start: rows.End, End: rows.End + p.Rows}

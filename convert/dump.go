@@ -10,7 +10,6 @@ import (
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
-	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
 )
 
@@ -52,7 +51,7 @@ func dumpTree(ctx context.Context, w io.Writer, in *input, t *tree) error {
 	s := source.Schema()
 	entries := events.Range{End: s.Entries}
 	products, keys := make([]int, len(s.Products)), make([][]byte, len(s.Products))
-	for i, name := range schema.UniqueNames(s.Products, func(p schema.Product) string { return p.Name }) {
+	for i, name := range uniqueNames(s) {
 		products[i], keys[i] = i, append(serialize.AppendJSONString([]byte(","), name), ':')
 		entries.End = max(entries.End, s.Products[i].Entries) // a product may end before or after its tree
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,11 +62,11 @@ func Export(ctx context.Context, input, output string, o ExportOptions) (*Export
 // createOutput starts a local file that is none of the inputs.
 func createOutput(inputs []string, output string, force bool) (*wholefile.File, error) {
 	for _, input := range inputs {
-		if err := (Options{}).check([]string{input}, output); err != nil {
+		if err := checkFiles([]string{input}, output); err != nil {
 			return nil, err
 		}
 	}
-	return wholefile.Create(output, force, "--force")
+	return wholefile.Create(output, force, forceFlag)
 }
 
 type exporter struct {
@@ -114,7 +115,7 @@ func (e *exporter) plan(ctx context.Context, trees []*tree) error {
 }
 
 func (e *exporter) write(ctx context.Context, path string) error {
-	file, err := ttree.Create(path)
+	file, err := ttree.Create(path, filepath.Base(e.Output))
 	if err != nil {
 		return aboutFile(e.Output, err)
 	}

@@ -43,13 +43,14 @@ func newMiss(flag, pattern string, names []string) miss {
 func (m miss) sameGlob(other miss) bool { return m.Flag == other.Flag && m.Glob == other.Glob }
 
 func (m miss) Error() string {
-	if m.Flag == "--pad" && len(m.Near) == 0 {
-		return fmt.Sprintf("--pad %q matches nothing that is kept and is a list of numbers", m.Glob)
+	text := fmt.Sprintf("%s %q matches nothing", m.Flag, m.Glob)
+	if m.Flag == "--pad" {
+		text += " that is kept and is a list of numbers"
 	}
 	if len(m.Near) == 0 {
-		return fmt.Sprintf("%s %q matches nothing; root2h5 ls shows the names", m.Flag, m.Glob)
+		return text + "; root2h5 ls shows the names"
 	}
-	return fmt.Sprintf("%s %q matches nothing; did you mean %s?", m.Flag, m.Glob, strings.Join(m.Near, ", "))
+	return text + "; did you mean " + strings.Join(m.Near, ", ") + "?"
 }
 
 // matchAll calls try with each pattern, which reports whether it matched. A pattern that does not, and has commas,

@@ -93,7 +93,8 @@ type key struct {
 	path, class string
 	unreadable  string // why it is neither, if not for its class
 	openTree    func() (events.Source, error)
-	readObject  func() (*events.Object, error)
+	readObject  func() (*events.Object, []*rootio.Key, error) // with what is attached to it
+	olderCycles []int
 }
 
 func pathOf(names []string) string { return strings.Join(names, "/") }
@@ -111,11 +112,13 @@ func openROOT(ctx context.Context, name string, recovering bool) (*input, error)
 	})
 }
 
+var errNotHDF5 = errors.New("not an HDF5 file")
+
 // openOutput opens a file or directory that has to be one of ours.
 func openOutput(ctx context.Context, name string) (*input, error) {
 	return open(ctx, name, func(in *input) error {
 		if !in.isConversion() {
-			return fmt.Errorf("%s: not an HDF5 file", in.name)
+			return fmt.Errorf("%s: %w", in.name, errNotHDF5)
 		}
 		return in.readConversion()
 	})
@@ -152,11 +155,11 @@ func (in *input) readROOT(recovering bool) (err error) {
 		return err
 	}
 	for _, k := range in.root.Keys {
-		entry := key{path: k.String(), class: k.Class, unreadable: k.Unreadable}
+		entry := key{path: k.String(), class: k.Class, unreadable: k.Unreadable, olderCycles: k.OlderCycles}
 		if in.root.IsTree(k) {
 			entry.openTree = func() (events.Source, error) { return in.root.Tree(k) }
 		} else if in.root.IsObject(k) {
-			entry.readObject = func() (*events.Object, error) { return in.root.Object(k) }
+			entry.readObject = func() (*events.Object, []*rootio.Key, error) { return in.root.ObjectWithAttachments(k) }
 		}
 		in.keys = append(in.keys, entry)
 	}
@@ -173,7 +176,10 @@ func (in *input) readConversion() (err error) {
 		})
 	}
 	for _, object := range in.stored.Objects() {
-		in.keys = append(in.keys, key{path: pathOf(object.Path), class: object.Class, readObject: object.Read})
+		in.keys = append(in.keys, key{path: pathOf(object.Path), class: object.Class, readObject: func() (*events.Object, []*rootio.Key, error) {
+			read, err := object.Read()
+			return read, nil, err
+		}})
 	}
 	return nil
 }

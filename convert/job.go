@@ -38,6 +38,9 @@ type openSource struct {
 
 func newRun(locations []string, o Options) *run {
 	r := &run{Selection: o.Selection, Shaping: o.Shaping, Missing: o.Missing}
+	if o.Missing == MissingFill {
+		r.MissingFill = o.Fill
+	}
 	for _, location := range locations {
 		r.Sources = append(r.Sources, &source{Name: remote.Redact(location), location: location})
 	}
@@ -108,7 +111,7 @@ func (j *job) read(ctx context.Context, t *mergedTree, s step, use func(events.S
 		in.prefetch(chosen)
 		chosen = blamed{chosen, p.source}
 	}
-	adapted, err := merge.Adapt(chosen, t.schema.Products)
+	adapted, err := t.adapt(chosen, p)
 	if err == nil {
 		err = use(adapted)
 	}

@@ -45,19 +45,6 @@ func (o Options) checkLossy() error {
 	return nil
 }
 
-// inheritLossy gives an append the losses of its output.
-func (c *converter) inheritLossy() error {
-	if len(c.Lossy) > 0 && !slices.Equal(c.Lossy, c.history.Lossy) {
-		return fmt.Errorf("what is appended to %s gets the %s that it was made with, which is %q; leave the flag out",
-			c.output, lossyFlag, c.history.Lossy)
-	}
-	c.Lossy, c.record.Lossy = c.history.Lossy, c.history.Lossy
-	return nil
-}
-
-// willContinue says whether the tree that is being closed is to get more rows. Who appends once is likely to again.
-func (c *converter) willContinue() bool { return c.Append || c.midTree }
-
 // planLosses finds the products that the globs stand for.
 func (c *converter) planLosses(d *dataset) error {
 	if c.Append && d.hasLoss(isLossyZFP) && !d.fitsExisting() {
@@ -133,10 +120,6 @@ func (d *dataset) applyLossy(item string) error {
 		return misses[0]
 	}
 	return unfit
-}
-
-func (t *mergedTree) hasEvents() bool {
-	return slices.ContainsFunc(t.parts, func(p *part) bool { return p.HasEvents })
 }
 
 // lossyPrefix is what a glob needs before the name of a product.

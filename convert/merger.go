@@ -66,8 +66,12 @@ func (m *merger) add(s *source, found *survey) error {
 		if m.offsets[key] += p.AllEntries; p.HasEvents {
 			m.longest = max(m.longest, m.offsets[key])
 		}
-		if err := m.tree(surveyed.Schema.Path).add(p, surveyed.Schema); err != nil {
+		t := m.tree(surveyed.Schema.Path)
+		if err := t.add(p, surveyed.Schema); err != nil {
 			return err
+		}
+		for i := 0; i < len(surveyed.Unselected) && !p.empty; i++ {
+			t.unselected[surveyed.Unselected[i]] = true
 		}
 	}
 	m.noteTriggers(found)
@@ -78,7 +82,7 @@ func (m *merger) add(s *source, found *survey) error {
 func (d *dataset) tree(path []string) *mergedTree {
 	i := slices.IndexFunc(d.trees, func(t *mergedTree) bool { return slices.Equal(t.schema.Path, path) })
 	if i < 0 {
-		i, d.trees = len(d.trees), append(d.trees, &mergedTree{schema: schema.Tree{Path: path}, widened: map[string]bool{}})
+		i, d.trees = len(d.trees), append(d.trees, newMergedTree(path))
 	}
 	return d.trees[i]
 }

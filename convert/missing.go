@@ -16,7 +16,7 @@ type Missing string
 const (
 	// MissingIsError refuses the job before any work.
 	MissingIsError Missing = ""
-	// MissingFill fills it with false, 0, NaN or an empty list, and records where.
+	// MissingFill fills it with false, 0, NaN or an empty list, or as [Shaping].Fill says, and records where.
 	MissingFill Missing = "fill"
 	// MissingDrop leaves it out.
 	MissingDrop Missing = "drop"
@@ -42,7 +42,7 @@ func (m *merger) finish() error {
 		}
 		t.settleForms()
 	}
-	return m.run.Selection.checkEntries(m.longest)
+	return cmp.Or(m.endStage(), m.run.Selection.checkEntries(m.longest))
 }
 
 func (m *merger) noteTriggers(found *survey) {

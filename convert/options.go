@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
@@ -95,8 +96,6 @@ func (o Options) check(inputs []string, output string) error {
 	switch {
 	case len(inputs) == 0:
 		return errors.New("there is no input")
-	case remote.IsURL(output):
-		return fmt.Errorf("%s: the output has to be a local file", remote.Redact(output))
 	case o.Missing != MissingIsError && o.Missing != MissingFill && o.Missing != MissingDrop:
 		return fmt.Errorf("--missing is fill or drop, not %q", o.Missing)
 	case o.Checkpoint < 0:
@@ -104,11 +103,25 @@ func (o Options) check(inputs []string, output string) error {
 	case o.Append && o.Force:
 		return errors.New("--append keeps the output and --force replaces it: choose one")
 	}
-	return cmp.Or(o.Compression.Validate(), o.checkStore(), o.checkCompounds(), o.checkLossy(), checkDistinct(inputs, output))
+	return cmp.Or(o.Compression.Validate(), o.checkTexts(), o.checkStore(), o.checkCompounds(), o.checkLossy(), checkFiles(inputs, output))
 }
 
-// checkDistinct refuses a file that is given twice, by any name. Copies are found out later, by their UUID.
-func checkDistinct(inputs []string, output string) error {
+// checkTexts refuses what the record's JSON would alter, so that verify could not repeat it.
+func (o Options) checkTexts() error {
+	for _, text := range slices.Concat(o.Trees, o.Keep, o.Drop, []string{o.Cut}, o.Pad, o.Fill, o.Set, o.Compounds, o.Lossy) {
+		if !utf8.ValidString(text) {
+			return fmt.Errorf("%q is not UTF-8; in a glob, * can stand for such bytes", text)
+		}
+	}
+	return nil
+}
+
+// checkFiles refuses a remote output, and a file that is given twice, by any name. Copies are found out later, by
+// their UUID.
+func checkFiles(inputs []string, output string) error {
+	if remote.IsURL(output) {
+		return fmt.Errorf("%s: the output has to be a local file", remote.Redact(output))
+	}
 	final, _ := os.Stat(output)
 	partial, _ := os.Stat(partialName(output))
 	type file struct {

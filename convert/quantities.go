@@ -102,7 +102,7 @@ func (s *scan) compile(text string) (condition *cut.Condition, products []int, e
 	return condition, union(s.products, condition.Products), nil
 }
 
-func union(a, b []int) []int {
+func union[T cmp.Ordered](a, b []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 

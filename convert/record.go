@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/hdf5io"
 )
 
 // recordName is the name under which an output holds its record.
@@ -15,17 +14,11 @@ const recordName = "conversion"
 
 // record says what an output was made from, and how. docs/format.md describes it.
 type record struct {
-	// Compression and Chunk are as in Options.
-	Compression hdf5io.Compression `json:"compression,omitzero"`
-	Chunk       int64              `json:"chunk,omitempty"`
-	// Compounds is as in Options, and holds for every run.
-	Compounds []string `json:"compounds,omitempty"`
+	fileFormat
 	// Runs has the conversion, and then each append.
 	Runs []*run `json:"runs"`
 	// Trees has one item for each tree of the output.
 	Trees []treeRecord `json:"trees"`
-	// Lossy is too.
-	Lossy []string `json:"lossy,omitempty"`
 	// Job is a digest of the inputs and options of the last run.
 	Job string `json:"job"`
 	// Checkpoint is set only in a file that is not finished.
@@ -37,6 +30,8 @@ type run struct {
 	Selection Selection `json:"selection"`
 	Shaping   Shaping   `json:"shaping,omitzero"`
 	Missing   Missing   `json:"missing,omitempty"`
+	// MissingFill has the items of Shaping.Fill that products get where an input lacks them.
+	MissingFill []string `json:"missing_fill,omitempty"`
 	// Scrutiny is how closely the data had to be looked at before its types were certain.
 	Scrutiny scrutiny  `json:"scrutiny,omitempty"`
 	Sources  []*source `json:"sources"`
@@ -44,7 +39,11 @@ type run struct {
 
 // options stands for those of the run, and is equal for equal ones.
 func (r *run) options() string {
-	text, _ := json.Marshal([]any{r.Selection, r.Shaping, r.Missing}) // nothing in these can fail to be encoded
+	options := []any{r.Selection, r.Shaping, r.Missing}
+	for _, item := range r.MissingFill {
+		options = append(options, item)
+	}
+	text, _ := json.Marshal(options) // nothing in these can fail to be encoded
 	return string(text)
 }
 
@@ -129,10 +128,9 @@ func (r *record) validate() error {
 	return nil
 }
 
-// sources returns those of all runs.
-func (r *record) sources() (all []*source) {
-	for _, run := range r.Runs {
-		all = append(all, run.Sources...)
+func sourcesOf(runs []*run) (all []*source) {
+	for _, r := range runs {
+		all = append(all, r.Sources...)
 	}
 	return all
 }

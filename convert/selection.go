@@ -78,6 +78,7 @@ func (s Selection) chooseLoosely(in *input) (*chosen, error) {
 		} else if err := c.add(i, k); err != nil {
 			return nil, in.about(err)
 		}
+		c.skipOlderCycles(k)
 	}
 	if !slices.ContainsFunc(c.trees, func(t *tree) bool { return t.hasEvents }) {
 		for _, t := range c.trees {
@@ -110,20 +111,19 @@ func (c *chosen) add(index int, k key) error {
 		if err != nil {
 			return err
 		}
-		for _, a := range rootio.Attachments(source) {
-			c.skipped = append(c.skipped, SkippedKey{a.String(), a.Class, a.Unreadable})
-		}
+		c.skip(rootio.Attachments(source))
 		path := source.Schema().Path
 		c.trees = append(c.trees, &tree{
 			key: index, whole: source, entries: events.All, hasEvents: slices.Contains(eventTreeNames, path[len(path)-1]),
 		})
 	case k.readObject != nil:
-		object, err := k.readObject()
+		object, attached, err := k.readObject()
 		if cause, ok := errors.AsType[*rootio.UnsupportedError](err); ok {
 			c.skipped = append(c.skipped, SkippedKey{k.path, k.class, cause.Reason})
 			return nil
 		}
 		c.objects = append(c.objects, object)
+		c.skip(attached)
 		return err
 	default:
 		c.skipped = append(c.skipped, SkippedKey{k.path, k.class, cmp.Or(k.unreadable, "root2h5 does not convert this class")})
@@ -131,20 +131,36 @@ func (c *chosen) add(index int, k key) error {
 	return nil
 }
 
+func (c *chosen) skip(attached []*rootio.Key) {
+	for _, a := range attached {
+		c.skipped = append(c.skipped, SkippedKey{a.String(), a.Class, a.Unreadable})
+	}
+}
+
+func (c *chosen) skipOlderCycles(k key) {
+	reason := "an older cycle"
+	if k.openTree != nil {
+		reason += ", which usually is an automatic save of the same entries"
+	}
+	for _, cycle := range slices.Sorted(slices.Values(k.olderCycles)) {
+		c.skipped = append(c.skipped, SkippedKey{fmt.Sprintf("%s;%d", k.path, cycle), k.class, reason})
+	}
+}
+
 // productList has the products of all trees, one tree after another.
-type productList struct {
-	trees        []*tree
+type productList[T interface{ path() string }] struct {
+	trees        []T
 	indices      []int
 	names, paths []string
 }
 
-func (all *productList) add(t *tree, index int, name string) {
+func (all *productList[T]) add(t T, index int, name string) {
 	all.trees, all.indices = append(all.trees, t), append(all.indices, index)
 	all.names, all.paths = append(all.names, name), append(all.paths, t.path()+"/"+name)
 }
 
 // each calls found with the place of every product that one of some patterns matches.
-func (all *productList) each(flag string, patterns []string, found func(int)) []miss {
+func (all *productList[T]) each(flag string, patterns []string, found func(int)) []miss {
 	return matchAll(flag, patterns, all.names, func(pattern string) bool {
 		matches := all.match(pattern)
 		for _, i := range matches {
@@ -155,7 +171,7 @@ func (all *productList) each(flag string, patterns []string, found func(int)) []
 }
 
 // match tries a pattern on the products' names, and then on their paths.
-func (all *productList) match(pattern string) []int {
+func (all *productList[T]) match(pattern string) []int {
 	if found := match(pattern, all.names); len(found) > 0 {
 		return found
 	}
@@ -163,7 +179,7 @@ func (all *productList) match(pattern string) []int {
 }
 
 func (s Selection) chooseProducts(trees []*tree) []miss {
-	var all productList
+	var all productList[*tree]
 	for _, t := range trees {
 		for i, p := range t.whole.Schema().Products {
 			all.add(t, i, p.Name)

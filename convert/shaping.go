@@ -23,7 +23,8 @@ type Shaping struct {
 	Cut string `json:"cut,omitempty"`
 	// Pad has items GLOB=N, which store lists as arrays of N items.
 	Pad []string `json:"pad,omitempty"`
-	// Fill has items VALUE or GLOB=VALUE, for the places that padding leaves. A later one overrides an earlier.
+	// Fill has items VALUE or GLOB=VALUE, for the places that padding leaves and, with [MissingFill], for the products
+	// that an input lacks. A later one overrides an earlier.
 	Fill []string `json:"fill,omitempty"`
 	// Set has items NAME=VALUE, which each add a constant product.
 	Set []string `json:"set,omitempty"`
@@ -39,18 +40,18 @@ type shaped struct {
 	Assumed  []miss
 	Pads     []shape.Pad
 	// Mask, Tally and Padded are found from the data.
-	Mask   []byte
+	Mask   *shape.Mask
 	Tally  shape.Tally
 	Padded []shape.Collection
 }
 
 // plan checks the shaping against the event trees of one input, and notes in their origins what it needs.
 // Where no tree has an event tree's name, a cut is meant for those that it fits.
-func (s Shaping) plan(trees []*tree, origins []origin, hasOtherInputs bool) (misses []miss, err error) {
+func (s Shaping) plan(trees []*tree, origins []origin, hasOtherInputs, fillsMissing bool) (misses []miss, err error) {
 	if s.Cut == "" && len(s.Pad)+len(s.Fill)+len(s.Set) == 0 {
 		return nil, nil
 	}
-	var kept productList
+	var kept productList[*tree]
 	var misfit error
 	for i, t := range trees {
 		o := &origins[i]
@@ -73,7 +74,20 @@ func (s Shaping) plan(trees []*tree, origins []origin, hasOtherInputs bool) (mis
 	if misfit != nil && !slices.ContainsFunc(origins, func(o origin) bool { return o.Shaped != nil }) {
 		return nil, misfit
 	}
-	return s.planPads(kept, func(t *tree) *shaped { return origins[slices.Index(trees, t)].Shaped })
+	pads, misses, err := s.planPads(kept)
+	if err != nil {
+		return nil, err
+	}
+	unmatched, unused := s.fillPads(kept, pads)
+	for i, t := range kept.trees {
+		if o := origins[slices.Index(trees, t)]; pads[i] != nil {
+			o.Shaped.Pads = append(o.Shaped.Pads, *pads[i])
+		}
+	}
+	if fillsMissing { // then the items may be meant for other products, and the merger checks them
+		return misses, nil
+	}
+	return append(misses, unmatched...), unused
 }
 
 // planCut finds what a cut reads. A trigger bit that the file lacks is false, if some other input turns out to have it.
@@ -99,7 +113,7 @@ func (s Shaping) planCut(t *tree, o *origin, hasOtherInputs bool) error {
 		}
 	}
 	used := slices.DeleteFunc(slices.Clone(condition.Products), func(p int) bool { return p >= o.AllProducts })
-	o.Needed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Products, used))))
+	o.Needed = union(o.Products, used)
 	return nil
 }
 
@@ -109,7 +123,7 @@ func (s Shaping) condition(whole events.Source, o *origin) (source events.Source
 		for _, assumed := range o.Shaped.Assumed {
 			products = append(products, schema.Product{Name: assumed.Glob, Type: schema.Of(schema.Bool)})
 		}
-		if source, err = merge.Adapt(whole, products); err != nil {
+		if source, err = merge.Adapt(whole, products, nil); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -117,21 +131,27 @@ func (s Shaping) condition(whole events.Source, o *origin) (source events.Source
 	return source, condition, err
 }
 
-func (s Shaping) planPads(lists productList, shapedOf func(*tree) *shaped) (misses []miss, err error) {
-	pads := map[int]*shape.Pad{}
+// planPads returns the pads by their place among the lists.
+func (s Shaping) planPads(lists productList[*tree]) (pads map[int]*shape.Pad, misses []miss, err error) {
+	pads = map[int]*shape.Pad{}
 	for _, item := range s.Pad {
 		pattern, digits := cutLast(item)
 		length, err := strconv.Atoi(digits)
 		if pattern == "" || err != nil || length < 1 {
-			return nil, fmt.Errorf("--pad %q: want GLOB=N, with N at least 1", item)
+			return nil, nil, fmt.Errorf("--pad %q: want GLOB=N, with N at least 1", item)
 		}
 		misses = append(misses, lists.each("--pad", []string{pattern}, func(i int) {
 			pads[i] = &shape.Pad{Product: lists.indices[i], Length: length}
 		})...)
 	}
+	return pads, misses, nil
+}
+
+// fillPads gives the pads their values. The error is about the first item that none has a use for.
+func (s Shaping) fillPads(lists productList[*tree], pads map[int]*shape.Pad) (misses []miss, unused error) {
 	for _, item := range s.Fill {
 		if len(s.Pad) == 0 {
-			return nil, fmt.Errorf("--fill %q has no use without --pad", item)
+			return nil, fmt.Errorf("--fill %q has no use without --pad or --missing fill", item)
 		}
 		pattern, value := cutLast(item)
 		fits := len(pads) == 0
@@ -147,15 +167,10 @@ func (s Shaping) planPads(lists productList, shapedOf func(*tree) *shaped) (miss
 			}
 		})...)
 		if !fits && pattern == "" {
-			return nil, fmt.Errorf("--fill %q is not a number that any padded product can hold", item)
+			unused = cmp.Or(unused, fmt.Errorf("--fill %q is not a number that any padded product can hold", item))
 		}
 	}
-	for i, t := range lists.trees {
-		if pads[i] != nil {
-			shapedOf(t).Pads = append(shapedOf(t).Pads, *pads[i])
-		}
-	}
-	return misses, nil
+	return misses, unused
 }
 
 // cutLast splits at the last "=". Without one, all is after.
@@ -178,7 +193,7 @@ func (s Shaping) measure(ctx context.Context, in *input, whole events.Source, o 
 		} else if err != nil {
 			return nil, optionError{fmt.Errorf("%s: %s: --cut: %w", in.name, pathOf(whole.Schema().Path), err)}
 		}
-		o.Shaped.Mask = mask.Encode()
+		o.Shaped.Mask = mask
 	}
 	return s.view(in, whole, o, func(filtered events.Source, padding *shape.Padding) (err error) {
 		in.prefetch(filtered)
@@ -222,14 +237,7 @@ func (s Shaping) filtered(whole events.Source, o *origin) (events.Source, error)
 	if s.Cut == "" {
 		return events.Select(whole, o.Products, o.Read), nil
 	}
-	var parts [][]byte
-	if o.Shaped.Mask != nil {
-		parts = append(parts, o.Shaped.Mask)
-	}
-	mask, err := shape.JoinMasks(parts...)
-	if err != nil {
-		return nil, err
-	}
+	mask := cmp.Or(o.Shaped.Mask, new(shape.Mask)) // a tree without entries has none
 	// The mask counts entries as the whole tree does, and keeps none outside those that are read.
 	filtered := shape.Filter(events.Select(whole, o.Products, events.All), mask)
 	return shape.WithSourceEntry(filtered, mask, sourceEntryName)

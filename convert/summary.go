@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.org/root2h5/connector"
+	"example.org/root2h5/events"
 	"example.org/root2h5/schema"
 )
 
@@ -17,9 +18,12 @@ type Summary struct {
 	Output      string
 	OutputBytes int64
 	Trees       []TreeSummary
-	// Objects counts the histograms, parameters and texts.
+	// Objects counts the histograms, parameters and texts. Summed says that the histograms are sums over the inputs.
 	Objects int
+	Summed  bool
 	Skipped []SkippedKey
+	// Selections are those of the conversion and of its appends.
+	Selections []Selection
 	// Recovered are the inputs that are incomplete.
 	Recovered []string
 	// Resumed says that the job went on from a checkpoint, and FinishedBefore that there was nothing left to do.
@@ -34,6 +38,7 @@ type Summary struct {
 type TreeSummary struct {
 	Path string
 	// Entries and Products count what the output has, and AllEntries and AllProducts what the inputs have.
+	// Without the inputs, as in Check, those two count only what was selected.
 	Entries, AllEntries   int64
 	Products, AllProducts int
 	// Failed counts the events that were read and did not pass the cut. Earlier counts those from before an append.
@@ -41,6 +46,8 @@ type TreeSummary struct {
 	Opaque          []OpaqueValue
 	// Uneven are the products that do not have as many entries as the tree.
 	Uneven []schema.Product
+	// Unselected are the products that the selection leaves out of some input, and Added those that no input has.
+	Unselected, Added []string
 	// Filled and Dropped are the products that some inputs lack, and Widened those whose type differs between them.
 	Filled, Dropped, Widened []string
 	Padded                   []Padded
@@ -66,7 +73,7 @@ type OpaqueValue struct {
 func (d *dataset) summarize(out *storage, runs ...*run) *Summary {
 	s := &Summary{Output: out.name, OutputBytes: out.size, Objects: len(d.objects), Plugins: d.plugins()}
 	skipped := map[SkippedKey]bool{}
-	for _, input := range (&record{Runs: runs}).sources() {
+	for _, input := range sourcesOf(runs) {
 		if input.isBad() {
 			s.Bad = append(s.Bad, input.Bad)
 			continue
@@ -81,40 +88,81 @@ func (d *dataset) summarize(out *storage, runs ...*run) *Summary {
 			}
 		}
 	}
+	s.Selections = mapped(runs, func(r *run) Selection { return r.Selection })
+	s.Summed = len(d.names) > 1 &&
+		slices.ContainsFunc(d.objects, func(o *events.Object) bool { return o.Value.Type.Class == events.HistogramClass })
 	for _, t := range d.trees {
-		s.Trees = append(s.Trees, t.summarize())
+		s.Trees = append(s.Trees, t.summarize(d.madeUp, runs))
 	}
 	return s
 }
 
-func (t *mergedTree) summarize() TreeSummary {
+func (t *mergedTree) summarize(madeUp map[string]string, runs []*run) TreeSummary {
 	s := TreeSummary{
 		Path: t.path(), Entries: t.rows(), Products: len(t.schema.Products),
-		Filled: slices.Sorted(maps.Keys(t.absent())), Dropped: t.dropped, Widened: slices.Sorted(maps.Keys(t.widened)),
+		Filled: sortedKeys(t.absent()), Widened: sortedKeys(t.widened), Unselected: sortedKeys(t.unselected),
+		Dropped: union(t.before.Dropped, t.dropped), Lossy: t.summarizeLosses(), Bare: bareProducts(&t.schema),
 	}
 	for _, p := range t.parts {
-		s.AllEntries, s.AllProducts = s.AllEntries+p.AllEntries, max(s.AllProducts, p.AllProducts)
-		if s.Failed += p.read().Len() - p.Rows; p.source == nil && len(t.parts) > 1 {
+		switch s.AllEntries += p.AllEntries; {
+		case p.source != nil:
+			s.addInput(p.read().Len()-p.Rows, p.padded())
+		case len(t.parts) > 1:
 			s.Earlier = p.Rows
-		}
-		for _, padded := range p.padded() {
-			if i := slices.IndexFunc(s.Padded, func(other Padded) bool { return other.Valid == padded.Valid }); i >= 0 {
-				s.Padded[i].CutOff += padded.CutOff
-			} else {
-				s.Padded = append(s.Padded, padded)
-			}
+		default:
+			s.recall(runs)
 		}
 	}
-	s.AllProducts, s.Bare = max(s.AllProducts, s.Products), bareProducts(&t.schema)
-	s.Lossy = t.summarizeLosses()
 	for _, p := range t.schema.Products {
 		s.Opaque = append(s.Opaque, opaqueValues(p)...)
 		if t.rowsOf(p) != s.Entries {
 			s.Uneven = append(s.Uneven, p)
 		}
+		if p.Class == "" && (madeUp[p.Name] != "" || s.padding(p.Name) != nil) {
+			s.Added = append(s.Added, p.Name)
+		}
+	}
+	s.AllProducts = s.Products - len(s.Added) + len(union(s.Unselected, s.Dropped))
+	for _, name := range s.Unselected {
+		if slices.Contains(s.Filled, name) { // another run kept it
+			s.AllProducts--
+		}
 	}
 	return s
 }
+
+// recall adds what the record says was done to the inputs of some runs.
+func (s *TreeSummary) recall(runs []*run) {
+	for _, input := range sourcesOf(runs) {
+		for _, c := range input.Trees {
+			if c.Path == s.Path {
+				s.addInput(c.Entries.Len()-c.Rows.Len(), c.Padded)
+			}
+		}
+	}
+	s.AllEntries += s.Failed
+}
+
+func (s *TreeSummary) addInput(failed int64, padded []Padded) {
+	s.Failed += failed
+	for _, p := range padded {
+		if same := s.padding(p.Valid); same != nil {
+			same.CutOff += p.CutOff
+		} else {
+			s.Padded = append(s.Padded, p)
+		}
+	}
+}
+
+// padding returns the lists that have a mask, or nil.
+func (s *TreeSummary) padding(mask string) *Padded {
+	if i := slices.IndexFunc(s.Padded, func(p Padded) bool { return p.Valid == mask }); i >= 0 {
+		return &s.Padded[i]
+	}
+	return nil
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 func opaqueValues(p schema.Product) []OpaqueValue {
 	var values []OpaqueValue

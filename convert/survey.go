@@ -30,6 +30,8 @@ type survey struct {
 type surveyedTree struct {
 	Schema *schema.Tree
 	Origin origin
+	// Unselected names the products that the selection leaves out.
+	Unselected []string
 }
 
 // origin says how to open what one tree gives, again and with the same types.
@@ -173,7 +175,7 @@ func (s *surveyor) surveyOpen(ctx context.Context, level scrutiny) error {
 			return err
 		}
 		o.Rows, o.Runs, s.opened.views[o.Key] = view.Schema().Entries, batch.Runs(view), view
-		s.result.Trees = append(s.result.Trees, surveyedTree{s.withForms(ctx, view, t), *o})
+		s.result.Trees = append(s.result.Trees, surveyedTree{s.withForms(ctx, view, t), *o, t.unselected()})
 	}
 	return nil
 }
@@ -204,7 +206,7 @@ func (s *surveyor) origins(trees []*tree) ([]origin, error) {
 			AllProducts: len(whole.Products), AllEntries: whole.Entries,
 		}
 	}
-	misses, err := r.Shaping.plan(trees, origins, len(r.Sources) > 1 || len(s.merger.earlier) > 0)
+	misses, err := r.Shaping.plan(trees, origins, len(r.Sources) > 1 || len(s.merger.earlier) > 0, len(r.MissingFill) > 0)
 	if s.result.Misses = append(s.result.Misses, misses...); err != nil {
 		return nil, optionError{aboutFile(s.opened.in.name, err)}
 	}

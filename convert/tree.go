@@ -3,8 +3,10 @@ package convert
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/schema"
 )
 
 // tree is the chosen part of one tree of one file.
@@ -20,6 +22,20 @@ type tree struct {
 func (t *tree) source() events.Source { return events.Select(t.whole, t.products, t.entries) }
 
 func (t *tree) path() string { return pathOf(t.whole.Schema().Path) }
+
+// unselected returns the names of the products that are not chosen.
+func (t *tree) unselected() (names []string) {
+	for i, name := range uniqueNames(t.whole.Schema()) {
+		if _, isChosen := slices.BinarySearch(t.products, i); !isChosen {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func uniqueNames(s *schema.Tree) []string {
+	return schema.UniqueNames(s.Products, func(p schema.Product) string { return p.Name })
+}
 
 func (t *tree) settle(ctx context.Context, r Resources) error {
 	if settler, ok := t.whole.(events.Settler); ok {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
@@ -36,7 +38,7 @@ func judge(name string, err error) error {
 // The inputs are those of the conversion and then of each append, with or without any that were bad.
 func Verify(ctx context.Context, inputs []string, output string, r Resources) (*Summary, error) {
 	return onRanks(ctx, r, func(ctx context.Context, t team, r Resources) (summary *Summary, err error) {
-		out, err := openOutput(ctx, output)
+		out, err := openToVerify(ctx, output)
 		if err != nil {
 			return nil, err
 		}
@@ -59,14 +61,22 @@ func Verify(ctx context.Context, inputs []string, output string, r Resources) (*
 	})
 }
 
+func openToVerify(ctx context.Context, output string) (*input, error) {
+	out, err := openOutput(ctx, output)
+	if errors.Is(err, errNotHDF5) {
+		err = fmt.Errorf("%w; the conversion comes last, after any ROOT files", err)
+	}
+	return out, err
+}
+
 // assign gives the recorded sources the inputs that stand for them.
 func (r *record) assign(inputs []string, output string) error {
-	sources := r.sources()
+	sources := sourcesOf(r.Runs)
 	if len(inputs) != len(sources) {
 		sources = slices.DeleteFunc(sources, (*source).isBad)
 	}
 	if len(inputs) != len(sources) {
-		return differ("%s was made from %d files, not %d", output, len(sources), len(inputs))
+		return differ("%s was made from %s, not %d", output, english.Plural(len(sources), "file", ""), len(inputs))
 	}
 	for i, s := range sources {
 		s.Name, s.location = remote.Redact(inputs[i]), inputs[i]
@@ -92,9 +102,10 @@ func (j *job) verify(ctx context.Context, recorded *record, closer *run, out *st
 }
 
 // Check reads all of an output, and checks it against the checksums and structure that it records.
+// The summary has the inputs, and what was left out of them, as the output's record gives them.
 func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
 	return onRanks(ctx, r, func(ctx context.Context, t team, r Resources) (*Summary, error) {
-		out, err := openOutput(ctx, output)
+		out, err := openToVerify(ctx, output)
 		if err != nil {
 			return nil, err
 		}
@@ -103,11 +114,13 @@ func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
 		if err := j.agreeWithLeader(ctx, func() error { return judge(out.name, out.stored.Check()) }); err != nil {
 			return nil, err
 		}
-		// A file that the library wrote has no record.
-		if _, err := out.finishedRecord(); errors.Is(err, ErrDifferent) {
+		recorded, err := out.finishedRecord()
+		if errors.Is(err, ErrDifferent) {
 			return nil, err
+		} else if err != nil {
+			recorded = &record{} // a file that the library wrote has none
 		}
-		d, err := datasetOf(out, nil)
+		d, err := datasetOf(out, recorded)
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +130,7 @@ func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
 		if err != nil {
 			return nil, err
 		}
-		return d.summarize(out.storage), nil
+		return d.summarize(out.storage, recorded.Runs...), nil
 	})
 }
 

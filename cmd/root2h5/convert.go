@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/remote"
 )
 
 func convertCommand() *cobra.Command {
@@ -32,8 +32,8 @@ the work.
 			if err != nil {
 				return err
 			}
-			if output, err = chooseOutput(output, inputs, options.Store); err != nil {
-				return usageError(command, err)
+			if output, err = chooseOutput(command, output, inputs, options.Store); err != nil {
+				return err
 			}
 			start := time.Now()
 			summary, err := runJob(command, output, &options.Resources, func() (*convert.Summary, error) {
@@ -60,44 +60,56 @@ the work.
 	addFormatFlags(flags, &options)
 	addResourceFlags(flags, &options.Resources)
 	flags.BoolVar(&stats, "stats", false, "print the time and bytes of each stage")
+	offer(command, "missing", "fill", "drop")
+	offer(command, "store", "hdf5", "npy")
+	offer(command, "layout", "columns", "products", "packed", "compound")
+	offer(command, "serializer", "msgpack", "root")
+	offer(command, "compress", "deflate", "zstd", "lz4", "none")
 	return command
 }
 
 func addDatasetFlags(flags *pflag.FlagSet, o *convert.Options) {
-	flags.StringVar((*string)(&o.Missing), "missing", "", "`fill|drop` a product that only some inputs have (default: an error, but for trigger bits)")
+	flags.StringVar((*string)(&o.Missing), "missing", "",
+		"`HOW` to treat a product that only some inputs have: fill or drop (default: an error, but trigger bits are filled)")
 	flags.BoolVar(&o.SkipBadFiles, "skip-bad-files", false, "leave out an input that cannot be read, and record it")
 	flags.BoolVar(&o.Append, "append", false, "add the inputs to the output, if it exists")
 	flags.BoolVar(&o.Resume, "resume", false, "continue from the last checkpoint of the same command")
-	flags.DurationVar(&o.Checkpoint, "checkpoint", 0, "time between checkpoints (default: from 5s, growing to 2m)")
+	flags.DurationVar(&o.Checkpoint, "checkpoint", 0, "the `TIME` between checkpoints, such as 30s (default: from 5s, growing to 2m)")
 }
 
 func addShapingFlags(flags *pflag.FlagSet, s *convert.Shaping) {
-	flags.Var(cutFlag(&s.Cut), "cut", "keep the events that pass, as in 'nJet >= 2 && any(abs(Muon_eta) < 2.1)'")
-	flags.StringArrayVar(&s.Pad, "pad", nil, "store lists as arrays of N items with a mask, given as `GLOB=N`")
-	flags.StringArrayVar(&s.Fill, "fill", nil, "pad with `[GLOB=]VALUE` (default: NaN for floats, else 0)")
-	flags.StringArrayVar(&s.Set, "set", nil, "add a constant product, given as `NAME=VALUE`")
+	flags.Var(cutFlag(&s.Cut), "cut", "keep the events that pass, as in 'nJet >= 2 && any(Muon_pt > 20)'")
+	flags.StringArrayVar(&s.Pad, "pad", nil, "`GLOB=N` stores those lists as arrays of N items, with a mask")
+	flags.StringArrayVar(&s.Fill, "fill", nil, "put `[GLOB=]VALUE` in the gaps that --pad and --missing fill leave (default: NaN for floats, else 0)")
+	flags.StringArrayVar(&s.Set, "set", nil, "add the constant product `NAME=VALUE`")
 }
 
 func addFormatFlags(flags *pflag.FlagSet, o *convert.Options) {
-	flags.TextVar(&o.Store, "store", o.Store, "`STORE` is hdf5 (one file) or npy (a directory of files that numpy can memory-map)")
+	flags.TextVar(&o.Store, "store", o.Store, "the `KIND` of output: hdf5, one file, or npy, a directory that numpy can memory-map")
 	flags.TextVar(&o.Layout, "layout", o.Layout,
-		"`LAYOUT` is columns (typed datasets), products (serialized rows), packed (those, compressed) or compound")
-	flags.StringArrayVar(&o.Compounds, "compound", nil, "store products together as one structured dataset, given as `NAME=GLOB`")
-	flags.StringVar((*string)(&o.Serializer), "serializer", "", "rows are `msgpack` (the default) or root (what TBufferFile writes)")
-	flags.Var(compressFlag(&o.Compression), "compress", "deflate[:LEVEL], none, or, for readers with hdf5plugin, zstd[:LEVEL] or lz4")
+		"the `LAYOUT` in HDF5: columns (typed datasets), products (serialized rows), packed (those, compressed) or compound"+
+			" (one table for each tree)")
+	flags.StringArrayVar(&o.Compounds, "compound", nil, "`NAME=GLOB` stores only those products as a table, beside the other columns")
+	flags.StringVar((*string)(&o.Serializer), "serializer", "",
+		"the `FORMAT` of serialized rows: msgpack (the default), or root, as TBufferFile writes")
+	flags.Var(compressFlag(&o.Compression), "compress", "deflate[:LEVEL] (h5py's gzip), none, or, for readers with hdf5plugin, zstd[:LEVEL] or lz4")
 	flags.StringArrayVar(&o.Lossy, "lossy", nil,
 		"give up precision: `GLOB=LOSS`, with bits:N, zfp:accuracy=E, zfp:precision=N, zfp:rate=R or zfp:reversible")
 	flags.Var(sizeFlag(&o.Chunk, 1, 1<<30), "chunk", "size of a chunk before compression (default: up to 256 KiB, as --memory allows)")
 }
 
-func chooseOutput(output string, inputs []string, store convert.Store) (string, error) {
-	switch {
+func chooseOutput(command *cobra.Command, output string, inputs []string, store convert.Store) (string, error) {
+	switch last := inputs[len(inputs)-1]; {
+	case store == convert.HDF5 && endsIn(output, npyEndings):
+		return "", usageError(command, "-o %s needs --store npy", remote.Redact(output))
 	case output != "":
-		return output, nil
-	case len(inputs) > 1:
-		return "", errors.New("several inputs need -o to name their output")
+		return output, checkOutputName(command, output, rootEndings)
+	case len(inputs) == 1:
+		return convert.DefaultOutput(last, store), nil
+	case endsIn(last, outputEndings):
+		return "", usageError(command, "the output needs -o before it, as in -o %s", remote.Redact(last))
 	}
-	return convert.DefaultOutput(inputs[0], store), nil
+	return "", usageError(command, "several inputs need -o to name their output")
 }
 
 func conversionHeadline(s *convert.Summary, elapsed time.Duration, verified bool) string {

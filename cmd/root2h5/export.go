@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -19,10 +18,13 @@ func exportCommand() *cobra.Command {
 Lists become counted arrays. Any other product is an error, until --drop leaves it out.
 ` + selectionHelp,
 		Example: "  root2h5 export run7.h5 -o jets.root --keep 'nJet,Jet_*'",
-		Args:    oneFile,
+		Args:    oneFile("-o names the output"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if output == "" {
-				return usageError(command, errors.New("export needs -o to name its output"))
+				return usageError(command, "export needs -o to name its output")
+			}
+			if err := checkOutputName(command, output, outputEndings); err != nil {
+				return err
 			}
 			limitProcess(options.Resources)
 			e, err := convert.Export(command.Context(), args[0], output, options)

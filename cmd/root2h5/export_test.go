@@ -61,10 +61,12 @@ func TestExportRefusals(t *testing.T) {
 	dir := t.TempDir()
 	in, out := filepath.Join(dir, "in.h5"), filepath.Join(dir, "out.root")
 	succeed(t, "convert", testdata+"nano.root", "-o", in)
+	root := filepath.Join(t.TempDir(), "in.root")
+	succeed(t, "export", in, "-o", root)
 	for want, args := range map[string][]string{
 		"--drop":         {testdata + "cms_model.root", "-o", out},
-		"never replaced": {in, "-o", in, "--force"},
-		"--force":        {testdata + "nano.root", "-o", in},
+		"never replaced": {root, "-o", root, "--force"},
+		"--force":        {in, "-o", root},
 		"needs -o":       {in},
 	} {
 		_, stderr, code := command(t, append([]string{"export"}, args...)...)
@@ -79,7 +81,20 @@ func TestExportRefusals(t *testing.T) {
 func TestExportNeverReplacesPartOfItsInput(t *testing.T) {
 	input := filepath.Join(t.TempDir(), "in.npy")
 	succeed(t, "convert", testdata+"nano.root", "--store", "npy", "-o", input)
-	_, stderr, _ := command(t, "export", input, "-o", filepath.Join(input, "Events", "run.npy"), "--force")
+	_, stderr, _ := command(t, "export", input, "-o", filepath.Join(input, "_root2h5", "manifest.json"), "--force")
 	assert.Contains(t, stderr, "never replaced")
 	succeed(t, "verify", input)
+}
+
+func TestExportCallsItselfByItsFinalName(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "final.root")
+	succeed(t, "export", testdata+"nano.root", "-o", out)
+	data, err := os.ReadFile(out)
+	require.NoError(t, err)
+	assert.NotContains(t, string(data), ".part")
+	assert.Equal(t, "final.root\n", oracle.Awkward(t, `
+import sys, uproot
+file = uproot.open(sys.argv[1]).file
+print(uproot.reading.ReadOnlyKey(file.chunk(0, 400), uproot.Cursor(file.fBEGIN), {}, file, None, read_strings=True).fName)
+`, out))
 }

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/legible"
 )
 
 func listCommand() *cobra.Command {
@@ -19,24 +21,34 @@ func listCommand() *cobra.Command {
 		Short:   "List the trees, products, types and sizes in a ROOT file or a conversion",
 		Long:    "List the trees, products, types and sizes in a ROOT file or a conversion.\n" + selectionHelp,
 		Example: "  root2h5 ls run7.root --keep 'Muon_*'",
-		Args:    oneFile,
+		Args:    oneFile("--keep chooses products in it"),
 		RunE: func(command *cobra.Command, args []string) error {
 			listing, err := convert.List(command.Context(), args[0], selection)
 			if err != nil {
 				return err
 			}
-			if !asJSON {
-				return printListing(command.OutOrStdout(), listing)
+			if asJSON {
+				return printJSON(command.OutOrStdout(), listing)
 			}
-			encoder := json.NewEncoder(command.OutOrStdout())
-			encoder.SetEscapeHTML(false)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(listing)
+			return printListing(command.OutOrStdout(), listing)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, with titles and the members of every type")
+	command.Flags().SortFlags = false
 	addSelectionFlags(command.Flags(), &selection)
 	return command
+}
+
+func printJSON(w io.Writer, value any) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, legible.JSON(text.String()))
+	return err
 }
 
 func printListing(w io.Writer, l *convert.Listing) error {
@@ -45,9 +57,9 @@ func printListing(w io.Writer, l *convert.Listing) error {
 	if l.Layout != "" {
 		format += ", " + l.Layout + " layout"
 	}
-	fmt.Fprintf(table, "%s: %s, %s\n", printable(l.File), format, size(l.Bytes))
+	fmt.Fprintf(table, "%s: %s, %s\n", legible.Text(l.File), format, size(l.Bytes))
 	for _, tree := range l.Trees {
-		fmt.Fprintf(table, "%s: %s, %s\n", printable(tree.Path), count(tree.Entries, "event"), count(len(tree.Products), "product"))
+		fmt.Fprintf(table, "%s: %s, %s\n", legible.Text(tree.Path), count(tree.Entries, "event"), count(len(tree.Products), "product"))
 		for _, p := range tree.Products {
 			note := ""
 			if p.Entries != tree.Entries {
@@ -56,14 +68,14 @@ func printListing(w io.Writer, l *convert.Listing) error {
 			if len(p.Opaque) > 0 {
 				note += " (opaque)"
 			}
-			fmt.Fprintf(table, "  %s\t%7s\t%s%s\n", printable(p.Name), size(p.Stored), printable(p.Class), note)
+			fmt.Fprintf(table, "  %s\t%7s\t%s%s\n", legible.Text(p.Name), size(p.Stored), legible.Text(p.Class), note)
 		}
 	}
 	for _, object := range l.Objects {
-		fmt.Fprintf(table, "%s: %s\n", printable(object.Path), printable(object.Class))
+		fmt.Fprintf(table, "%s: %s\n", legible.Text(object.Path), legible.Text(object.Class))
 	}
 	for _, key := range l.Skipped {
-		fmt.Fprintf(table, "%s: %s (%s)\n", printable(key.Path), printable(key.Class), printable(key.Reason))
+		fmt.Fprintf(table, "%s: %s (%s)\n", legible.Text(key.Path), legible.Text(key.Class), legible.Text(key.Reason))
 	}
 	return table.Flush()
 }
@@ -75,11 +87,12 @@ func dumpCommand() *cobra.Command {
 		Short:   "Print events of a ROOT file or a conversion as JSON lines",
 		Long:    "Print events of a ROOT file or a conversion as JSON lines: those of the event tree,\nor whatever --tree names.\n" + selectionHelp,
 		Example: "  root2h5 dump run7.h5 --keep 'event,Muon_pt' --entries :3",
-		Args:    oneFile,
+		Args:    oneFile("--keep chooses products in it"),
 		RunE: func(command *cobra.Command, args []string) error {
 			return convert.Dump(command.Context(), command.OutOrStdout(), args[0], selection)
 		},
 	}
+	command.Flags().SortFlags = false
 	addSelectionFlags(command.Flags(), &selection)
 	return command
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -30,7 +29,7 @@ func listInputs(command *cobra.Command, names []string, list string) ([]string, 
 		names = append(names, listed...)
 	}
 	if len(names) == 0 {
-		return nil, usageError(command, fmt.Errorf("%s takes at least one input", command.Name()))
+		return nil, usageError(command, "%s takes at least one input", command.Name())
 	}
 	return filelist.Expand(names)
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/legible"
+	"example.org/root2h5/internal/remote"
 )
 
 // Exit codes, as diff and cmp have them.
@@ -30,19 +32,11 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	root := &cobra.Command{
-		Use:           "root2h5",
-		Short:         "Convert ROOT files to HDF5, and prove that nothing changed",
-		Version:       version(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
-	}
-	root.AddCommand(convertCommand(), verifyCommand(), listCommand(), dumpCommand(), plotCommand(), exportCommand(), tuneCommand())
-	root.SetFlagErrorFunc(usageError)
+	root := rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	command, err := root.ExecuteContextC(ctx)
+	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
 		return 0
@@ -51,14 +45,34 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		if err = errors.New("interrupted"); canResume {
 			err = convert.ResumableError{Err: err}
 		}
-	case command == root:
-		err = errors.New(strings.Join(strings.Fields(err.Error()), " ")) // cobra suggests commands on several lines
 	}
-	fmt.Fprintln(stderr, "root2h5:", printable(err.Error()))
+	fmt.Fprintln(stderr, "root2h5:", legible.Text(remote.RedactArguments(err.Error(), args)))
 	if errors.Is(err, convert.ErrDifferent) {
 		return exitDifferent
 	}
 	return exitTrouble
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "root2h5 COMMAND",
+		Short: "Convert ROOT files to HDF5, and prove that nothing changed",
+		Example: `  root2h5 convert run7.root
+  root2h5 verify run7.root run7.h5`,
+		Args:          noCommand,
+		RunE:          func(command *cobra.Command, _ []string) error { return command.Help() },
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+
+		DisableFlagsInUseLine: true,
+	}
+	root.AddCommand(convertCommand(), verifyCommand(), listCommand(), dumpCommand(), plotCommand(), exportCommand(), tuneCommand())
+	root.SetFlagErrorFunc(flagError)
+	root.SetUsageTemplate(strings.NewReplacer(
+		"FlagUsages", "FlagUsagesWrapped 100", "{{if .HasAvailableSubCommands}}\n  {{.CommandPath}} [command]{{end}}", "",
+	).Replace(root.UsageTemplate()))
+	return root
 }
 
 // version is what the Go tool found of the checkout or module.
@@ -67,20 +81,4 @@ func version() string {
 		return info.Main.Version
 	}
 	return "unknown"
-}
-
-func usageError(command *cobra.Command, err error) error {
-	return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
-}
-
-var oneFile = arguments(1, 1, "one file")
-
-// arguments accepts from fewest to most arguments, and otherwise says what is wanted.
-func arguments(fewest, most int, wanted string) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		if len(args) < fewest || len(args) > most {
-			return usageError(command, fmt.Errorf("%s takes %s, and got %d", command.Name(), wanted, len(args)))
-		}
-		return nil
-	}
 }

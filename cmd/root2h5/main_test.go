@@ -38,12 +38,22 @@ func succeed(t *testing.T, args ...string) string {
 	return stdout
 }
 
+func namesIn(t *testing.T, dir string) (names []string) {
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
 func TestConvertThenVerify(t *testing.T) {
 	output := filepath.Join(t.TempDir(), "out.h5")
 	summary := succeed(t, "convert", testdata+"nano.root", "-o", output, "--keep", "event,Jet_*", "--entries", "10:", "--verify",
 		"--layout", "products", "--compress", "deflate:5", "--chunk", "4KiB", "--batch", "7", "--memory", "1GB")
 	assert.Regexp(t, `^\S+nano.root \(\d+ kB\) -> \S+out.h5 \(\d+ kB\) in [\d.]+ s, verified
   Events: 90 of 100 events, \d+ of \d+ products
+    not selected: HLT_IsoMu24, .* more
   Runs: 1 event, \d+ products
 $`, summary)
 	assert.Contains(t, succeed(t, "verify", testdata+"nano.root", output), "holds the same values")
@@ -91,7 +101,25 @@ func TestListAndDumpAgreeOnBothFormats(t *testing.T) {
 
 func TestMistakesGetOneLine(t *testing.T) {
 	for args, want := range map[string]string{
-		"conver a.root":                        "Did you mean this? convert",
+		"conver a.root":                        "did you mean convert?",
+		"a.root":                               "as in root2h5 convert a.root",
+		"info a.root":                          `there is no command "info"; see root2h5 --help`,
+		"convert a.root --forse":               "did you mean --force?",
+		"convert a.root -force":                "did you mean --force?",
+		"convert a.root --compression zstd":    "did you mean --compress?",
+		"convert a.root --overwrite":           "unknown flag: --overwrite; see root2h5 convert --help",
+		"convert a.root a.h5":                  "as in -o a.h5",
+		"convert -o a.root b.root --force":     "convert does not write .root files",
+		"convert a.root -o a.npy":              "needs --store npy",
+		"convert a.root -o -":                  "not to standard output",
+		"convert a.root -o .":                  "is a directory; -o names the file",
+		"convert a.root --keep \xff":           "is not UTF-8",
+		"export a.h5 b.root":                   "-o names the output",
+		"export a.h5 -o b.h5":                  "export does not write .h5 files",
+		"dump a.root Jet_pt":                   "--keep chooses",
+		"plot a.root Jet_pt a.png":             "as in -o a.png",
+		"verify":                               "verify takes",
+		"verify a.h5 main.go":                  "the conversion comes last",
 		"convert":                              "convert takes",
 		"convert a.root --entries 5":           "want a range",
 		"convert a.root --entries 5:2":         "want a range",
@@ -107,5 +135,22 @@ func TestMistakesGetOneLine(t *testing.T) {
 		assert.Empty(t, stdout, args)
 		assert.Contains(t, stderr, want)
 		assert.Equal(t, 1, strings.Count(stderr, "\n"), stderr)
+	}
+}
+
+func TestVersionAndCompletion(t *testing.T) {
+	assert.Regexp(t, `^root2h5 version \S+\n$`, succeed(t, "--version"))
+	assert.Contains(t, succeed(t, "completion", "bash"), "complete -o default -F __start_root2h5 root2h5")
+	for _, flag := range []string{"--layout", "--compress", "--store", "--missing", "--serializer"} {
+		offered, _, _ := command(t, "__complete", "convert", flag, "")
+		values, _, _ := strings.Cut(offered, ":")
+		require.NotEmpty(t, values)
+		for value := range strings.FieldsSeq(values) {
+			args := []string{"convert", testdata + "beside.root", "-o", filepath.Join(t.TempDir(), "out"), flag, value}
+			if flag == "--serializer" {
+				args = append(args, "--layout", "packed")
+			}
+			succeed(t, args...)
+		}
 	}
 }

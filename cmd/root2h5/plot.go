@@ -5,8 +5,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +29,10 @@ an expression as in --cut, or the path of a stored histogram.
 		RunE: func(command *cobra.Command, args []string) error {
 			files, quantities := splitPlotArguments(args)
 			if len(quantities) == 0 {
-				return usageError(command, errors.New("plot takes a file and then a product"))
+				return usageError(command, "plot takes a file and then a product")
+			}
+			if last := args[len(args)-1]; options.Output == "" && endsIn(last, pictureEndings) {
+				return usageError(command, "the picture needs -o before it, as in -o %s", remote.Redact(last))
 			}
 			limitProcess(options.Resources)
 			options.Columns = columnsOf(command.OutOrStdout())
@@ -60,7 +61,7 @@ an expression as in --cut, or the path of a stored histogram.
 func splitPlotArguments(args []string) (files, quantities []string) {
 	for i, arg := range args {
 		info, err := os.Stat(arg)
-		isNamedSo := remote.IsURL(arg) || slices.Contains([]string{".root", ".h5", ".hdf5", ".npy"}, filepath.Ext(filepath.Clean(arg)))
+		isNamedSo := remote.IsURL(arg) || endsIn(arg, rootEndings) || endsIn(arg, outputEndings)
 		if i == 0 || isNamedSo || err == nil && !info.IsDir() && i < len(args)-1 {
 			files = append(files, arg)
 		} else {

@@ -60,7 +60,7 @@ func TestPictures(t *testing.T) {
 	require.NoError(t, err)
 	assert.Greater(t, image.Bounds().Dx(), 2*image.Bounds().Dy(), "two panels")
 	assert.True(t, bytes.HasPrefix(picture("a.pdf"), []byte("%PDF")))
-	assert.Contains(t, string(picture("a.svg")), `$\\frac{&lt;a&gt;$\x1b.h5: 100 in all`)
+	assert.Contains(t, string(picture("a.svg")), `$\frac{&lt;a&gt;$\x1b.h5: 100 in all`)
 }
 
 func TestPlotRefusals(t *testing.T) {

@@ -14,8 +14,6 @@ import (
 	"example.org/root2h5/internal/legible"
 )
 
-func printable(text string) string { return legible.Text(text) }
-
 func count[T int | int64](n T, noun string) string {
 	return humanize.Comma(int64(n)) + " " + english.PluralWord(int(n), noun, "")
 }
@@ -38,7 +36,8 @@ func printSummary(w io.Writer, s *convert.Summary, headline string) error {
 		add("  left out: %s", reason)
 	}
 	for _, tree := range s.Trees {
-		add("  %s: %s, %s", tree.Path, outOf(tree.Entries, tree.AllEntries, "event"), outOf(tree.Products, tree.AllProducts, "product"))
+		add("  %s: %s, %s", tree.Path, outOf(tree.Entries, tree.AllEntries, "event"),
+			outOf(tree.Products-len(tree.Added), tree.AllProducts, "product"))
 		for _, note := range notesOn(tree) {
 			add("    %s", note)
 		}
@@ -46,18 +45,29 @@ func printSummary(w io.Writer, s *convert.Summary, headline string) error {
 	if s.Objects > 0 {
 		add("  beside the trees: %s (histograms, parameters, texts)", count(s.Objects, "object"))
 	}
+	if s.Summed {
+		add("    histograms are summed over the inputs")
+	}
 	for _, key := range s.Skipped {
 		add("  not converted: %s (%s: %s)", key.Path, key.Class, key.Reason)
 	}
 	if len(s.Plugins) > 0 {
 		add("  readers need a plugin for %s: in Python, import hdf5plugin", english.WordSeries(s.Plugins, "and"))
 	}
+	if err := printLines(w, lines...); err != nil {
+		return err
+	}
+	return printStages(w, s.Stages)
+}
+
+// printLines keeps whatever is in a line from being taken for more than text.
+func printLines(w io.Writer, lines ...string) error {
 	for _, line := range lines {
-		if _, err := fmt.Fprintln(w, printable(line)); err != nil {
+		if _, err := fmt.Fprintln(w, legible.Text(line)); err != nil {
 			return err
 		}
 	}
-	return printStages(w, s.Stages)
+	return nil
 }
 
 // notesOn says whatever makes a tree other than a plain copy.
@@ -76,7 +86,10 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 	for _, list := range []struct {
 		names []string
 		what  string
-	}{{tree.Filled, "filled where inputs lack them"}, {tree.Dropped, "dropped, as some inputs lack them"}, {tree.Widened, "widened"}} {
+	}{
+		{tree.Unselected, "not selected"}, {tree.Dropped, "dropped, as some inputs lack them"},
+		{tree.Filled, "filled where inputs lack them"}, {tree.Widened, "widened"}, {tree.Added, "added"},
+	} {
 		if len(list.names) > 0 {
 			add("%s: %s", list.what, firstOf(list.names))
 		}

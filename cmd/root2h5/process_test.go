@@ -42,15 +42,6 @@ func dataset(t *testing.T, fixture string, n int, firstID uint32) string {
 	return dir
 }
 
-func namesIn(t *testing.T, dir string) (names []string) {
-	entries, err := os.ReadDir(dir)
-	require.NoError(t, err)
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	return names
-}
-
 func TestOutOfSpace(t *testing.T) {
 	dir := t.TempDir()
 	output := filepath.Join(dir, "out.h5")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/legible"
 )
 
 func tuneCommand() *cobra.Command {
@@ -21,7 +22,7 @@ as much as the three speeds together. It takes a gain of 10% to leave the defaul
 and of 50% more to need anything beyond h5py.
 ` + selectionHelp,
 		Example: "  root2h5 tune run7.root --keep 'Jet_*' --plot tune.png",
-		Args:    oneFile,
+		Args:    oneFile(""),
 		RunE: func(command *cobra.Command, args []string) error {
 			limitProcess(options.Resources)
 			bar := newProgress(command.ErrOrStderr(), &options.Resources)
@@ -49,7 +50,7 @@ func printTuning(w io.Writer, t *convert.Tuning) error {
 	var refusals string
 	for _, trial := range t.Trials {
 		if trial.Refusal != nil {
-			refusals += fmt.Sprintf("%s failed: %s\n", trial.Name(), printable(trial.Refusal.Error()))
+			refusals += fmt.Sprintf("%s failed: %s\n", trial.Name(), legible.Text(trial.Refusal.Error()))
 			continue
 		}
 		fmt.Fprintf(table, "%s\t%8.2f\t%10.0f\t%9.0f\t%9.2f\t%5.2f\t%s\n", trial.Name(), float64(trial.Bytes)/1e6,

@@ -1,10 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"math"
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"example.org/root2h5/convert"
@@ -15,17 +11,25 @@ func verifyCommand() *cobra.Command {
 	var list string
 	command := &cobra.Command{
 		Use:   "verify [IN.root...] OUT.h5",
-		Short: "Compare every value of a conversion with its inputs",
+		Short: "Compare every value of a conversion with its inputs, and say what it lacks",
 		Long: `Read the inputs and the output and compare every value bit for bit, repeating
 the options that OUT.h5 records. Give the inputs as they were given to convert,
 and then those of each --append. With OUT.h5 alone, check it against its own
 checksums. OUT.h5 may also be a directory from --store npy.
 
 Products from --lossy are held to their bound, and the worst error is printed.
+The last lines say what the output lacks of the inputs: read them before you
+delete anything.
 
-The exit status is 0 if they are the same, 1 if they differ, and 2 for trouble.`,
+The exit status is 0 if all that the output holds is right, whatever it lacks,
+1 if something differs, and 2 for trouble.`,
 		Example: "  root2h5 verify run7.root run7.h5",
-		Args:    arguments(1, math.MaxInt, "ROOT files and their conversion, or the conversion alone"),
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usageError(command, "verify takes ROOT files and then their conversion, or the conversion alone")
+			}
+			return nil
+		},
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			inputs, output := args[:len(args)-1:len(args)-1], args[len(args)-1]
 			if len(inputs) > 0 || list != "" {
@@ -42,16 +46,10 @@ The exit status is 0 if they are the same, 1 if they differ, and 2 for trouble.`
 			if summary == nil || err != nil {
 				return err
 			}
-			verdict := fmt.Sprintf("%s holds the same values as %s", summary.Output, inputsOf(summary))
-			if slices.ContainsFunc(summary.Trees, func(t convert.TreeSummary) bool { return len(t.Lossy) > 0 }) {
-				verdict += ", within the recorded bounds"
-			}
-			if len(inputs) == 0 {
-				verdict = summary.Output + " matches its checksums"
-			}
-			return printSummary(command.OutOrStdout(), summary, verdict)
+			return printVerdict(command.OutOrStdout(), summary, len(inputs) > 0)
 		},
 	}
+	command.Flags().SortFlags = false
 	addListFlag(command.Flags(), &list)
 	addResourceFlags(command.Flags(), &resources)
 	return command

@@ -2,16 +2,39 @@
 package legible
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
 // Text escapes whatever could move the cursor, or hide or fake a line.
 func Text(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
-		return text
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if strconv.IsGraphic(r) && r != utf8.RuneError {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteToGraphic(text[:size]), `"`))
+		}
+		text = text[size:]
 	}
-	quoted := strconv.QuoteToGraphic(text)
-	return quoted[1 : len(quoted)-1]
+	return out.String()
+}
+
+// JSON escapes those of such characters that package json leaves in its strings. The values stay the same.
+func JSON(encoded string) string {
+	var out strings.Builder
+	for _, r := range encoded {
+		if r == '\n' || strconv.IsGraphic(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.String()
 }

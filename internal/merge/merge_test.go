@@ -17,7 +17,7 @@ type values = []any
 
 // adapted returns the JSON of each product's rows.
 func adapted(source events.Source, products ...schema.Product) (rows []string, err error) {
-	view, err := merge.Adapt(source, products)
+	view, err := merge.Adapt(source, products, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -10,13 +10,14 @@ import (
 )
 
 // Adapt returns a view of a source that has the given products, whose types [schema.Merge] has made from its own.
-// A product that the source lacks is filled: with false, 0, NaN, null or an empty list. A list whose counter,
-// or else whose prefix, is that of one that the source has gets that one's lengths, so that a collection stays aligned.
-func Adapt(source events.Source, products []schema.Product) (events.Source, error) {
+// A product that the source lacks is filled: with false, 0, NaN, null or an empty list, unless it has a filler.
+// A list whose counter, or else whose prefix, is that of one that the source has gets that one's lengths, so that a
+// collection stays aligned.
+func Adapt(source events.Source, products []schema.Product, fillers map[int]Filler) (events.Source, error) {
 	own := source.Schema()
 	tree := *own
 	tree.Products = slices.Clone(products)
-	a := &adapted{source: source, tree: &tree, from: schema.MatchProducts(&tree, own)}
+	a := &adapted{source: source, tree: &tree, fillers: fillers, from: schema.MatchProducts(&tree, own)}
 	a.converters = make([]converter, len(products))
 	for i, j := range a.from {
 		p := &tree.Products[i]
@@ -64,6 +65,7 @@ type adapted struct {
 	converters []converter
 	// siblings has, for each list that the source lacks, the product whose lengths it takes, or -1.
 	siblings []int
+	fillers  map[int]Filler
 }
 
 func (a *adapted) Schema() *schema.Tree { return a.tree }
@@ -120,11 +122,11 @@ func (r *reader) Read(b *events.Batch) error {
 	for i, p := range r.products {
 		switch column := &b.Columns[i]; {
 		case r.places[i] < 0:
-			fill(column, int(b.Len()))
+			r.fillers[p].fill(column, int(b.Len()))
 		case r.from[p] < 0:
 			lengths := &r.batch.Columns[r.places[i]]
 			copy(column.GrowEnds(len(lengths.Ends)), lengths.Ends)
-			fill(column.Items(), int(lengths.Total()))
+			r.fillers[p].fill(column.Items(), int(lengths.Total()))
 		}
 	}
 	for i, p := range r.products {

@@ -13,9 +13,16 @@ import (
 // nan is the same number whether or not it has been through a float32, which math.NaN is not.
 var nan = math.Float64frombits(0x7ff8 << 48)
 
+// Filler has, for some kinds of number, the bytes of one that is to stand for nothing in place of NaN or 0.
+type Filler map[schema.Kind]string
+
 // fill appends n values that stand for nothing.
-func fill(c *events.Column, n int) {
-	switch t := c.Type; {
+func (f Filler) fill(c *events.Column, n int) {
+	switch t, number := c.Type, f[c.Type.Kind]; {
+	case number != "":
+		for place := range slices.Chunk(c.Grow(n*t.Width()), len(number)) {
+			copy(place, number)
+		}
 	case t.Kind.IsFloat():
 		for range n * t.Count() {
 			putFloat(c, nan)
@@ -29,7 +36,7 @@ func fill(c *events.Column, n int) {
 		}
 	case t.Kind == schema.Record:
 		for i := range c.Children {
-			fill(&c.Children[i], n)
+			f.fill(&c.Children[i], n)
 		}
 	default:
 		for range n {
@@ -135,7 +142,7 @@ func convertPlaceholder(dst, src *events.Column, n int) *misfit {
 	if row := slices.IndexFunc(src.Ends, func(end int64) bool { return end > 0 }); row >= 0 {
 		return &misfit{row, "a list has items without the members that they have in other files"}
 	}
-	fill(dst, n)
+	Filler(nil).fill(dst, n)
 	return nil
 }
 
@@ -150,7 +157,7 @@ func (c conversion) records(to, from *schema.Type) converter {
 	return func(dst, src *events.Column, n int) *misfit {
 		for i, j := range sources {
 			if j < 0 {
-				fill(&dst.Children[i], n) // a table with no objects
+				Filler(nil).fill(&dst.Children[i], n) // a table with no objects
 			} else if bad := members[i](&dst.Children[i], &src.Children[j], n); bad != nil {
 				return bad
 			}

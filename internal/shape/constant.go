@@ -47,7 +47,7 @@ func parseConstant(text string) (schema.Kind, []byte, error) {
 		if tooLarge && kind == schema.Float64 {
 			break // an integer is never rounded
 		}
-		value, err := parseNumber(text, kind)
+		value, err := ParseNumber(text, kind)
 		if err == nil {
 			return kind, value, nil
 		}
@@ -59,8 +59,8 @@ func parseConstant(text string) (schema.Kind, []byte, error) {
 	return schema.String, []byte(text), nil
 }
 
-// parseNumber returns the bytes of a decimal number as a column holds them, if it fits its kind.
-func parseNumber(text string, kind schema.Kind) ([]byte, error) {
+// ParseNumber returns the bytes of a decimal number as a column holds them, if it fits its kind.
+func ParseNumber(text string, kind schema.Kind) ([]byte, error) {
 	var bits uint64
 	var err error
 	switch size := 8 * kind.Size(); {

@@ -162,19 +162,19 @@ func TestFilterKeepsTheRowsThatPassAndReadsNoOtherBasket(t *testing.T) {
 	})
 }
 
-func TestMasksOfPartsJoin(t *testing.T) {
+func encoded(t tester, mask *shape.Mask) []byte {
+	data, err := mask.MarshalBinary()
+	require.NoError(t, err)
+	return data
+}
+
+func TestMasksSurviveEncoding(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		keep, kept := drawKeep(t, 10000)
-		bounds := rapid.SliceOfN(rapid.Int64Range(0, 10100), 2, 5).Draw(t, "bounds")
-		slices.Sort(bounds)
-		var parts [][]byte
-		for i, end := range bounds[1:] {
-			parts = append(parts, maskOf(t, keep, events.Range{Start: bounds[i], End: end}).Encode())
-		}
-		mask, err := shape.JoinMasks(parts...)
-		require.NoError(t, err)
-		first, end := bounds[0], bounds[len(bounds)-1]
-		require.Equal(t, events.Range{Start: min(first, 10000), End: min(end, 10000)}, mask.Entries())
+		first := rapid.Int64Range(0, 10100).Draw(t, "first")
+		end := rapid.Int64Range(first, 10100).Draw(t, "end")
+		var mask shape.Mask
+		require.NoError(t, mask.UnmarshalBinary(encoded(t, maskOf(t, keep, events.Range{Start: first, End: end}))))
 
 		kept = slices.DeleteFunc(kept, func(entry int64) bool { return entry < first || entry >= end })
 		require.EqualValues(t, len(kept), mask.Kept())
@@ -186,26 +186,17 @@ func TestMasksOfPartsJoin(t *testing.T) {
 	})
 }
 
-func TestMasksWithAGapDoNotJoin(t *testing.T) {
-	keep := make([]bool, 9)
-	_, err := shape.JoinMasks(maskOf(t, keep, events.Range{End: 3}).Encode(), maskOf(t, keep, events.Range{Start: 4, End: 9}).Encode())
-	assert.EqualError(t, err, "mask 1 starts at entry 4, and those before it end at 3")
-}
-
-func FuzzJoinMasks(f *testing.F) {
-	keep := slices.Repeat([]bool{true, false, true}, 40)
-	f.Add(maskOf(f, keep, events.Range{Start: 3, End: 70}).Encode(), maskOf(f, keep, events.Range{Start: 70, End: 99}).Encode())
-	f.Fuzz(func(t *testing.T, a, b []byte) {
-		mask, err := shape.JoinMasks(a, b)
-		if err != nil {
+func FuzzUnmarshalMask(f *testing.F) {
+	f.Add(encoded(f, maskOf(f, slices.Repeat([]bool{true, false, true}, 40), events.Range{Start: 3, End: 70})))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var mask shape.Mask
+		if mask.UnmarshalBinary(data) != nil {
 			return
 		}
 		for rank := range mask.Kept() {
 			require.Equal(t, rank, mask.Rank(mask.Select(rank)))
 		}
-		again, err := shape.JoinMasks(mask.Encode())
-		require.NoError(t, err)
-		require.Equal(t, mask, again)
+		require.Equal(t, data, encoded(t, &mask))
 	})
 }
 

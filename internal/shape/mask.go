@@ -12,9 +12,10 @@ import (
 )
 
 // Mask says which of some entries are kept, in one bit for each. Once made, it is safe for concurrent use.
+// The zero value keeps none.
 type Mask struct {
 	entries events.Range
-	// words starts at the multiple of 64 that is, or comes before, the first entry. So masks join word by word.
+	// words starts at the multiple of 64 that is, or comes before, the first entry.
 	words []uint64
 	// before counts the kept entries before each block of words, and then all of them.
 	before []int64
@@ -60,11 +61,13 @@ func ones(words []uint64) (n int64) {
 	return n
 }
 
-// Entries returns the entries that were tested. No other is kept.
-func (m *Mask) Entries() events.Range { return m.entries }
-
 // Kept returns how many entries are kept.
-func (m *Mask) Kept() int64 { return m.before[len(m.before)-1] }
+func (m *Mask) Kept() int64 {
+	if len(m.before) == 0 {
+		return 0
+	}
+	return m.before[len(m.before)-1]
+}
 
 // Rank returns how many kept entries come before an entry.
 func (m *Mask) Rank(entry int64) int64 {
@@ -112,51 +115,36 @@ func (m *Mask) next(wanted uint64, from, limit int64) int64 {
 
 const maskHeader = 16
 
-// Encode returns the mask as [JoinMasks] takes it: the first entry, the end and the words, each in 8 bytes.
-func (m *Mask) Encode() []byte {
+// MarshalBinary lets a mask be sent to other ranks: its first entry, its end and its words, each in 8 bytes.
+func (m *Mask) MarshalBinary() ([]byte, error) {
 	le := binary.LittleEndian
 	data := make([]byte, 0, maskHeader+8*len(m.words))
 	data = le.AppendUint64(le.AppendUint64(data, uint64(m.entries.Start)), uint64(m.entries.End))
 	for _, w := range m.words {
 		data = le.AppendUint64(data, w)
 	}
-	return data
+	return data, nil
 }
 
-// JoinMasks makes one mask of encoded parts. Each that has entries starts where the one before it ends.
-func JoinMasks(parts ...[]byte) (*Mask, error) {
-	var all events.Range
-	ranges := make([]events.Range, len(parts))
-	for i, part := range parts {
-		entries, err := entriesOf(part)
-		switch ranges[i] = entries; {
-		case err != nil:
-			return nil, fmt.Errorf("mask %d: %w", i, err)
-		case all.Len() == 0:
-			all = entries
-		case entries.Start == all.End:
-			all.End = entries.End
-		case entries.Len() > 0:
-			return nil, fmt.Errorf("mask %d starts at entry %d, and those before it end at %d", i, entries.Start, all.End)
-		}
+// UnmarshalBinary sets the mask from what MarshalBinary gave.
+func (m *Mask) UnmarshalBinary(data []byte) error {
+	entries, err := entriesOf(data)
+	if err != nil {
+		return err
 	}
-	m := newMask(all)
-	for i, entries := range ranges {
-		if entries.Len() > 0 {
-			words := m.words[(entries.Start-m.base())>>6:]
-			for j := range wordsFor(entries) {
-				words[j] |= binary.LittleEndian.Uint64(parts[i][maskHeader+8*j:])
-			}
-		}
+	*m = *newMask(entries)
+	for i := range m.words {
+		m.words[i] = binary.LittleEndian.Uint64(data[maskHeader+8*i:])
 	}
-	return m.index(), nil
+	m.index()
+	return nil
 }
 
 // entriesOf checks an encoded mask.
 func entriesOf(data []byte) (events.Range, error) {
 	const mostEntries = 1 << 62
 	if len(data) < maskHeader {
-		return events.Range{}, errors.New("it is cut short")
+		return events.Range{}, errors.New("the mask is cut short")
 	}
 	le := binary.LittleEndian
 	start, end, words := le.Uint64(data), le.Uint64(data[8:]), data[maskHeader:]
@@ -165,7 +153,7 @@ func entriesOf(data []byte) (events.Range, error) {
 		return entries, fmt.Errorf("%d bytes cannot hold entries %d to %d", len(words), start, end)
 	}
 	if len(words) > 0 && (le.Uint64(words)&(1<<(start&63)-1) != 0 || le.Uint64(words[len(words)-8:])>>((end-1)&63)>>1 != 0) {
-		return entries, errors.New("it keeps entries outside its range")
+		return entries, errors.New("the mask keeps entries outside its range")
 	}
 	return entries, nil
 }

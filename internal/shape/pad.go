@@ -129,7 +129,7 @@ func setFill(c *events.Column, fill string) (err error) {
 		if fill == "" && kind.IsFloat() {
 			fill = "nan"
 		}
-		if c.Data, err = parseNumber(cmp.Or(fill, "0"), kind); err != nil {
+		if c.Data, err = ParseNumber(cmp.Or(fill, "0"), kind); err != nil {
 			return fmt.Errorf("the fill value %q does not fit %v", fill, kind)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"go-hep.org/x/hep/groot/rbase"
 	"go-hep.org/x/hep/groot/rbytes"
+	"go-hep.org/x/hep/groot/riofs"
 	"go-hep.org/x/hep/groot/rtree"
 )
 
@@ -29,6 +30,15 @@ func field[T any](pointer any, path ...string) *T {
 		v = v.FieldByName(name)
 	}
 	return reflect.NewAt(v.Type(), unsafe.Pointer(v.UnsafeAddr())).Interface().(*T)
+}
+
+// withName replaces the name that a new file stores, which go-hep takes from its path.
+func withName(name string) riofs.FileOption {
+	return func(f *riofs.File) error {
+		*field[string](f, "id") = name
+		field[rbase.Named](f, "dir", "dir", "named").SetName(name)
+		return nil
+	}
 }
 
 func takeControl(written rtree.Branch, b *branch) controls {

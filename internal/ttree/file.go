@@ -18,10 +18,10 @@ type File struct {
 	directories map[string]riofs.Directory
 }
 
-// Create starts a file, in place of any at the path. It must be closed.
-func Create(path string) (_ *File, err error) {
+// Create starts a file, in place of any at the path, that calls itself by a name. It must be closed.
+func Create(path, name string) (_ *File, err error) {
 	defer catch(&err)
-	file, err := riofs.Create(path, riofs.WithZlib(1))
+	file, err := riofs.Create(path, riofs.WithZlib(1), withName(name))
 	if err != nil {
 		return nil, err
 	}

@@ -69,7 +69,7 @@ func roundTrip(t *testing.T, source *table, memory int64) (added []string, path 
 	plan, err := ttree.NewPlan(t.Context(), source, options)
 	require.NoError(t, err)
 	path = filepath.Join(t.TempDir(), "out.root")
-	file, err := ttree.Create(path)
+	file, err := ttree.Create(path, "out.root")
 	require.NoError(t, err)
 	require.NoError(t, file.Write(t.Context(), plan, options))
 	require.NoError(t, file.Close())

@@ -1,0 +1,70 @@
+package convert_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/oracle"
+)
+
+func filling(keep string, fill ...string) convert.Options {
+	return convert.Options{
+		Selection: convert.Selection{Keep: []string{keep}}, Missing: convert.MissingFill, Shaping: convert.Shaping{Fill: fill},
+	}
+}
+
+func TestFillReachesWhatAnInputLacks(t *testing.T) {
+	options := filling("Jet_*,HLT_*", "1")
+	output, _ := merged(t, options, older, newer)
+	oracle.Python(t, recordInPython+`
+same(e["Jet_tagger/flattened_data"][:11], [1] * 9 + [0.5, 0.5])
+same(e["HLT_New"], [False] * 10 + [True] * 6)
+`, output)
+
+	options.Pad, options.Fill = []string{"Jet_*=2"}, []string{"Jet_tagger=-7", "HLT_New=true"}
+	output, _ = merged(t, options, older, newer)
+	oracle.Python(t, recordInPython+`
+same(e["Jet_tagger"][8:12], [[-7, -7], [-7, -7], [-7, -7], [0.5, -7]])
+same(e["Jet_pt"][1], [1, numpy.nan])
+same(e["HLT_New"], [True] * 16)
+`, output)
+
+	assert.Contains(t, refusal(t, filling("Jet_*", "Jet_taggr=1"), older, newer), "did you mean Jet_tagger")
+	assert.Contains(t, refusal(t, filling("Jet_*", "Jet_muonIdx=0.5"), older, newer), "is not a number that any")
+	assert.Contains(t, refusal(t, filling("Jet_*", "none"), older, newer), "is not a number that any")
+}
+
+func TestAppendsKeepWhatWasFilledIn(t *testing.T) {
+	inputs := append(copies(t, newer, 2), copies(t, older, 4)[2:]...)
+	output, _ := merged(t, filling("event"), inputs[0])
+	for i, options := range []convert.Options{filling("event,nJet,Jet_*,filterBits", "99999"), filling("*t,Jet_*", "5"), filling("event,Jet_pt", "6")} {
+		options.Append, options.Drop = true, []string{"misfit"}
+		_, err := convert.Convert(t.Context(), inputs[i+1:i+2], output, options)
+		require.NoError(t, err)
+		_, err = convert.Verify(t.Context(), inputs[:i+2], output, convert.Resources{})
+		require.NoError(t, err)
+	}
+	oracle.Python(t, recordInPython+`
+same(e["filterBits"], [99999] * 6 + [6] * 6 + [5] * 10 + [6] * 10)
+same(e["nJet"][:8], [0] * 7 + [1])
+same(e["Jet_tagger/flattened_data"][6:], [5] * 9 + [6] * 9)
+`, output)
+}
+
+func TestAnAppendWidensWhatWasFilledIn(t *testing.T) {
+	// filterBits is an int32 in the older files, which cannot hold the value, and a uint64 in the newer.
+	inputs := append(copies(t, older, 2), newer)
+	output, _ := merged(t, filling("event"), inputs[0])
+	for _, input := range inputs[1:] {
+		options := filling("event,filterBits", "5000000000")
+		options.Append = true
+		_, err := convert.Convert(t.Context(), []string{input}, output, options)
+		require.NoError(t, err)
+	}
+	_, err := convert.Verify(t.Context(), inputs, output, convert.Resources{})
+	require.NoError(t, err)
+	oracle.Python(t, recordInPython+`same(e["filterBits"], [0] * 10 + [6] * 16)`, output)
+}
