@@ -40,7 +40,7 @@ func deflate(data []byte, level, planes int) []byte {
 }
 
 // deflater appends runs of deflate blocks to one stream. Each run ends on a byte boundary
-// and refers to nothing before it, so runs from different coders can follow each other.
+// and a coder refers to nothing before its own, so runs from different coders can follow each other.
 type deflater struct {
 	out     []byte
 	coders  [flate.BestCompression - flate.HuffmanOnly + 1]*flate.Writer // by level, made when first needed
@@ -74,8 +74,14 @@ func (d *deflater) code(data []byte, level int) {
 func (d *deflater) store(data []byte) {
 	for len(data) > 0 {
 		n := min(len(data), math.MaxUint16)
-		append16(append16(append(d.grow(5)[:0], 0), n), ^n)
-		copy(d.grow(n), data)
+		d.grow(1)[0] = 0
+		d.storeBody(data[:n])
 		data = data[n:]
 	}
+}
+
+// storeBody appends what follows the first bits of a stored block.
+func (d *deflater) storeBody(data []byte) {
+	append16(append16(d.grow(4)[:0], len(data)), ^len(data))
+	copy(d.grow(len(data)), data)
 }

@@ -104,6 +104,21 @@ func TestAnyPlanesInflate(t *testing.T) {
 	})
 }
 
+func TestEqualPlanesAreCodedOnce(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	noise := sequence(longestReach, func(int) byte { return byte(r.Uint32()) })
+	sizes := []int{longestMatch, 2 * longestMatch, longestReach}
+	for edge := 384; edge < longestReach; edge *= 2 { // where the distance gets another code
+		sizes = append(sizes, edge, edge+1, edge/3*4-1, edge/3*4)
+	}
+	for _, size := range sizes {
+		data := bytes.Repeat(noise[:size], 4)
+		coded := deflate(data, 1, 4)
+		require.Less(t, len(coded), size+size/16+3*(longestMatch+16))
+		require.True(t, bytes.Equal(data, must(io.ReadAll(must(zlib.NewReader(bytes.NewReader(coded)))))), size)
+	}
+}
+
 func discardingDataset(spec DatasetSpec) *DatasetWriter {
 	return must(NewWriter(writerFunc(func(b []byte) int { return len(b) })).Root().CreateDataset("d", spec))
 }

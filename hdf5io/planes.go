@@ -28,11 +28,14 @@ func (d *deflater) codePlanes(data []byte, planeSize int) {
 	for plane := range slices.Chunk(data[:varied], planeSize) {
 		start := len(d.out)
 		// The upper planes of small signed integers are alike.
-		if bytes.Equal(plane, previous) {
+		switch {
+		case !bytes.Equal(plane, previous):
+			d.codePlane(plane)
+		case longestMatch <= planeSize && planeSize <= longestReach && repeatSize(planeSize) < codedSize:
+			d.repeat(plane)
+		default:
 			d.grow(codedSize)
 			copy(d.out[start:], d.out[start-codedSize:start])
-		} else {
-			d.codePlane(plane)
 		}
 		previous, codedSize = plane, len(d.out)-start
 	}

@@ -20,7 +20,7 @@ const (
 	shortMatchLevel = 6
 
 	// These were fitted to columns of physics data.
-	noiseBits     = 7.8  // a byte that holds more is not worth coding
+	noiseBits     = 7.0  // a byte that holds more is not worth the time to decode it
 	matchBits     = 12.0 // what a match costs
 	leastGainBits = 0.25 // what matches must save on each byte to repay the search
 )

@@ -18,7 +18,7 @@ type zstdEncoder struct {
 	coder *zstd.Encoder
 }
 
-// zstdEncoders has a pool for each of the encoder's four speeds.
+// zstdEncoders has a pool for four of the encoder's speeds. A fifth is up to 40 times as slow again.
 var zstdEncoders = [...]sync.Pool{
 	zstd.SpeedFastest:           {New: func() any { return newZstdEncoder(zstd.SpeedFastest) }},
 	zstd.SpeedDefault:           {New: func() any { return newZstdEncoder(zstd.SpeedDefault) }},
@@ -39,7 +39,7 @@ func newZstdEncoder(speed zstd.EncoderLevel) *zstdEncoder {
 // If the data is shuffled, planes is the number of its byte planes, and else 0.
 func compressZstd(data []byte, level, planes int) []byte {
 	const smallestPlane = 512
-	encoders := &zstdEncoders[zstd.EncoderLevelFromZstd(level)]
+	encoders := &zstdEncoders[min(zstd.EncoderLevelFromZstd(level), zstd.SpeedBestCompression)]
 	e := encoders.Get().(*zstdEncoder)
 	defer encoders.Put(e)
 	e.mu.Lock()

@@ -67,7 +67,7 @@ type Options struct {
 	// If so, ZFP leaves the partial chunks until they are full. If not, they are lossless once they get more rows.
 	WillContinue func() bool
 	// ChunkBytes is the size of a chunk before compression, rounded down to whole rows but to at least one.
-	// With 0 it is 256 KiB, or as little as 4 KiB if that is what OpenChunkBytes allows.
+	// With 0 it is 128 KiB, or as little as 4 KiB if that is what OpenChunkBytes allows.
 	ChunkBytes int64
 	// OpenChunkBytes is the memory for the partly filled chunks of one tree; 0 means 64 MiB.
 	OpenChunkBytes int64
@@ -94,7 +94,9 @@ func (o Options) chunkBytes(datasets int) int64 {
 	if o.Layout == Products {
 		share -= checksumChunk // a product's row checksums have an open chunk too
 	}
-	return columnar.BlockBytes(share)
+	// The byte planes of 4-byte numbers are then near enough for deflate to repeat one.
+	const largest = 128 << 10
+	return columnar.BlockBytes(min(share, largest))
 }
 
 func (o Options) filters() hdf5io.Filters {

@@ -37,7 +37,7 @@ func wide(products int, entries ...any) *eventstest.Source {
 
 func TestChunkSize(t *testing.T) {
 	for want, options := range map[int64]layout.Options{
-		256 << 10: {},
+		128 << 10: {},
 		64 << 10:  {OpenChunkBytes: 1 << 20},
 		4 << 10:   {OpenChunkBytes: 1},
 		1000:      {OpenChunkBytes: 1, ChunkBytes: 1000},

@@ -95,7 +95,7 @@ func addFormatFlags(flags *pflag.FlagSet, o *convert.Options) {
 	flags.Var(compressFlag(&o.Compression), "compress", "deflate[:LEVEL] (h5py's gzip), none, or, for readers with hdf5plugin, zstd[:LEVEL] or lz4")
 	flags.StringArrayVar(&o.Lossy, "lossy", nil,
 		"give up precision: `GLOB=LOSS`, with bits:N, zfp:accuracy=E, zfp:precision=N, zfp:rate=R or zfp:reversible")
-	flags.Var(sizeFlag(&o.Chunk, 1, 1<<30), "chunk", "size of a chunk before compression (default: up to 256 KiB, as --memory allows)")
+	flags.Var(sizeFlag(&o.Chunk, 1, 1<<30), "chunk", "size of a chunk before compression (default: up to 128 KiB, as --memory allows)")
 }
 
 func chooseOutput(command *cobra.Command, output string, inputs []string, store convert.Store) (string, error) {

@@ -1,6 +1,10 @@
 package bench
 
 import (
+	"cmp"
+	"errors"
+	"flag"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -153,6 +157,9 @@ func writeROOT(b *testing.B, path string, all []nano) {
 		event = all[i]
 		_, err = w.Write()
 	}
+	if errors.Is(err, io.ErrShortWrite) {
+		b.Skip("go-hep cannot write these events with this klauspost/compress: see bench/library.sh")
+	}
 	require.NoError(b, err)
 	require.NoError(b, w.Close())
 	require.NoError(b, f.Close())
@@ -174,6 +181,8 @@ func readROOT(b *testing.B, path string) (digest float64) {
 	}))
 	return digest
 }
+
+var keptFiles = flag.String("files", "", "where BenchmarkEvents keeps its files, and uses those it finds")
 
 func report(b *testing.B, path string) {
 	info, err := os.Stat(path)
@@ -201,8 +210,10 @@ func BenchmarkEvents(b *testing.B) {
 	}
 	for _, l := range libraries {
 		b.Run(l.name, func(b *testing.B) {
-			path := filepath.Join(b.TempDir(), "events")
-			l.write(b, path, sample())
+			path := filepath.Join(cmp.Or(*keptFiles, b.TempDir()), l.name)
+			if _, err := os.Stat(path); err != nil {
+				l.write(b, path, sample())
+			}
 			for b.Loop() {
 				require.Equal(b, want, l.read(b, path))
 			}

@@ -87,12 +87,8 @@ func (o *offsetReader) read(c *events.Column, rows events.Range) (items events.R
 	items.End = items.Start
 	rising := items.Start >= 0
 	err = o.blocks.read(rows, func(data []byte) {
-		ends := c.GrowEnds(len(data) / offsetSize)
-		for i := range ends {
-			end := int64(binary.LittleEndian.Uint64(data[i*offsetSize:]))
-			rising = rising && end >= items.End
-			ends[i], items.End = end-items.Start, end
-		}
+		last, ok := rebase(c.GrowEnds(len(data)/offsetSize), data, items.Start, items.End)
+		items.End, rising = last, rising && ok
 	})
 	if err != nil {
 		return items, err
@@ -106,6 +102,18 @@ func (o *offsetReader) read(c *events.Column, rows events.Range) (items events.R
 		copy(o.ends, c.Ends)
 	}
 	return items, nil
+}
+
+// rebase fills ends with stored offsets less a base. It returns the last offset, and whether none is under the one before.
+func rebase(ends []int64, stored []byte, base, last int64) (int64, bool) {
+	for i := range ends {
+		end := int64(binary.LittleEndian.Uint64(stored[i*offsetSize:]))
+		if end < last {
+			return last, false
+		}
+		ends[i], last = end-base, end
+	}
+	return last, true
 }
 
 // before returns the offset at which a row's items start.

@@ -67,9 +67,8 @@ func unwrap(dst, src []byte) error {
 }
 
 type decoder struct {
-	// flate has a loop for each of a few reader types. That for bytes.Reader is the quickest,
-	// and takes no byte from beyond the stream.
-	input bytes.Reader
+	// flate decodes from a bytes.Buffer in place, where it would copy from any other reader.
+	input bytes.Buffer
 	flate io.Reader
 	extra [1]byte
 }
@@ -83,10 +82,10 @@ var decoders = sync.Pool{New: func() any {
 // inflate fills dst and returns the part of src that follows the stream.
 func inflate(dst, src []byte) ([]byte, error) {
 	d := decoders.Get().(*decoder)
-	d.input.Reset(src)
+	d.input = *bytes.NewBuffer(src)
 	err := d.fill(dst)
 	rest := src[len(src)-d.input.Len():]
-	d.input.Reset(nil)
+	d.input = bytes.Buffer{}
 	decoders.Put(d)
 	return rest, err
 }
