@@ -77,6 +77,8 @@ func TestRedact(t *testing.T) {
 		"http://me:p@ss@host?x":                      "http://host",
 		"http://me:pa/ss@host/f":                     "http://...",
 		"http://me:pa?ss@host/f":                     "http://...",
+		"HTTP:/me:pw@host/f":                         "http://...",
+		"c:/what?.root":                              "c:/what?.root",
 		"http://":                                    "http://...",
 		"what?.root":                                 "what?.root",
 		"dir/http://x?y":                             "dir/http://x?y",

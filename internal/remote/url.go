@@ -8,10 +8,12 @@ import (
 
 var schemes = []string{"root", "xroot", "http", "https"}
 
-// IsURL reports whether name is for [Open] rather than a local path. One of an unknown scheme holds secrets too.
+// IsURL reports whether name is for [Open] rather than a local path. One of an unknown scheme holds secrets too,
+// and so does one that has lost a slash by being cleaned as a path.
 func IsURL(name string) bool {
-	scheme, _, found := strings.Cut(name, "://")
-	return found && !strings.ContainsAny(scheme, `/\`)
+	scheme, rest, found := strings.Cut(name, ":/")
+	return found && !strings.ContainsAny(scheme, `/\`) &&
+		(strings.HasPrefix(rest, "/") || slices.Contains(schemes, strings.ToLower(scheme)))
 }
 
 // Redact returns a URL without its user, password, query and fragment, and any other name unchanged.
@@ -27,6 +29,24 @@ func Redact(name string) string {
 	return l.scheme + "://" + l.server.Host + l.path
 }
 
+// RedactArguments takes the credentials of the URLs on a command line out of a message.
+// One that was taken for a command, or for the value of a flag, is quoted by code that knows nothing of URLs.
+func RedactArguments(message string, args []string) string {
+	var whole, logins []string // pairs of what to replace and with what
+	for _, arg := range args {
+		if flag, value, _ := strings.Cut(arg, "="); strings.HasPrefix(flag, "-") {
+			arg = value
+		}
+		if IsURL(arg) {
+			whole = append(whole, arg, Redact(arg))
+		}
+		if l, ok := parseLocation(arg); ok && strings.Contains(l.server.User.String(), ":") {
+			logins = append(logins, l.server.User.String(), "...")
+		}
+	}
+	return strings.NewReplacer(append(whole, logins...)...).Replace(message)
+}
+
 // location is a URL in parts. Path and query are as written, since XRootD has no percent-encoding.
 type location struct {
 	scheme      string
@@ -35,22 +55,23 @@ type location struct {
 }
 
 func parseLocation(name string) (l location, ok bool) {
-	scheme, rest, _ := strings.Cut(name, "://")
+	scheme, rest, _ := strings.Cut(name, ":/")
 	l.scheme = strings.ToLower(scheme)
+	rest, hasServer := strings.CutPrefix(rest, "/")
 	rest, _, _ = strings.Cut(rest, "#")
 	rest, l.query, _ = strings.Cut(rest, "?")
 	authority, _, _ := strings.Cut(rest, "/")
 	l.path = rest[len(authority):]
 	server, err := url.Parse(l.scheme + "://" + authority)
 	l.server = server
-	return l, err == nil && server.Hostname() != ""
+	return l, hasServer && err == nil && server.Hostname() != ""
 }
 
 // secrets lists what a server might repeat in a message. Short strings would match ordinary words.
 func (l location) secrets() []string {
 	const shortest = 6
 	password, _ := l.server.User.Password()
-	secrets := []string{password}
+	secrets := []string{password, l.server.User.Username()}
 	for parameter := range strings.SplitSeq(l.query, "&") {
 		value := parameter[strings.IndexByte(parameter, '=')+1:]
 		decoded, _ := url.QueryUnescape(value)
