@@ -218,8 +218,8 @@ func (s specimen) appendBasket(t testing.TB, data []byte, l *basketLocation) []b
 	return append(append(data, head...), body...)
 }
 
-// read reads the product afresh, as if nothing had been learned about it.
-func (u unpacked) read(t testing.TB, edits []byte) error {
+// open returns a tree of the product alone, about which nothing has been learned.
+func (u unpacked) open(t testing.TB, edits []byte) *ttree {
 	data := slices.Clone(u.data)
 	fuzzing.Edit(data[u.own.Start:u.own.End], edits)
 	tree := &ttree{
@@ -227,8 +227,10 @@ func (u unpacked) read(t testing.TB, edits []byte) error {
 		products: []*product{{branch: u.top}},
 	}
 	require.NoError(t, errors.Join(tree.compile(tree.products[0]), tree.publish()))
-	return readTree(t, tree)
+	return tree
 }
+
+func (u unpacked) read(t testing.TB, edits []byte) error { return readTree(t, u.open(t, edits)) }
 
 func FuzzBaskets(f *testing.F) {
 	var products []unpacked

@@ -119,3 +119,11 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestLongNamesWeighOnTheLimitOfMembers(t *testing.T) {
+	long := strings.Repeat("n", maxName-1)
+	fuzzing.LimitAllocation(t, 512<<20)
+	k := NewCompiler(NewCatalog(class("Twice", "Twice a"+long, "Twice b"+long)), new(Facts))
+	k.Object("Twice", "")
+	assert.InEpsilon(t, MaxMembers, k.Members(), 0.1)
+}
