@@ -55,16 +55,25 @@ same(e["Jet_tagger/flattened_data"][6:], [5] * 9 + [6] * 9)
 }
 
 func TestAnAppendWidensWhatWasFilledIn(t *testing.T) {
-	// filterBits is an int32 in the older files, which cannot hold the value, and a uint64 in the newer.
-	inputs := append(copies(t, older, 2), newer)
-	output, _ := merged(t, filling("event"), inputs[0])
-	for _, input := range inputs[1:] {
-		options := filling("event,filterBits", "5000000000")
+	dir := t.TempDir()
+	oracle.Awkward(t, `
+import sys, numpy, uproot
+for name, types in ("a", {}), ("b", {"x": "i2"}), ("c", {"x": "f4"}):
+    with uproot.recreate(f"{sys.argv[1]}/{name}.root") as file:
+        types["event"] = "i4"
+        file.mktree("Events", types).extend({branch: numpy.array([7], kind) for branch, kind in types.items()})
+`, dir)
+	inputs := []string{dir + "/a.root", dir + "/b.root", dir + "/c.root"}
+	// The first event is filled while x is an int16, which holds neither NaN nor 99999.
+	for _, options := range []convert.Options{filling("*"), filling("*", "99999")} {
+		output, _ := merged(t, options, inputs[0])
 		options.Append = true
-		_, err := convert.Convert(t.Context(), []string{input}, output, options)
+		for _, input := range inputs[1:] {
+			_, err := convert.Convert(t.Context(), []string{input}, output, options)
+			require.NoError(t, err)
+		}
+		_, err := convert.Verify(t.Context(), inputs, output, convert.Resources{})
 		require.NoError(t, err)
+		oracle.Python(t, recordInPython+`same(e["x"], [0, 7, 7])`, output)
 	}
-	_, err := convert.Verify(t.Context(), inputs, output, convert.Resources{})
-	require.NoError(t, err)
-	oracle.Python(t, recordInPython+`same(e["filterBits"], [0] * 10 + [6] * 16)`, output)
 }
