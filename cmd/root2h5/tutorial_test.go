@@ -1,9 +1,9 @@
+//go:build unix
+
 package main
 
 import (
 	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -45,23 +45,12 @@ for path in sys.argv[1:]:
 `
 
 func TestTutorial(t *testing.T) {
-	python, dir := oracle.AwkwardPython(t), t.TempDir()
-	page, err := os.ReadFile("../../docs/tutorial.md")
-	require.NoError(t, err)
-	code := map[string]string{}
-	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+	python, code := oracle.AwkwardPython(t), map[string]string{}
+	for _, block := range codeBlock.FindAllStringSubmatch(readPage(t, "docs/tutorial.md"), -1) {
 		code[block[1]] += block[2]
 	}
-	self, err := os.Executable()
-	require.NoError(t, err)
-	fixtures, err := filepath.Abs(testdata)
-	require.NoError(t, err)
-	t.Chdir(dir)
-	require.NoError(t, os.Symlink(self, "root2h5"))
-	require.NoError(t, os.Symlink(fixtures, "testdata"))
+	enterWorkshop(t)
 	require.NoError(t, os.WriteFile("tutorial.py", []byte(code["python"]), 0o600))
-	t.Setenv("PATH", dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	t.Setenv("ROOT2H5_TEST_MAIN", "1")
 
 	oracle.Run(t, "sh", "-ec", code["sh"])
 	assert.Contains(t, oracle.Run(t, python, "tutorial.py"), "(16, 6, 4)")
