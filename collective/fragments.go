@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"example.org/root2h5/internal/message"
 	"example.org/root2h5/internal/pool"
 )
 
@@ -63,7 +64,7 @@ func (s *share) sendParcels(at places, owner int, datasets []int) error {
 }
 
 func (s *share) sendParcel(owner int, p parcel) error {
-	label, err := encode(p)
+	label, err := message.Encode(p)
 	if err != nil {
 		return err
 	}
@@ -71,16 +72,16 @@ func (s *share) sendParcel(owner int, p parcel) error {
 	for _, f := range p.Fragments {
 		size += f.Size
 	}
-	message := pool.Bytes.Get(int(size))
-	defer pool.Bytes.Put(message)
-	rest := message[copy(message, label):]
+	packed := pool.Bytes.Get(int(size))
+	defer pool.Bytes.Put(packed)
+	rest := packed[copy(packed, label):]
 	for _, f := range p.Fragments {
 		if err := s.spool.datasets[f.Dataset].read(0, rest[:f.Size]); err != nil {
 			return err
 		}
 		rest = rest[f.Size:]
 	}
-	return s.peers.Send(s.peers.ctx, owner, message)
+	return s.peers.Send(s.peers.ctx, owner, packed)
 }
 
 // receiveFragments returns, for each dataset, the rows that follow this rank's own in its last chunk, in pieces.

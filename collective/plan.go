@@ -3,6 +3,7 @@ package collective
 import (
 	"os"
 
+	"example.org/root2h5/internal/message"
 	"example.org/root2h5/layout"
 )
 
@@ -80,7 +81,7 @@ func (p *planner) place(rank int, r report) (err error) {
 		}
 	}
 	p.added.Add(r.Tally)
-	p.orders[rank].places, err = encode(at)
+	p.orders[rank].places, err = message.Encode(at)
 	return err
 }
 

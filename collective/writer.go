@@ -11,6 +11,7 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/message"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/mpi"
 	"example.org/root2h5/schema"
@@ -100,7 +101,7 @@ func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
 		own.Options = open.Options
 		own.Options.Serializer, own.Serializer = nil, open.Options.ChosenSerializer().Name()
 	}
-	agreed, err := broadcast(w.peers, own)
+	agreed, err := message.Broadcast(w.peers.ctx, w.peers, own)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +175,7 @@ func (w *Writer) complete() error {
 			return err
 		}
 	}
-	agreed, err := broadcast(w.peers, announcement{Complete: true})
+	agreed, err := message.Broadcast(w.peers.ctx, w.peers, announcement{Complete: true})
 	if err == nil && !agreed.Complete {
 		err = errors.New("the writer was closed while rank 0 adds another tree")
 	}

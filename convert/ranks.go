@@ -1,11 +1,10 @@
 package convert
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 
+	"example.org/root2h5/internal/message"
 	"example.org/root2h5/mpi"
 )
 
@@ -34,54 +33,15 @@ func pool[T any](ctx context.Context, t team, mine []T) ([]T, error) {
 	if t.size() == 1 {
 		return mine, nil
 	}
-	message, err := encode(mine)
-	if err != nil {
-		return nil, err
-	}
-	messages, err := t.comm.Gather(ctx, message)
-	if err != nil {
-		return nil, err
-	}
-	all, err := decode[T](messages...)
-	if err != nil {
-		return nil, err
-	}
-	return broadcast(ctx, t, all)
-}
-
-// broadcast gives every rank the values of rank 0.
-func broadcast[T any](ctx context.Context, t team, values []T) ([]T, error) {
-	if t.size() == 1 {
-		return values, nil
-	}
-	message, err := encode(values)
-	if err == nil {
-		message, err = t.comm.Broadcast(ctx, message)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return decode[T](message)
-}
-
-func encode[T any](values []T) ([]byte, error) {
-	if len(values) == 0 {
-		return nil, nil
-	}
-	var message bytes.Buffer
-	err := gob.NewEncoder(&message).Encode(values)
-	return message.Bytes(), err
-}
-
-func decode[T any](messages ...[]byte) (all []T, err error) {
-	for _, message := range messages {
-		var values []T
-		if len(message) > 0 {
-			err = errors.Join(err, gob.NewDecoder(bytes.NewReader(message)).Decode(&values))
-		}
+	var all []T
+	err := message.Gather(ctx, t.comm, mine, func(_ int, values []T) error {
 		all = append(all, values...)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	return message.Broadcast(ctx, t.comm, all)
 }
 
 // lead has rank 0 do something once all ranks have come this far, and has them wait until it is done.
