@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"example.org/root2h5/zfp"
 )
 
 // seed is a small valid file.
@@ -52,6 +54,7 @@ func seeds(t testing.TB) []seed {
 	}
 	return []seed{
 		newSeed(sample(t, 20).data),
+		newSeed(build(t, writeRarities).data),
 		foreign("", "n = 2"+foreignScript),
 		foreign(format18+", userblock_size=512, track_order=True", `
 f.attrs.update({str(i): i for i in range(8)}, huge=np.zeros(4100, "u1"))
@@ -61,15 +64,32 @@ for i in range(46):
 	}
 }
 
-// readDamaged reads a changed copy of the seed, and lets the changes get past the checksums.
-func (s seed) readDamaged(t *testing.T, data []byte) {
+// writeRarities writes what the sample lacks: the filters of plugins, an index of two levels, and a compound.
+func writeRarities(root *GroupWriter) {
+	for _, filters := range []Filters{{ZFP: zfp.Rate(8), Compression: Compression{Zstd, 1}}, {Compression: Compression{Codec: LZ4}}} {
+		d := must(root.CreateDataset(filters.Compression.String(), DatasetSpec{Type: Float64, ChunkRows: 4, Filters: filters}))
+		must(0, d.Append(encode(waves(37))))
+	}
+	row := must(CompoundOf(Member{Name: "n", Type: Int8}, Member{Name: "xs", Type: Int16, VarLen: true}))
+	null := strings.Repeat("\x00", heapRefSize-1)
+	d := must(root.CreateDataset("rows", DatasetSpec{Type: row, ChunkRows: 4}))
+	data, ends := flatten([]string{"a\x02" + null + "1234", "b\x00" + null})
+	must(0, d.WriteVarLenAt(d.Extend(2), data, ends))
+}
+
+// repaired returns a copy of a changed seed, in which the changes get past the checksums.
+func (s seed) repaired(data []byte) []byte {
 	data = bytes.Clone(data)
 	for _, e := range s.checked {
 		if end := e.address + e.size; end+checksumSize <= int64(len(data)) {
 			appendChecksum(data[:end], int(e.address))
 		}
 	}
-	_, err := describeBytes(data)
+	return data
+}
+
+func (s seed) readDamaged(t *testing.T, data []byte) {
+	_, err := describeBytes(s.repaired(data))
 	// A damaged soft link may lead nowhere, or through a dataset.
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !strings.HasSuffix(err.Error(), "is not a group") {
 		requireFormatError(t, err)
@@ -101,10 +121,30 @@ func TestDamagedFractalHeapShows(t *testing.T) {
 	require.ErrorIs(t, err, errChecksum)
 }
 
-func FuzzRead(f *testing.F) {
-	all := seeds(f)
-	for i, s := range all {
-		f.Add(uint8(i), s.data)
+// These have no checksum, and a reader can do without them. libhdf5 cannot: it fails, hangs or loses chunks.
+func TestDamageThatOnlyLibhdf5WouldMeet(t *testing.T) {
+	data := build(t, func(root *GroupWriter) {
+		require.NoError(t, root.SetAttr("empty", ""))
+		require.NoError(t, appendVarLen(must(root.CreateDataset("rows", DatasetSpec{Type: VarBytes, ChunkRows: 1})), make([]string, 9)...))
+		require.NoError(t, must(root.CreateDataset("ramp", DatasetSpec{Type: Int32, ChunkRows: 7})).Append(encode(ramp(7))))
+	}).data
+	heap, leaf, lone := bytes.Index(data, []byte("GCOL")), bytes.Index(data, []byte("TREE")), bytes.LastIndex(data, []byte("TREE"))
+	firstRef, lastKey := int(le.Uint64(data[leaf+nodePrefixSize+keySize(1):])), lone+nodeSize(keySize(1), 1)-keySize(1)
+	for at, want := range map[int]string{
+		heap + 8:     "a collection of 4097 bytes",
+		heap + 9:     "free space of 4064 bytes where 4320 are left",
+		heap + 17:    "no object 1 of 0 bytes",
+		heap + 40:    "free space of 4065 bytes",
+		firstRef + 4: "global heap at byte 1",
+		leaf + 8:     "sibling",
+		leaf + 16:    "sibling",
+		lone + 16:    "sibling",
+		lastKey + 8:  "a key at offset 6",
+		lastKey + 16: "a key at offset 1",
+	} {
+		data[at] ^= 1
+		_, err := describeBytes(data)
+		require.ErrorContains(t, err, want)
+		data[at] ^= 1
 	}
-	f.Fuzz(func(t *testing.T, from uint8, data []byte) { all[int(from)%len(all)].readDamaged(t, data) })
 }

@@ -31,8 +31,13 @@ func (t storedType) toLittleEndian(data []byte) {
 type typePrefix struct{ stored, version, qualifiers, size int }
 
 func decodeTypePrefix(c *cursor) typePrefix {
+	const newestVersion = 5
 	word := c.u32()
-	return typePrefix{stored: word & 15, version: word >> 4 & 15, qualifiers: word >> 8, size: c.u32()}
+	p := typePrefix{stored: word & 15, version: word >> 4 & 15, qualifiers: word >> 8, size: c.u32()}
+	if p.version < 1 || p.version > newestVersion {
+		c.fail(unsupported("datatype version %d", p.version))
+	}
+	return p
 }
 
 func decodeDatatype(c *cursor) storedType { return decodeTypePrefix(c).decode(c, 0) }

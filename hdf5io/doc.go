@@ -38,7 +38,7 @@
 // Damage gives an error that matches [ErrMalformed], as far as the format lets it show. Version 2 object headers
 // and dense storage have checksums, and so do chunks with deflate or Fletcher32. Older metadata, other data, the
 // chunk index and the bytes of variable-length elements have none: a damaged index can lose a chunk,
-// misplace it or skip a filter.
+// misplace it or skip a filter. Their structure is checked as far as libhdf5 relies on it.
 // [DatasetSpec].OnChunk lets a caller keep checksums of its own.
 //
 // Comments cite the HDF5 File Format Specification, version 3.0.

@@ -89,16 +89,22 @@ func (p pipeline) filters() Filters {
 	return f
 }
 
-func (p pipeline) encode() []byte {
+// filterNames has a name for each filter of a plugin. The format leaves it optional, but without one h5repack 1.10
+// writes past the end of the message, which it measures before it has loaded the plugin.
+var filterNames = map[int]string{filterLZ4: "lz4\x00", filterZFP: "zfp\x00", filterZstd: "zstd\x00"}
+
+func (p pipeline) encode() []byte { return p.encodeWith(filterNames) }
+
+func (p pipeline) encodeWith(names map[int]string) []byte {
 	// libhdf5 refuses to copy a variable-length dataset that has a mandatory filter.
 	const optional = 1
 	b := []byte{2, byte(len(p))}
 	for _, stage := range p {
 		if b = append16(b, stage.id); stage.id >= firstThirdPartyFilter {
-			b = append16(b, 0) // no name
+			b = append16(b, len(names[stage.id]))
 		}
 		values := stage.values()
-		b = append16(append16(b, optional), len(values))
+		b = append(append16(append16(b, optional), len(values)), names[stage.id]...)
 		for _, v := range values {
 			b = le.AppendUint32(b, v)
 		}

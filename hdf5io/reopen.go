@@ -144,6 +144,12 @@ func (a *adoption) dataset(n node, old *Dataset, h header) (ObjectWriter, error)
 		return nil, errForeignDataset
 	}
 	old.chunks, d.finished = d.chunks, true
+	for i, m := range h {
+		// Filters that lack their names lose nothing by getting them.
+		if m.kind == msgPipeline && bytes.Equal(m.body, d.pipeline.encodeWith(nil)) {
+			h[i].body = d.pipeline.encode()
+		}
+	}
 	return d, h.checkSame(d.description(old.layout.place.address))
 }
 

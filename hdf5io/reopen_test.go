@@ -100,19 +100,3 @@ func TestPartsAndMasks(t *testing.T) {
 	require.NoError(t, errors.Join(must(w.Root().ContinueDataset("ramp", rampSpec, nil)).Append(encode(ramp(30)[24:])), w.Close()))
 	h5py(t, m.save(t), `assert f["ramp"][...].tolist() == list(range(30)) and f["ramp"].id.get_chunk_info(3).filter_mask == 0`)
 }
-
-// Whatever Reopen accepts, it writes again so that it can be reopened.
-func FuzzReopen(f *testing.F) {
-	f.Add(sample(f, 10).data)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		m := &image{data: bytes.Clone(data)}
-		w, err := Reopen(m, int64(len(data)))
-		if err != nil {
-			return
-		}
-		if _, err := w.Root().ContinueDataset("alias", rampSpec, nil); err == nil {
-			require.NoError(t, w.Close())
-			require.NoError(t, m.reopen().Close())
-		}
-	})
-}

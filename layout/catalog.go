@@ -110,6 +110,7 @@ func (c catalog) layout() (layout Layout, err error) {
 	return layout, nil
 }
 
+// needsNewer returns an error that matches errors.ErrUnsupported, without the words of that.
 func needsNewer(format string, args ...any) error {
-	return fmt.Errorf("the file has %s, which needs a newer root2h5: %w", fmt.Sprintf(format, args...), errors.ErrUnsupported)
+	return fmt.Errorf("the file has %s, which needs a newer root2h5%.0w", fmt.Sprintf(format, args...), errors.ErrUnsupported)
 }

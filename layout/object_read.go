@@ -52,16 +52,26 @@ func readValue(parent *hdf5io.Group, link string, c *events.Column) error {
 	if !c.Type.Kind.IsNumber() {
 		return readStrings(d, c)
 	}
-	if want := numbersOf(c.Type, nil); d.Type() != want.Type || !slices.Equal(d.Shape(), want.Shape) ||
-		d.StoredSize() != int64(c.Type.Width()) {
-		return columnar.Altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), c.Type)
+	if want := numbersOf(c.Type, nil); d.Type() != want.Type || !slices.Equal(d.Shape(), want.Shape) {
+		return errOtherType(d, c.Type)
+	}
+	if err := checkCouldHold(d, int64(c.Type.Width())); err != nil {
+		return err
 	}
 	return d.ReadAt(0, c.Grow(c.Type.Width()))
 }
 
+func errOtherType(d *hdf5io.Dataset, was *schema.Type) error {
+	return columnar.Altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), was)
+}
+
 func readStrings(d *hdf5io.Dataset, c *events.Column) (err error) {
-	if d.Type() != hdf5io.VarString || d.Rows() > d.StoredSize() || c.Type.Kind != schema.List && d.Rows() != 1 {
-		return columnar.Altered(d.Path(), "it is %v of shape %v, and was %v", d.Type(), d.Shape(), c.Type)
+	item, axes := c.Type, 0
+	if item.Kind == schema.List {
+		item, axes = item.Elem, 1
+	}
+	if item.Kind != schema.String || d.Type() != hdf5io.VarString || len(d.Shape()) != axes {
+		return errOtherType(d, c.Type)
 	}
 	if c.Type.Kind == schema.List {
 		c.End(int(d.Rows()))

@@ -143,3 +143,32 @@ func TestH5dumpAccepts(t *testing.T) {
 		}
 	}
 }
+
+func TestUnrulyNamesStayText(t *testing.T) {
+	long := strings.Repeat("n", 60000)
+	source := eventstest.NewSource("..", 1)
+	for i, name := range []string{"../x", "/y", "\x1b]0;x\a\x1b[2J\n", "CON", "pt", "PT", long} {
+		source.Add(name, schema.Of(schema.Int8), i)
+	}
+	var args []string
+	for _, l := range layouts {
+		data := write(t, layout.Options{Layout: l}, 1, source)
+		got, err := check(data, layout.ReadOptions{})
+		require.NoError(t, err)
+		require.Equal(t, source.Tree, got[0].Tree)
+		eventstest.RequireEqual(t, source.Columns, got[0].Columns)
+		args = append(args, save(t, data))
+	}
+	oracle.Python(t, prelude+`
+for f in map(h5py.File, sys.argv[1:]):
+    same(sorted(f), ["..", "_root2h5"])
+    links = ["..%2Fx", "%2Fy", "%1B]0;x%07%1B[2J%0A", "CON", "pt", "PT", "n" * 60000]
+    same({link.removesuffix("_sz") for link in f[".."]}, set(links))
+    same([np.ravel(f[".."][link][0]).tolist()[0] for link in links], list(range(7)))
+`, args...)
+
+	source.Add(strings.Repeat("/", 30000), schema.Of(schema.Int8), 0)
+	err := writeTree(layout.NewWriter(new(image), layout.Options{}), source, 1)
+	require.ErrorContains(t, err, "over 65000 bytes long")
+	require.Less(t, len(err.Error()), 300)
+}

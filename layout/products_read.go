@@ -67,8 +67,8 @@ func (r *rowReader) load(start, wanted int64) error {
 func (r *rowReader) fetch(start, n int64) (err error) {
 	rowSize := r.dataset.RowSize()
 	if !r.dataset.Type().IsVarLen() {
-		if !r.dataset.CouldHold(n * rowSize) {
-			return columnar.Altered(r.dataset.Path(), "%d stored bytes cannot hold %d rows", r.dataset.StoredSize(), n)
+		if err := checkCouldHold(r.dataset, n*rowSize); err != nil {
+			return err
 		}
 		for range n {
 			r.rows.End(int(rowSize))

@@ -40,10 +40,18 @@ func (s storedArray) blocks() columnar.Blocks {
 	return columnar.Blocks{Path: s.dataset.Path(), Rows: s.entry.Rows, BlockRows: s.entry.BlockRows, Load: s.load}
 }
 
+// checkCouldHold refuses a size that is not worth allocating.
+func checkCouldHold(d *hdf5io.Dataset, size int64) error {
+	if !d.CouldHold(size) {
+		return columnar.Altered(d.Path(), "%d stored bytes cannot hold %d", d.StoredSize(), size)
+	}
+	return nil
+}
+
 func (s *storedArray) load(rows events.Range) ([]byte, error) {
 	size := rows.Len() * s.dataset.RowSize()
-	if !s.dataset.CouldHold(size) {
-		return nil, columnar.Altered(s.dataset.Path(), "%d stored bytes cannot hold a block of %d", s.dataset.StoredSize(), size)
+	if err := checkCouldHold(s.dataset, size); err != nil {
+		return nil, err
 	}
 	data := pool.Bytes.Get(int(size))
 	if err := s.dataset.ReadAt(rows.Start, data); err != nil {

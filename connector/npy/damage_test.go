@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/connector/npy"
+	"example.org/root2h5/internal/fuzzing"
+	"example.org/root2h5/internal/layouttest"
 )
 
 // edit replaces a file, and so breaks its links.
@@ -40,6 +42,7 @@ func TestDamageIsFound(t *testing.T) {
 		{"_root2h5/meta/note", flip, npy.ErrChecksum},
 		{"_root2h5/manifest.json", replace(`"entries":2`, `"entries":1`), npy.ErrChecksum},
 		{"_root2h5/manifest.json", replace(`"root2h5_format":1`, `"root2h5_format":2`), errors.ErrUnsupported},
+		{"_root2h5/manifest.json", replace(`"store"`, `"Store"`), npy.ErrChecksum},
 		{"T/cov.npy", replace("<i2", "<u2"), npy.ErrAltered},
 		{"T/cov.npy", func(data []byte) []byte { return data[:len(data)-1] }, npy.ErrAltered},
 	} {
@@ -98,8 +101,10 @@ func TestForgedManifests(t *testing.T) {
 
 func FuzzManifest(f *testing.F) {
 	name := write(f, sample())
-	f.Add(storeOf(f, name))
-	f.Fuzz(func(t *testing.T, store string) {
+	f.Add(storeOf(f, name), []byte("\x00\x00\x01\x00"))
+	f.Fuzz(func(t *testing.T, store string, edits []byte) {
+		fuzzing.LimitAllocation(t, 256<<20)
+		store = layouttest.EditJSON(store, edits)
 		forge(t, name, store)
 		if verify(name, false) == nil {
 			require.Contains(t, store, "cov", "a manifest that passes knows all the files")

@@ -65,13 +65,26 @@ func (m manifest) encode() ([]byte, error) {
 	return json.Marshal(envelope{formatVersion, columnar.Checksum(store), store})
 }
 
+// decode takes only keys that are spelt as they were written, as other readers do. Into a struct, any case would pass.
+func (e *envelope) decode(data []byte) error {
+	var keys map[string]json.RawMessage
+	if err := json.Unmarshal(data, &keys); err != nil {
+		return err
+	}
+	// What is missing or mistyped stays zero, and is refused as that.
+	_ = json.Unmarshal(keys["root2h5_format"], &e.Version)
+	_ = json.Unmarshal(keys["crc32c"], &e.Checksum)
+	e.Store = keys["store"]
+	return nil
+}
+
 func decodeManifest(data []byte) (m manifest, err error) {
 	var e envelope
-	switch err := json.Unmarshal(data, &e); {
+	switch err := e.decode(data); {
 	case err != nil:
 		return m, err
 	case e.Version > formatVersion:
-		return m, fmt.Errorf("it has format version %d, which needs a newer root2h5: %w", e.Version, errors.ErrUnsupported)
+		return m, fmt.Errorf("it has format version %d, which needs a newer root2h5%.0w", e.Version, errors.ErrUnsupported)
 	case e.Version < 1:
 		return m, errors.New("it has no format version")
 	case e.Checksum != columnar.Checksum(e.Store):

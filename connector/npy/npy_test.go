@@ -113,6 +113,7 @@ func TestNamesStayText(t *testing.T) {
 	var want []string
 	for _, name := range [][2]string{
 		{"../x", "..%2Fx"}, {`..\x`, "..%5Cx"}, {".", "%2E"}, {"", "~1"}, {"CON", "%43ON"}, {"lpt1.a", "%6Cpt1.a"}, {"a::b", "a%3A%3Ab"}, {"µ", "%C2%B5"},
+		{"\x1b]0;x\a\x1b[2J\n", "%1B]0;x%07%1B[2J%0A"}, {"/etc/x", "%2Fetc%2Fx"}, {"nul ", "%6Eul "},
 		{"pt", "pt"}, {"PT", "PT~~2"}, {"pt", "pt~2"}, {long, long[:230] + "~~1"}, {long + "m", long[:230] + "~~2"},
 	} {
 		source.Add(name[0], schema.Of(schema.Int8), 1)
