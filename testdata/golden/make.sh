@@ -19,3 +19,12 @@ golden pointers_split0 columns
 golden beside columns
 golden nano lossy --keep 'event,Jet_*,MET_*' --lossy 'Jet_*=bits:8' --lossy 'MET_*=zfp:accuracy=0.01'
 golden nano training --keep 'event,Jet_*' --cut 'nJet > 1' --pad 'Jet_*=3' --compound 'jets=Jet_*' --set label=1
+directory() { # input, flags
+	input=$1
+	shift
+	root2h5 convert "$input.root" -o "golden/v1.$input.npy" --store npy "$@"
+	(cd "golden/v1.$input.npy" && python3 -m zipfile -c "../v1.$input.npy.zip" ./*)
+	rm -r "golden/v1.$input.npy"
+}
+directory cms_model --keep 'edmtestThings*,edmTriggerResults*' --tree Events
+directory beside --tree 'Events,cutflow,release'
