@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootfile"
 )
 
 // Settle implements [events.Settler]. Readers only report that a plan does not fit; it is changed here,
@@ -92,12 +91,12 @@ func (t *ttree) study(ctx context.Context, p *product, entries events.Range, ste
 		if !errors.Is(err, events.ErrStaleSchema) {
 			return learned, err
 		}
-		if !p.facts.Learn(&r.cursor) {
-			return learned, rootfile.Limitf("%s: its entries are too irregular to be given one type", p.Name)
+		if err = p.facts.Learn(&r.cursor); err == nil {
+			err = t.compile(p)
 		}
-		learned = entries.Start
-		if err := t.compile(p); err != nil {
+		if err != nil {
 			return learned, fmt.Errorf("%s: %w", p.Name, err)
 		}
+		learned = entries.Start
 	}
 }

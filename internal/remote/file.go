@@ -16,8 +16,8 @@ import (
 
 // What the zero [Options] mean.
 const (
-	DefaultTimeout = 30 * time.Second
-	DefaultRetries = 5
+	defaultTimeout = 30 * time.Second
+	defaultRetries = 5
 )
 
 // Options say how patient to be with a server.
@@ -69,7 +69,7 @@ func open(ctx context.Context, url string, options Options) (*File, error) {
 		return nil, err
 	}
 	f := &File{
-		options: Options{cmp.Or(max(options.Timeout, 0), DefaultTimeout), cmp.Or(options.Retries, DefaultRetries)},
+		options: Options{cmp.Or(max(options.Timeout, 0), defaultTimeout), cmp.Or(options.Retries, defaultRetries)},
 		secrets: l.secrets(),
 		store:   store,
 		linked:  os.Remove(store.Name()) != nil,

@@ -7,7 +7,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootfile"
 )
 
 // settleBytes is about the size of the batches in which a product is looked through.
@@ -40,15 +39,14 @@ func (s *source) settle(ctx context.Context, product int, entries events.Range) 
 		if !errors.Is(err, events.ErrStaleSchema) {
 			return err
 		}
-		if !p.facts.Learn(&r.products[0].wire) {
-			break
+		if err := p.facts.Learn(&r.products[0].wire); err != nil {
+			return s.wrap(p.field.wrap(err))
 		}
 		if err := s.compile(p); err != nil {
 			return s.wrap(err)
 		}
 		next = stop
 	}
-	return s.wrap(p.field.wrap(rootfile.Limitf("its entries are too irregular to be given one type")))
 }
 
 // scan reads entries of the reader's one product. After an error, it returns the start of the batch that had it.

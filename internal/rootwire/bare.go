@@ -37,7 +37,7 @@ func isMemberless(t *schema.Type) bool {
 
 func decodeLength(c *Cursor, col *events.Column) { col.End(c.Count()) }
 
-func encodeLength(w *Writer, col *events.Column, row int) {
+func encodeLength(w *writer, col *events.Column, row int) {
 	_, count := itemsOf(col, row, 1)
 	w.count(count)
 }

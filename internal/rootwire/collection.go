@@ -196,7 +196,7 @@ func (k *Compiler) clonesPointer(at site) Plan {
 			c.teachExtra(at, sharing)
 		}
 		array.Decode(c, col, 1)
-	}, func(w *Writer, col *events.Column, row int) {
+	}, func(w *writer, col *events.Column, row int) {
 		start := w.open()
 		w.classTag("TClonesArray")
 		array.Encode(w, col, row, 1)

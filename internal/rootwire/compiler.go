@@ -18,7 +18,7 @@ type Decoder interface {
 type Codec interface {
 	Decoder
 	// Encode writes n values of a column, from a row on, as Decode reads them.
-	Encode(w *Writer, col *events.Column, from, n int)
+	Encode(w *writer, col *events.Column, from, n int)
 }
 
 // Plan is a type and the codec of its columns.
@@ -35,7 +35,7 @@ type oneByOne struct {
 	encode encodeOne
 }
 
-type encodeOne func(w *Writer, col *events.Column, row int)
+type encodeOne func(w *writer, col *events.Column, row int)
 
 func (d oneByOne) Decode(c *Cursor, col *events.Column, n int) {
 	for ; n > 0 && c.err == nil; n-- {
@@ -43,7 +43,7 @@ func (d oneByOne) Decode(c *Cursor, col *events.Column, n int) {
 	}
 }
 
-func (d oneByOne) Encode(w *Writer, col *events.Column, from, n int) {
+func (d oneByOne) Encode(w *writer, col *events.Column, from, n int) {
 	for row := from; row < from+n && w.err == nil; row++ {
 		d.encode(w, col, row)
 	}

@@ -33,9 +33,6 @@ func (c *Cursor) Reset(buf []byte, start, end, origin int) {
 // Err returns the first error.
 func (c *Cursor) Err() error { return c.err }
 
-// Pos returns the offset of the next byte.
-func (c *Cursor) Pos() int { return c.pos }
-
 // Left returns the number of unread bytes.
 func (c *Cursor) Left() int { return c.end - c.pos }
 

@@ -10,7 +10,7 @@ import (
 // streamerInfoVersion is the version in the header of a container: that of TStreamerInfo, as of ROOT 6.38.
 const streamerInfoVersion = 10
 
-func (l *list) Encode(w *Writer, col *events.Column, from, n int) {
+func (l *list) Encode(w *writer, col *events.Column, from, n int) {
 	for row := from; row < from+n; row++ {
 		if l.t.Kind != schema.List { // a bitset
 			w.count(l.t.Count())
@@ -23,7 +23,7 @@ func (l *list) Encode(w *Writer, col *events.Column, from, n int) {
 	}
 }
 
-func (d *containerMember) Encode(w *Writer, col *events.Column, from, n int) {
+func (d *containerMember) Encode(w *writer, col *events.Column, from, n int) {
 	lists, firstList, listCount := col, from, n
 	var l *layout
 	if d.memberwise != nil {
@@ -52,14 +52,14 @@ func (d *containerMember) Encode(w *Writer, col *events.Column, from, n int) {
 }
 
 // collectionHead writes the start of any TCollection.
-func (w *Writer) collectionHead(version uint16, bits uint32, name []byte) (start int) {
+func (w *writer) collectionHead(version uint16, bits uint32, name []byte) (start int) {
 	start = w.header(version)
 	w.tobject(0, bits, 0)
 	w.text(name)
 	return start
 }
 
-func (d *collection) encodeOne(w *Writer, col *events.Column, row int) {
+func (d *collection) encodeOne(w *writer, col *events.Column, row int) {
 	var name []byte
 	var options *events.Column
 	if d.labelled {
@@ -92,7 +92,7 @@ func (d *collection) encodeOne(w *Writer, col *events.Column, row int) {
 	w.close(start)
 }
 
-func (d *clones) encodeOne(w *Writer, col *events.Column, row int) {
+func (d *clones) encodeOne(w *writer, col *events.Column, row int) {
 	const version, memberwiseBit = 4, 1 << 12
 	first, count := itemsOf(col, row, 1)
 	var l *layout
@@ -121,7 +121,7 @@ func (d *clones) encodeOne(w *Writer, col *events.Column, row int) {
 	w.close(start)
 }
 
-func (d *clones) encodeSlots(w *Writer, slots *events.Column, from, n int) {
+func (d *clones) encodeSlots(w *writer, slots *events.Column, from, n int) {
 	if n > 0 && d.item == nil {
 		w.failf("a TClonesArray of no class has items")
 		return

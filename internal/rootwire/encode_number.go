@@ -8,7 +8,7 @@ import (
 	"example.org/root2h5/internal/vec"
 )
 
-func (d *number) Encode(w *Writer, col *events.Column, from, n int) {
+func (d *number) Encode(w *writer, col *events.Column, from, n int) {
 	src := col.Data[from*d.width : (from+n)*d.width]
 	if len(src) == 4 && d.size == 4 {
 		w.u32(binary.LittleEndian.Uint32(src))
@@ -45,7 +45,7 @@ func (d *number) scatter(dst []byte, col *events.Column, stride, from, n int) {
 }
 
 // Encode writes what decodes to exactly the same values, or fails.
-func (d *packedFloat) Encode(w *Writer, col *events.Column, from, n int) {
+func (d *packedFloat) Encode(w *writer, col *events.Column, from, n int) {
 	size := d.wireSize()
 	dst := w.grow(n * d.count * size)
 	for i := from * d.count; len(dst) > 0; i, dst = i+1, dst[size:] {

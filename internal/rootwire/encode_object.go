@@ -8,7 +8,7 @@ import (
 )
 
 // encode writes the member of n objects that are written member-wise. The column is the record's.
-func (m *Member) encode(w *Writer, record *events.Column, from, n int) {
+func (m *Member) encode(w *writer, record *events.Column, from, n int) {
 	if m.base != nil {
 		m.base.layouts[0].encodeMemberwise(w, record, from, n)
 		return
@@ -16,13 +16,13 @@ func (m *Member) encode(w *Writer, record *events.Column, from, n int) {
 	m.codec.Encode(w, m.column(record), from, n)
 }
 
-func (l *layout) encodeOne(w *Writer, record *events.Column, row int) {
+func (l *layout) encodeOne(w *writer, record *events.Column, row int) {
 	for _, m := range l.members {
 		m.codec.Encode(w, m.column(record), row, 1)
 	}
 }
 
-func (l *layout) encodeMemberwise(w *Writer, record *events.Column, from, n int) {
+func (l *layout) encodeMemberwise(w *writer, record *events.Column, from, n int) {
 	if l.merge != nil {
 		own := l.merge.extract(w, record, from, n)
 		defer own.Release()
@@ -33,7 +33,7 @@ func (l *layout) encodeMemberwise(w *Writer, record *events.Column, from, n int)
 	}
 }
 
-func (o *object) Encode(w *Writer, record *events.Column, from, n int) {
+func (o *object) Encode(w *writer, record *events.Column, from, n int) {
 	if n > 0 && o.isFlat() {
 		size := o.layouts[0].size
 		dst := w.grow(n * size)
@@ -112,7 +112,7 @@ func (m *merge) fits(record *events.Column, from, n int) bool {
 }
 
 // extract copies n objects into a column of the version's own type, which the caller releases.
-func (m *merge) extract(w *Writer, record *events.Column, from, n int) events.Column {
+func (m *merge) extract(w *writer, record *events.Column, from, n int) events.Column {
 	own := events.NewColumn(m.own)
 	if !m.fits(record, from, n) {
 		w.failf("objects of %s that are written together differ in version", m.own.Class)
@@ -137,7 +137,7 @@ func itemsOf(lists *events.Column, from, n int) (first, count int) {
 }
 
 // fixedItems is itemsOf for lists that stand for arrays of one length. If they are not, it fails and gives no items.
-func (w *Writer) fixedItems(lists *events.Column, from, n, length int) (first, count int) {
+func (w *writer) fixedItems(lists *events.Column, from, n, length int) (first, count int) {
 	for row := from; row < from+n; row++ {
 		if _, count := itemsOf(lists, row, 1); count != length {
 			w.failf("%d items in an array of %d", count, length)
@@ -147,26 +147,26 @@ func (w *Writer) fixedItems(lists *events.Column, from, n, length int) (first, c
 	return itemsOf(lists, from, n)
 }
 
-func (d *frame) Encode(w *Writer, col *events.Column, from, n int) {
+func (d *frame) Encode(w *writer, col *events.Column, from, n int) {
 	start := w.header(d.version)
 	d.inner.Encode(w, col, from, n)
 	w.close(start)
 }
 
-func (d onlyOne) Encode(w *Writer, col *events.Column, from, n int) {
+func (d onlyOne) Encode(w *writer, col *events.Column, from, n int) {
 	if n != 1 {
 		w.failf("%s", d.reason)
 	}
 	d.inner.Encode(w, col, from, n)
 }
 
-func (d unexplored) Encode(w *Writer, _ *events.Column, _, n int) {
+func (d unexplored) Encode(w *writer, _ *events.Column, _, n int) {
 	if n > 0 {
 		w.failf("a list that was always empty has items")
 	}
 }
 
-func (d *countedArrays) Encode(w *Writer, record *events.Column, from, n int) {
+func (d *countedArrays) Encode(w *writer, record *events.Column, from, n int) {
 	for row := from; row < from+n && w.err == nil; row++ {
 		if d.counter < 0 {
 			w.failf("the counter %s is not stored before its array", d.counterName)

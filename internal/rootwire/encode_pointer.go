@@ -34,9 +34,9 @@ func (g *writtenGraph) unreached() int {
 }
 
 // tag returns the reference to what is written next.
-func (w *Writer) tag() uint32 { return uint32(len(w.buf) - w.origin + tagOffset) }
+func (w *writer) tag() uint32 { return uint32(len(w.buf) - w.origin + tagOffset) }
 
-func (t *Tables) encodePointer(w *Writer, col *events.Column, row int) {
+func (t *Tables) encodePointer(w *writer, col *events.Column, row int) {
 	g := &w.graph
 	to := target{table: int16(get16(&col.Children[0], row)), row: int32(get32(&col.Children[1], row))}
 	switch tag, written := g.objects[to]; {
@@ -51,7 +51,7 @@ func (t *Tables) encodePointer(w *Writer, col *events.Column, row int) {
 	}
 }
 
-func (t *Tables) encodePointee(w *Writer, to target) {
+func (t *Tables) encodePointee(w *writer, to target) {
 	g := &w.graph
 	var first, rows int
 	if uint(to.table) < uint(len(g.tables)) {
@@ -68,7 +68,7 @@ func (t *Tables) encodePointee(w *Writer, to target) {
 	w.close(start)
 }
 
-func (w *Writer) classTag(class string) {
+func (w *writer) classTag(class string) {
 	if tag, written := w.graph.classes[class]; written {
 		w.u32(tag)
 		return

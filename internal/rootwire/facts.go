@@ -4,6 +4,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+
+	"example.org/root2h5/internal/rootfile"
 )
 
 // site names one place in a product's type, as a path of member names. The empty site takes no blame.
@@ -82,15 +84,20 @@ const (
 	effortOfRound = 2_000
 )
 
-// Learn takes the cursor's lessons, and reports whether compiling anew is worth it: some lesson was new,
+// Learn takes the cursor's lessons, and fails unless compiling anew is worth it: some lesson was new,
 // and the type has not taken too much work already.
-func (f *Facts) Learn(c *Cursor) (learned bool) {
+func (f *Facts) Learn(c *Cursor) error {
+	learned := false
 	for _, l := range c.lessons {
 		learned = f.add(l) || learned
 	}
 	c.lessons = c.lessons[:0]
 	f.effort += effortOfRound
-	return learned && f.effort < maxEffort
+	if !learned || f.effort >= maxEffort {
+		return rootfile.Limitf("its data is too irregular to be given one type, within the limits of %d attempts "+
+			"and %d classes behind pointers", maxEffort/effortOfRound, maxTables)
+	}
+	return nil
 }
 
 func (f *Facts) add(l lesson) (isNew bool) {

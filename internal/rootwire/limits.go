@@ -21,7 +21,7 @@ const (
 const (
 	// maxNesting counts classes and containers. Each adds at most two levels to a schema type.
 	maxNesting = (schema.MaxDepth - 10) / 2
-	// MaxMembers counts the members of a class again wherever it is used, by their [Weight].
+	// MaxMembers counts the members of a class again wherever it is used, by their [Element.Weight].
 	MaxMembers = 200_000
 )
 

@@ -123,7 +123,7 @@ func repeated(item Plan, dims []int) Plan {
 		item = Plan{Type: schema.ListOf(inner.Type), Codec: oneByOne{func(c *Cursor, col *events.Column) {
 			inner.Decode(c, col.Items(), length)
 			col.End(length)
-		}, func(w *Writer, col *events.Column, row int) {
+		}, func(w *writer, col *events.Column, row int) {
 			first, count := w.fixedItems(col, row, 1, length)
 			inner.Encode(w, col.Items(), first, count)
 		}}}

@@ -101,7 +101,7 @@ func (k *Compiler) pointee(class string) Plan {
 		plan.Decode(c, col, 1)
 		c.ExpectEnd()
 		c.Blame(string(at))
-	}, func(w *Writer, col *events.Column, row int) { plan.Encode(w, col, row, 1) }}}
+	}, func(w *writer, col *events.Column, row int) { plan.Encode(w, col, row, 1) }}}
 }
 
 // Value returns the column of the product without its tables.

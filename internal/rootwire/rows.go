@@ -48,13 +48,13 @@ func (k *Compiler) product(class string) Plan {
 }
 
 var (
-	writers = sync.Pool{New: func() any { return new(Writer) }}
+	writers = sync.Pool{New: func() any { return new(writer) }}
 	cursors = sync.Pool{New: func() any { return new(Cursor) }}
 )
 
 // Append adds the bytes of one entry to dst.
 func (r *Rows) Append(dst []byte, col *events.Column, row int) ([]byte, error) {
-	w := writers.Get().(*Writer)
+	w := writers.Get().(*writer)
 	defer writers.Put(w)
 	w.buf, w.origin, w.err = dst, len(dst), nil
 	if r.tables != nil {

@@ -64,7 +64,7 @@ func (k *Compiler) tobject(r *Record, at site) Codec {
 		c.header()
 		put32(&record.Children[id], c.U32())
 		bits.decode(c, record)
-	}, func(w *Writer, record *events.Column, row int) {
+	}, func(w *writer, record *events.Column, row int) {
 		w.tobjectHead(get32(&record.Children[id], row))
 		bits.encode(w, record, row)
 	}}

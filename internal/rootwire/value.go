@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootfile"
 	"example.org/root2h5/schema"
 )
 
@@ -31,8 +30,8 @@ func Decode(catalog *Catalog, class string, record []byte, keyLen int) (Value, e
 			return Value{root: root, col: value, class: class}, c.err
 		}
 		root.product.Release()
-		if !facts.Learn(c) {
-			return Value{}, rootfile.Limitf("%s is too irregular to decode", class)
+		if err := facts.Learn(c); err != nil {
+			return Value{}, err
 		}
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// Writer appends big-endian values to what ROOT would call one buffer. Like a [Cursor], it keeps its first error.
-type Writer struct {
+// writer appends big-endian values to what ROOT would call one buffer. Like a [Cursor], it keeps its first error.
+type writer struct {
 	buf []byte
 	// origin is where the buffer starts in buf. References count from there.
 	origin int
@@ -15,26 +15,26 @@ type Writer struct {
 	graph  writtenGraph
 }
 
-func (w *Writer) failf(format string, args ...any) {
+func (w *writer) failf(format string, args ...any) {
 	if w.err == nil {
 		w.err = fmt.Errorf(format, args...)
 	}
 }
 
 // grow lengthens the buffer by n bytes and returns them, for the caller to fill.
-func (w *Writer) grow(n int) []byte {
+func (w *writer) grow(n int) []byte {
 	old := len(w.buf)
 	w.buf = slices.Grow(w.buf, n)[:old+n]
 	return w.buf[old:]
 }
 
-func (w *Writer) bytes(b []byte) { w.buf = append(w.buf, b...) }
-func (w *Writer) u8(v uint8)     { w.buf = append(w.buf, v) }
-func (w *Writer) u16(v uint16)   { w.buf = binary.BigEndian.AppendUint16(w.buf, v) }
-func (w *Writer) u32(v uint32)   { w.buf = binary.BigEndian.AppendUint32(w.buf, v) }
+func (w *writer) bytes(b []byte) { w.buf = append(w.buf, b...) }
+func (w *writer) u8(v uint8)     { w.buf = append(w.buf, v) }
+func (w *writer) u16(v uint16)   { w.buf = binary.BigEndian.AppendUint16(w.buf, v) }
+func (w *writer) u32(v uint32)   { w.buf = binary.BigEndian.AppendUint32(w.buf, v) }
 
 // count writes a number of items or bytes.
-func (w *Writer) count(n int) {
+func (w *writer) count(n int) {
 	if n != int(int32(n)) {
 		w.failf("%d items are more than ROOT can count", n)
 	}
@@ -42,7 +42,7 @@ func (w *Writer) count(n int) {
 }
 
 // text writes a TString or std::string.
-func (w *Writer) text(b []byte) {
+func (w *writer) text(b []byte) {
 	w.u8(uint8(min(len(b), longText)))
 	if len(b) >= longText {
 		w.count(len(b))
@@ -51,20 +51,20 @@ func (w *Writer) text(b []byte) {
 }
 
 // open leaves room for a byte count, and returns where that is.
-func (w *Writer) open() int {
+func (w *writer) open() int {
 	w.u32(0)
 	return len(w.buf) - 4
 }
 
 // header starts a value that has a byte count and a version.
-func (w *Writer) header(version uint16) int {
+func (w *writer) header(version uint16) int {
 	start := w.open()
 	w.u16(version)
 	return start
 }
 
 // close fills in the byte count at start.
-func (w *Writer) close(start int) {
+func (w *writer) close(start int) {
 	n := len(w.buf) - start - 4
 	if n >= byteCountFlag-1 {
 		w.failf("a value of %d bytes is more than ROOT can count", n)
