@@ -39,6 +39,10 @@ func TestHDF5ToolsAcceptEveryLayout(t *testing.T) {
 			require.NoError(t, verify(t, test.input, repacked), "%+v %s", test.options, flags)
 		}
 	}
+	reindexed := filepath.Join(t.TempDir(), "reindexed.h5")
+	oracle.Run(t, "h5repack", "--latest", "--minimum=1", "--filter=GZIP=6", outputs[0], reindexed)
+	require.ErrorContains(t, verify(t, testdata+"beside.root", reindexed), "rewritten by another program")
+
 	oracle.Awkward(t, `
 import h5py, hdf5plugin, sys
 def read(name, o):

@@ -196,3 +196,20 @@ f.create_virtual_dataset("virtual", view)`)
 	require.ErrorIs(t, second(root.Attr("odd")), errors.ErrUnsupported)
 	assert.Equal(t, int64(1), must(root.Attr("plain")))
 }
+
+// The checks of keys, siblings and heaps have to pass whatever libhdf5 leaves behind.
+func TestIndexAndHeapThatLibhdf5HasReworked(t *testing.T) {
+	t.Parallel()
+	path, _ := h5pyWrites(t, "", `
+r = np.random.default_rng(1)
+d = f.create_dataset("d", (40, 30), "i2", chunks=(2, 2), maxshape=(None, None))
+v = f.create_dataset("v", (20,), h5py.vlen_dtype("u1"), chunks=(7,))
+for shape in (40, 30), (25, 9), (40, 30):
+    d.resize(shape)
+    for _ in range(200):
+        d[tuple(r.integers(shape))] = r.integers(1, 99)
+    for _ in range(30):
+        v[r.integers(20)] = np.ones(r.choice([0, 1, 100, 5000]), "u1")
+    f.flush()`)
+	requireSameAsH5py(t, path)
+}

@@ -71,7 +71,7 @@ func (f *File) readCatalog() error {
 	const path = columnar.OwnName + "/" + catalogName
 	data, err := readBlob(f.root, path)
 	if err != nil {
-		return err
+		return explain("/"+path, "it", err)
 	}
 	c, err := decodeCatalog(data)
 	if err != nil {
