@@ -3,11 +3,12 @@ package batch
 import (
 	"cmp"
 	"context"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/parallel"
 )
 
 // Options bound the work in progress. The zero value uses all cores and 96 MiB.
@@ -74,21 +75,32 @@ func run(ctx context.Context, sources []events.Source, options Options, handle h
 	for _, p := range pieces {
 		line.bytes += p.bytes
 	}
-	workers, running := errgroup.WithContext(ctx)
-	workers.SetLimit(options.Threads)
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	memory := semaphore.NewWeighted(options.Memory)
-	// Pieces get their memory in order, so none can hold memory while it waits for one that has none.
-	for _, p := range pieces {
+	var admitting sync.Mutex // guards waiting
+	waiting := pieces
+	err := parallel.Each(options.Threads, len(pieces), func(int) error {
+		// Pieces get their memory in order, so none can hold memory while it waits for one that has none.
+		admitting.Lock()
+		p := waiting[0]
+		waiting = waiting[1:]
 		step, need := line.size(p)
-		if memory.Acquire(running, need) != nil {
-			break
-		}
-		workers.Go(func() error {
+		err := memory.Acquire(running, need)
+		admitting.Unlock()
+		if err == nil {
 			defer memory.Release(need)
-			return line.work(running, p, step)
-		})
+			err = line.work(running, p, step)
+		}
+		if err != nil {
+			stop(err)
+		}
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		return context.Cause(running)
 	}
-	return cmp.Or(workers.Wait(), ctx.Err())
+	return cmp.Or(err, ctx.Err())
 }
 
 // size returns the entries in each batch of a piece, and the memory that the piece needs.
@@ -96,6 +108,10 @@ func (line *pipeline) size(p *piece) (step, need int64) {
 	// A batch's columns have room to grow, and the sink may hold them a second time, serialized.
 	const copies = 3
 	limit := max(1, min(batchBytes, line.Memory/int64(2*copies*line.Threads)))
+	// A piece keeps the next of its group waiting until its last batch. That matters if they run side by side.
+	if p.groupBytes > line.bytes/int64(2*line.Threads) {
+		limit = max(limit, (line.Memory/2-p.held*3/2)/copies)
+	}
 	batches := max(0, p.bytes)/limit + 1
 	step = (p.Len()-1)/batches + 1
 	if line.Events > 0 {

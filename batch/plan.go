@@ -23,6 +23,8 @@ type piece struct {
 	products []int
 	// bytes estimates the entries' size, and held the baskets that are in memory while they are read.
 	bytes, held int64
+	// groupBytes is the size of all pieces of these products.
+	groupBytes int64
 	// turn, if not nil, is closed when the group's earlier entries have their place; placed, when these have.
 	turn, placed chan struct{}
 }
@@ -39,8 +41,9 @@ func plan(sources []events.Source, share Share) []*piece {
 			}
 		}
 		var turn chan struct{}
-		for _, p := range balance(cut(streams, tree.Products[group[0]].Entries)) {
-			p.products, p.turn, p.placed = group, turn, make(chan struct{})
+		balanced, bytes := balance(cut(streams, tree.Products[group[0]].Entries))
+		for _, p := range balanced {
+			p.products, p.groupBytes, p.turn, p.placed = group, bytes, turn, make(chan struct{})
 			pieces, turn = append(pieces, p), p.placed
 		}
 	}
@@ -147,16 +150,14 @@ func (w *walker) advance(to int64) (passed, largest, straddling int64) {
 	return passed, max(largest, straddling), straddling
 }
 
-// balance joins neighbours into pieces of about pieceBytes.
-func balance(small []*piece) []*piece {
+// balance joins neighbours into pieces of about pieceBytes. It also returns the bytes of all.
+func balance(small []*piece) (pieces []*piece, total int64) {
 	weights := make([]int64, len(small))
-	var total int64
 	for i, p := range small {
 		weights[i] = max(0, p.bytes)
 		total += weights[i]
 	}
 	bounds := mpi.Partition(weights, int(max(1, min(total/pieceBytes, int64(len(small))))))
-	var pieces []*piece
 	for i, end := range bounds[1:] {
 		if run := small[bounds[i]:end]; len(run) > 0 {
 			joined := run[0]
@@ -166,5 +167,5 @@ func balance(small []*piece) []*piece {
 			pieces = append(pieces, joined)
 		}
 	}
-	return pieces
+	return pieces, total
 }

@@ -90,7 +90,11 @@ func TestResumeRefusesAnotherJob(t *testing.T) {
 		_, err := convert.Convert(t.Context(), inputs, output, options)
 		return err
 	}
-	require.ErrorContains(t, run(failingAfter(convert.Options{Checkpoint: 1}, 150), inputs[:2]...), "--resume continues")
+	for operations, resumable := int64(0), false; !resumable; operations++ {
+		err := run(failingAfter(convert.Options{Checkpoint: 1}, operations), inputs[:2]...)
+		require.ErrorContains(t, err, errDiskFull.Error())
+		_, resumable = errors.AsType[convert.ResumableError](err)
+	}
 	require.ErrorContains(t, run(convert.Options{}, inputs[:2]...), "was begun and not finished")
 	resume := convert.Options{Resume: true}
 	for _, err := range []error{

@@ -72,7 +72,7 @@ func (d *DatasetWriter) writeChunk(c pendingChunk) error {
 	var s stages
 	defer s.release()
 	stored, mask := d.filterChunk(&s, c)
-	address, err := d.file.out.write(stored)
+	address, err := d.file.chunks.write(stored)
 	if err != nil {
 		return err
 	}

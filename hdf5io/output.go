@@ -54,13 +54,18 @@ type metadataWriter struct {
 	pending []byte
 }
 
+const metadataPiece = 1 << 18
+
+func newMetadataWriter(out *output) *metadataWriter {
+	return &metadataWriter{out: out, pending: make([]byte, 0, metadataPiece+metadataPiece/4)}
+}
+
 // address returns where the next structure will lie.
 func (m *metadataWriter) address() int64 { return m.out.end.Load() + int64(len(m.pending)) }
 
 // advance takes the result of appending to pending.
 func (m *metadataWriter) advance(pending []byte) {
-	const pieceSize = 1 << 20
-	if m.pending = pending; len(pending) >= pieceSize {
+	if m.pending = pending; len(pending) >= metadataPiece {
 		m.flush()
 	}
 }

@@ -50,7 +50,7 @@ func (t Datatype) MoveRefs(stored []byte, address int64) {
 
 // Close returns the size of the part, once its datasets are finished.
 func (p *Part) Close() (size int64, err error) {
-	if err := p.w.heap.flush(); err != nil {
+	if err := p.w.flush(); err != nil {
 		return 0, err
 	}
 	return p.w.out.end.Load(), p.w.out.err()

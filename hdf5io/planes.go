@@ -13,13 +13,19 @@ import (
 const (
 	// smallestPlane is the size under which a plane does not repay a Huffman table of its own.
 	smallestPlane = 128
-	// shortestRun is the same for a run of one value at the end of a plane.
+	// smallestChunk is the size up to which a chunk is no larger than the description of its dataset, and is stored.
+	smallestChunk = 256
+	// shortestRun is like smallestPlane, for a run of one value at the end of a plane.
 	shortestRun = 1024
 )
 
 func (d *deflater) codePlanes(data []byte, planeSize int) {
 	// The last planes are often all zero, and go as one.
 	varied := len(data) - finalRun(data)/planeSize*planeSize
+	if len(data) <= smallestChunk && varied > 0 {
+		d.store(data)
+		return
+	}
 	if planeSize < smallestPlane && varied > 0 {
 		d.code(data, shortMatchLevel)
 		return

@@ -10,6 +10,8 @@ import (
 const (
 	sampleWindows = 12
 	windowSize    = 64
+	// A short plane has fewer windows, or sampling it would take longer than coding it.
+	fewestWindows, widestStep = 4, 512
 
 	longestReach  = 32 << 10 // of a match in deflate
 	longestMatch  = 258
@@ -37,7 +39,7 @@ func (s *sampler) chooseLevel(plane []byte) int {
 	if len(plane) < windowSize {
 		return flate.BestSpeed
 	}
-	step := max(len(plane)/sampleWindows, windowSize)
+	step := max(len(plane)/sampleWindows, min(len(plane)/fewestWindows, widestStep), windowSize)
 	creeping := s.count(plane, step)
 	entropy := s.entropy()
 	switch {

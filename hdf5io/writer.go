@@ -1,20 +1,22 @@
 package hdf5io
 
 import (
+	"cmp"
 	"io"
 	"runtime"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
+	"example.org/root2h5/internal/parallel"
 )
 
 // Writer writes a new HDF5 file, or continues one. It and its objects are safe for concurrent use, up to Close.
 // After a write to the file has failed, every later call returns that error.
 type Writer struct {
-	out  output
-	heap heapWriter
-	root *GroupWriter
-	sync func() error // of a reopened file; otherwise it does nothing
+	out    output
+	heap   heapWriter
+	chunks gatherer
+	root   *GroupWriter
+	sync   func() error // of a reopened file; otherwise it does nothing
 
 	mu       sync.Mutex // guards the fields below, and the links and attributes of every object
 	groups   []*GroupWriter
@@ -35,7 +37,7 @@ func NewWriter(w io.WriterAt) *Writer {
 func newWriter(w io.WriterAt, start int64) *Writer {
 	file := &Writer{out: output{w: w}, sync: func() error { return nil }}
 	file.out.claim(start)
-	file.heap.out = &file.out
+	file.heap.out, file.chunks.out = &file.out, &file.out
 	return file
 }
 
@@ -50,19 +52,17 @@ func (w *Writer) Close() error {
 		return err
 	}
 	w.groups, w.datasets, w.fixed = linked(w.groups), linked(w.datasets), linked(w.fixed)
-	var finishing errgroup.Group
-	finishing.SetLimit(runtime.GOMAXPROCS(0))
-	for _, d := range w.datasets {
-		finishing.Go(d.Finish)
-	}
-	if err := finishing.Wait(); err != nil {
+	if err := parallel.Each(runtime.GOMAXPROCS(0), len(w.datasets), func(i int) error { return w.datasets[i].Finish() }); err != nil {
 		return w.out.fail(err)
 	}
-	if err := w.heap.flush(); err != nil {
+	if err := w.flush(); err != nil {
 		return err
 	}
 	return w.commit(w.writeMetadata())
 }
+
+// flush writes the data that is still held.
+func (w *Writer) flush() error { return cmp.Or(w.chunks.flush(), w.heap.flush()) }
 
 // commit writes the superblock, which must not reach the disk before all that it leads to.
 func (w *Writer) commit(s superblock) error {
@@ -92,7 +92,7 @@ func (w *Writer) edit(change func() error) error {
 }
 
 func (w *Writer) writeMetadata() superblock {
-	out := &metadataWriter{out: &w.out}
+	out := newMetadataWriter(&w.out)
 	s := superblock{extension: undefined}
 	k := chooseK(w.datasets)
 	if k != defaultK {

@@ -3,6 +3,7 @@ package hdf5io
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math/rand/v2"
@@ -131,6 +132,11 @@ func TestEachWriteFailsInTurn(t *testing.T) {
 		w := NewWriter(m)
 		large := must(w.Root().CreateDataset("large", DatasetSpec{Type: VarBytes, ChunkRows: 1}))
 		during = errors.Join(appendVarLen(large, strings.Repeat("x", maxCollectionSize+1)), writeSample(w.Root(), rows))
+		for _, chunkRows := range []int64{1000, 5000} { // chunks that are gathered into one write, and that are not
+			if d, err := w.Root().CreateDataset(fmt.Sprint(chunkRows), DatasetSpec{Type: Int32, ChunkRows: chunkRows}); err == nil {
+				during = errors.Join(during, d.Append(encode(ramp(200_000))))
+			}
+		}
 		return during, w.Close()
 	}
 	for failAt := 1; ; failAt++ {
@@ -148,6 +154,15 @@ func TestEachWriteFailsInTurn(t *testing.T) {
 		_, err := openBytes(m.data)
 		require.ErrorIs(t, err, ErrMalformed, "a failed file must not open")
 	}
+}
+
+func TestSmallChunksShareWrites(t *testing.T) {
+	values := ramp(200_000)
+	m := build(t, func(root *GroupWriter) {
+		require.NoError(t, must(root.CreateDataset("d", DatasetSpec{Type: Int32, ChunkRows: 100})).Append(encode(values)))
+	})
+	assert.Less(t, m.writes, 10)
+	assert.Equal(t, values, must(must(m.root().Dataset("d")).Value()))
 }
 
 type writerFunc func(b []byte) int

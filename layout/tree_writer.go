@@ -7,10 +7,9 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/schema"
 )
 
@@ -183,12 +182,8 @@ func (t *OpenTree) Close(added Tally) error {
 }
 
 func (t *OpenTree) finish(total Tally) error {
-	var finishing errgroup.Group
-	finishing.SetLimit(cmp.Or(t.Options.Threads, runtime.GOMAXPROCS(0)))
-	for i := range t.datasets {
-		finishing.Go(func() error { return t.Options.Finish(t.Dataset(i)) })
-	}
-	if err := finishing.Wait(); err != nil {
+	threads := cmp.Or(t.Options.Threads, runtime.GOMAXPROCS(0))
+	if err := parallel.Each(threads, len(t.datasets), func(i int) error { return t.Options.Finish(t.Dataset(i)) }); err != nil {
 		return err
 	}
 	entry := &t.file.trees[t.index]
