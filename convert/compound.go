@@ -53,20 +53,15 @@ func (o Options) arrange(d *dataset) error {
 
 // addToCompound adds the products of the event trees that a glob matches.
 func (d *dataset) addToCompound(name, glob string) (err error) {
-	var names []string
-	var add []func() error
+	var all productList[*mergedTree]
 	for _, t := range d.trees {
 		for i := 0; t.hasEvents() && i < len(t.schema.Products); i++ {
-			names = append(names, t.schema.Products[i].Name)
-			add = append(add, func() error { return t.addToCompound(name, &t.schema.Products[i]) })
+			all.add(t, i, t.schema.Products[i].Name)
 		}
 	}
-	misses := matchAll(compoundFlag, []string{glob}, names, func(pattern string) bool {
-		found := match(pattern, names)
-		for _, i := range found {
-			err = cmp.Or(err, add[i]())
-		}
-		return len(found) > 0
+	misses := all.each(compoundFlag, []string{glob}, func(i int) {
+		t := all.trees[i]
+		err = cmp.Or(err, t.addToCompound(name, &t.schema.Products[all.indices[i]]))
 	})
 	if len(misses) > 0 {
 		return misses[0]

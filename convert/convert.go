@@ -133,9 +133,20 @@ func (c *converter) attempt(ctx context.Context) (*Summary, error) {
 	}
 	summary := d.summarize(written, c.current)
 	summary.Stages, summary.Resumed = c.trace.Stages(), c.wasResumed
-	err = c.job.team.lead(ctx, c.out.commit)
+	err = c.commit(ctx)
 	c.saved = c.saved && err != nil
 	return summary, err
+}
+
+// commit gives the output its name, once no other handle is open on it or on the file that it replaces, as Windows needs.
+func (c *converter) commit(ctx context.Context) error {
+	if c.existing != nil {
+		c.existing.Close()
+	}
+	if !c.job.team.leads() {
+		c.out.release(c.saved)
+	}
+	return c.job.team.lead(ctx, c.out.commit)
 }
 
 // begin opens the store: anew, at the end of the existing output, or at the checkpoint that is being resumed.

@@ -71,3 +71,34 @@ func matchAll(flag string, patterns, names []string, try func(pattern string) bo
 	}
 	return misses
 }
+
+// productList has the products of all trees, one tree after another.
+type productList[T interface{ path() string }] struct {
+	trees        []T
+	indices      []int
+	names, paths []string
+}
+
+func (all *productList[T]) add(t T, index int, name string) {
+	all.trees, all.indices = append(all.trees, t), append(all.indices, index)
+	all.names, all.paths = append(all.names, name), append(all.paths, t.path()+"/"+name)
+}
+
+// each calls found with the place of every product that one of some patterns matches.
+func (all *productList[T]) each(flag string, patterns []string, found func(int)) []miss {
+	return matchAll(flag, patterns, all.names, func(pattern string) bool {
+		matches := all.match(pattern)
+		for _, i := range matches {
+			found(i)
+		}
+		return len(matches) > 0
+	})
+}
+
+// match tries a pattern on the products' names, and then on their paths.
+func (all *productList[T]) match(pattern string) []int {
+	if found := match(pattern, all.names); len(found) > 0 {
+		return found
+	}
+	return match(pattern, all.paths)
+}
