@@ -14,6 +14,8 @@ import (
 // There is one slice of offsets for each list around the values, outermost first, and each starts with 0.
 // So within one list, entry i has values[offsets[0][i]:offsets[0][i+1]].
 //
+// A short column keeps only one core busy, so read many of them from a goroutine for each core.
+//
 // It takes the options [Entries] and [Limits].
 func Column[V any](ctx context.Context, source events.Source, path string, options ...Option) (values []V, offsets [][]int64, err error) {
 	s, err := configure("Column", options, "Entries", "Limits")
@@ -24,7 +26,8 @@ func Column[V any](ctx context.Context, source events.Source, path string, optio
 	j := job{settings: s, bind: func(tree *schema.Tree) (structs.Binding, error) { return flat.Bind(tree, path) }}
 	for w, err := range j.windows(ctx, source) {
 		if err == nil {
-			err = flat.Append(w.Columns[0], int(w.Len()))
+			share := float64(w.End-s.entries.Start) / float64(j.entries.End-s.entries.Start)
+			err = flat.Append(w.Columns[0], int(w.Len()), share)
 		}
 		if err != nil {
 			return nil, nil, err

@@ -4,15 +4,11 @@
 usage: features.py ROOT2H5 FILE... [--runs N] [--only REGEX]
 """
 import argparse
-import os
 import re
-import shutil
-import statistics
-import subprocess
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
+
+from timing import Cost, in_turn, measure
 
 # In a feature's arguments, IN is the input, OUT a free name, and H5 the input's plain conversion.
 PLAIN = "convert IN -o OUT"
@@ -32,35 +28,12 @@ FEATURES = [
 ]
 
 
-@dataclass
-class Cost:
-    seconds: float
-    mebibytes: float
-
-
-def measure(command: list[str]) -> Cost:
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
-
-
 def time_features(binary: str, source: Path, features: list[str], runs: int) -> dict[str, Cost]:
-    """Takes the features in turn, so that a slow spell of the machine falls on all alike."""
-    costs: dict[str, list[Cost]] = {feature: [] for feature in features}
     with tempfile.TemporaryDirectory(dir=".") as scratch:
-        names = {"IN": str(source), "OUT": f"{scratch}/run/out", "H5": f"{scratch}/plain.h5"}
+        names = {"IN": str(source), "H5": f"{scratch}/plain.h5"}
         measure([binary, "convert", names["IN"], "-o", names["H5"]])
-        for feature in features * runs:
-            os.mkdir(f"{scratch}/run")
-            costs[feature].append(measure([binary, *(names.get(word, word) for word in feature.split())]))
-            shutil.rmtree(f"{scratch}/run")
-    return {
-        feature: Cost(statistics.median(c.seconds for c in each), max(c.mebibytes for c in each))
-        for feature, each in costs.items()
-    }
+        commands = [[binary, *(names.get(word, word) for word in feature.split())] for feature in features]
+        return dict(zip(features, in_turn(commands, runs)))
 
 
 def main() -> None:

@@ -4,17 +4,16 @@
 usage: training.py ROOT2H5 FILE...
 """
 import os
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import awkward as ak
 import h5py
 import numpy as np
 import uproot
+
+from timing import in_turn
 
 KEEP = ["Jet_*", "Muon_*", "MET_*"]
 LENGTHS = {"Jet": 10, "Muon": 4}
@@ -42,27 +41,19 @@ def with_uproot(source: str, target: str) -> None:
             out.create_dataset(f"Events/{name}", data=values, shuffle=True, compression="gzip", compression_opts=1)
 
 
-def seconds(command: list[str]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
-
-
 def compare(binary: str, source: str) -> None:
     with tempfile.TemporaryDirectory(dir=".") as scratch:
         ours, theirs = f"{scratch}/ours.h5", f"{scratch}/theirs.h5"
         flags = ["--keep", ",".join(KEEP), "--cut", CUT, *(f"--pad={name}_*={n}" for name, n in LENGTHS.items())]
-        ratios = [
-            seconds([sys.executable, __file__, "--peer", source, theirs])
-            / seconds([binary, "convert", source, "-o", ours, "--force", *flags])
-            for _ in range(3)
-        ]
+        peer, own = in_turn(
+            [[sys.executable, __file__, "--peer", source, theirs], [binary, "convert", source, "-o", ours, "--force", *flags]], 3
+        )
         with h5py.File(ours) as a, h5py.File(theirs) as b:
             assert set(a["Events"]) == {*b["Events"], "source_entry"}
             for name, want in b["Events"].items():
                 got = a["Events"][name]
                 assert got.dtype == want.dtype and np.array_equal(got, want, equal_nan=True), name
-            print(f"{source}: {len(b['Events'])} equal datasets; {statistics.median(ratios):.1f} times as fast")
+            print(f"{source}: {len(b['Events'])} equal datasets; {peer.seconds / own.seconds:.1f} times as fast")
 
 
 if __name__ == "__main__":

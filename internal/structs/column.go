@@ -32,7 +32,7 @@ func (f *Flat[V]) Bind(tree *schema.Tree, path string) (Binding, error) {
 	if len(targets) > 0 {
 		return Binding{}, s.errorf("a column of %v, which has pointers: %w", s.goType, errors.ErrUnsupported)
 	}
-	index, rest, err := newNames(tree.Products, func(p schema.Product) string { return p.Name }).findStart(path, "the tree has no product")
+	index, rest, err := findProduct(tree, path)
 	if err != nil {
 		return Binding{}, err
 	}
@@ -41,6 +41,15 @@ func (f *Flat[V]) Bind(tree *schema.Tree, path string) (Binding, error) {
 		return b, &MismatchError{index, fmt.Errorf("product %q: %w", tree.Products[index].Name, err)}
 	}
 	return b, nil
+}
+
+func findProduct(tree *schema.Tree, path string) (index int, rest []string, err error) {
+	// To number all the names for each of thousands of columns would take longer than to read them.
+	index = slices.IndexFunc(tree.Products, func(p schema.Product) bool { return p.Name == path })
+	if index >= 0 && !strings.Contains(path, "~") {
+		return index, nil, nil
+	}
+	return newNames(tree.Products, func(p schema.Product) string { return p.Name }).findStart(path, "the tree has no product")
 }
 
 // findStart finds the longest name that a path starts with, since a name may hold slashes, and returns the steps after it.
@@ -79,15 +88,16 @@ func (f *Flat[V]) bindMember(s *shape, h schema.Hoisted, path []string, parts ev
 	return nil
 }
 
-// Append adds all n rows of the product's column.
-func (f *Flat[V]) Append(c *events.Column, n int) error {
+// Append adds all n rows of the product's column. They complete a share of all that is to be added.
+func (f *Flat[V]) Append(c *events.Column, n int, share float64) error {
 	level := 0
 	for _, step := range f.route {
 		if c.Type.Kind == schema.List {
-			offsets := slices.Grow(f.Offsets[level], n)
-			base := offsets[len(offsets)-1]
-			for _, end := range c.Ends {
-				offsets = append(offsets, base+end)
+			start := len(f.Offsets[level])
+			offsets := extend(f.Offsets[level], n, share)
+			base, added := offsets[start-1], offsets[start:]
+			for i, end := range c.Ends {
+				added[i] = base + end
 			}
 			f.Offsets[level], level, n = offsets, level+1, int(c.Total())
 		}
@@ -96,11 +106,24 @@ func (f *Flat[V]) Append(c *events.Column, n int) error {
 	if n == 0 {
 		return nil
 	}
-	start := len(f.Values)
-	if n > cap(f.Values)-start {
-		f.Values = slices.Grow(f.Values, max(n, start)) // doubling copies less than append's growth would
-	}
-	f.Values = f.Values[:start+n]
-	first := &f.Values[start]
+	f.Values = extend(f.Values, n, share)
+	first := &f.Values[len(f.Values)-n]
 	return f.decode(c, 0, run{unsafe.Pointer(first), n, unsafe.Sizeof(*first)})
+}
+
+// extend lengthens a slice by n zeros, to a share of its final length. If it must move, it gets room for the rest.
+func extend[T any](s []T, n int, share float64) []T {
+	// The share rests on what a file claims, so it is trusted only so far.
+	const leastGrowth, mostGrowth, margin = 1.25, 64, 1.05
+	length := len(s) + n
+	if length <= cap(s) {
+		return s[:length]
+	}
+	room := length
+	if share < 1 {
+		room = int(float64(length) * min(max(leastGrowth, margin/share), mostGrowth))
+	}
+	grown := make([]T, length, room)
+	copy(grown, s)
+	return grown
 }
