@@ -68,6 +68,9 @@ func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error
 	if err := rootwire.CheckNames(b.name, b.class, b.itemClass); err != nil {
 		return nil, err
 	}
+	if b.firstEntry > math.MaxInt64/2 { // which leaves room to add the entries of its baskets
+		return nil, fmt.Errorf("%s: it cannot start at entry %d", b.name, b.firstEntry)
+	}
 	if b.kind == "TBranchClones" {
 		// Its lengths are in a branch that it keeps apart, and that stands for it here.
 		lengths, err := p.branch(v.Get("fBranchCount").Deref(), depth+1)

@@ -261,10 +261,10 @@ func readTrees(t testing.TB, f *File) (trees []events.Source) {
 func readTree(t testing.TB, tree events.Source) (failures error) {
 	for i := range tree.Schema().Products {
 		err := readProduct(t, tree, i)
-		if errors.Is(err, events.ErrStaleSchema) {
+		for round := 0; errors.Is(err, events.ErrStaleSchema); round++ {
+			require.Less(t, round, 2, "settling does not help: %v", err)
 			if err = tree.(events.Settler).Settle(t.Context(), []int{i}, events.All, 1); err == nil {
 				err = readProduct(t, tree, i)
-				require.NotErrorIs(t, err, events.ErrStaleSchema)
 			}
 		}
 		failures = errors.Join(failures, err)

@@ -46,6 +46,9 @@ func (c *Cursor) finish(h header, at site) {
 }
 
 func (c *Cursor) mismatch(h header, at site) {
+	if c.pos > h.end {
+		c.Failf("%d bytes fewer are stored than described", c.pos-h.end)
+	}
 	c.Failf("%d bytes more are stored than described", h.end-c.pos)
 	c.Blame(string(at))
 }
