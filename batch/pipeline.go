@@ -30,7 +30,9 @@ const defaultMemory = 96 << 20
 
 // Copy appends every entry of a source to a sink, and leaves it open. What is stored does not depend on the options.
 func Copy(ctx context.Context, sink events.Sink, source events.Source, options Options) error {
-	return run(ctx, []events.Source{source}, options, func(ctx context.Context, p *piece, batches []*events.Batch) error {
+	line := newPipeline(options, source)
+	line.ordered = true
+	return line.run(ctx, func(ctx context.Context, p *piece, batches []*events.Batch) error {
 		b := batches[0]
 		if p.turn != nil && b.Start == p.Start {
 			select {
@@ -53,7 +55,9 @@ func Copy(ctx context.Context, sink events.Sink, source events.Source, options O
 // Scan reads every entry of some sources that have one schema. It calls visit, concurrently and in no exact order,
 // with the same entries and products from each source. The batches are valid during the call.
 func Scan(ctx context.Context, options Options, visit func(batches []*events.Batch) error, sources ...events.Source) error {
-	return run(ctx, sources, options, func(_ context.Context, _ *piece, batches []*events.Batch) error {
+	line := newPipeline(options, sources...)
+	largestFirst(line.pieces)
+	return line.run(ctx, func(_ context.Context, _ *piece, batches []*events.Batch) error {
 		return visit(batches)
 	})
 }
@@ -63,24 +67,29 @@ type handler func(ctx context.Context, p *piece, batches []*events.Batch) error
 type pipeline struct {
 	Options
 	sources []events.Source
-	handle  handler
+	pieces  []*piece
 	// bytes is the size of all pieces.
 	bytes int64
+	// ordered says that the pieces of a group wait for each other.
+	ordered bool
 }
 
-func run(ctx context.Context, sources []events.Source, options Options, handle handler) error {
-	options = options.withDefaults()
-	line := pipeline{Options: options, sources: sources, handle: handle}
-	pieces := plan(sources, options.Share)
-	for _, p := range pieces {
+func newPipeline(options Options, sources ...events.Source) *pipeline {
+	line := &pipeline{Options: options.withDefaults(), sources: sources}
+	line.pieces = plan(sources, line.Options)
+	for _, p := range line.pieces {
 		line.bytes += p.bytes
 	}
+	return line
+}
+
+func (line *pipeline) run(ctx context.Context, handle handler) error {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	memory := semaphore.NewWeighted(options.Memory)
+	memory := semaphore.NewWeighted(line.Memory)
 	var admitting sync.Mutex // guards waiting
-	waiting := pieces
-	err := parallel.Each(options.Threads, len(pieces), func(int) error {
+	waiting := line.pieces
+	err := parallel.Each(line.Threads, len(waiting), func(int) error {
 		// Pieces get their memory in order, so none can hold memory while it waits for one that has none.
 		admitting.Lock()
 		p := waiting[0]
@@ -90,7 +99,7 @@ func run(ctx context.Context, sources []events.Source, options Options, handle h
 		admitting.Unlock()
 		if err == nil {
 			defer memory.Release(need)
-			err = line.work(running, p, step)
+			err = line.work(running, p, step, handle)
 		}
 		if err != nil {
 			stop(err)
@@ -109,7 +118,7 @@ func (line *pipeline) size(p *piece) (step, need int64) {
 	const copies = 3
 	limit := max(1, min(batchBytes, line.Memory/int64(2*copies*line.Threads)))
 	// A piece keeps the next of its group waiting until its last batch. That matters if they run side by side.
-	if p.groupBytes > line.bytes/int64(2*line.Threads) {
+	if line.ordered && p.groupBytes > line.bytes/int64(2*line.Threads) {
 		limit = max(limit, (line.Memory/2-p.held*3/2)/copies)
 	}
 	batches := max(0, p.bytes)/limit + 1
@@ -122,7 +131,7 @@ func (line *pipeline) size(p *piece) (step, need int64) {
 	return step, int64(max(1, min(copies*bytes+1.5*float64(p.held), float64(line.Memory))))
 }
 
-func (line *pipeline) work(ctx context.Context, p *piece, step int64) error {
+func (line *pipeline) work(ctx context.Context, p *piece, step int64, handle handler) error {
 	readers, batches := make([]events.Reader, len(line.sources)), make([]*events.Batch, len(line.sources))
 	for i, source := range line.sources {
 		readers[i], batches[i] = source.NewReader(p.products), events.NewBatch(source.Schema(), p.products)
@@ -140,7 +149,7 @@ func (line *pipeline) work(ctx context.Context, p *piece, step int64) error {
 				return err
 			}
 		}
-		if err := line.handle(ctx, p, batches); err != nil {
+		if err := handle(ctx, p, batches); err != nil {
 			return err
 		}
 		if line.Progress != nil && line.bytes > 0 {

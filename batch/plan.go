@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/mpi"
 )
 
@@ -30,29 +31,44 @@ type piece struct {
 }
 
 // plan cuts the sources, which have one schema, into pieces, in the order in which to start them.
-func plan(sources []events.Source, share Share) []*piece {
+func plan(sources []events.Source, options Options) []*piece {
 	tree := sources[0].Schema()
-	var pieces []*piece
-	for _, group := range tree.Groups() {
-		var streams []events.Stream
-		for _, source := range sources {
-			for _, product := range group {
-				streams = append(streams, source.Streams(product)...)
-			}
-		}
-		var turn chan struct{}
-		balanced, bytes := balance(cut(streams, tree.Products[group[0]].Entries))
-		for _, p := range balanced {
-			p.products, p.groupBytes, p.turn, p.placed = group, bytes, turn, make(chan struct{})
-			pieces, turn = append(pieces, p), p.placed
-		}
-	}
-	pieces = share.of(pieces)
+	groups := tree.Groups()
+	ofGroups := make([][]*piece, len(groups))
+	// A source may have to open a product to describe it.
+	_ = parallel.Each(options.Threads, len(groups), func(i int) error {
+		ofGroups[i] = planGroup(sources, groups[i], tree.Products[groups[i][0]].Entries)
+		return nil
+	})
+	pieces := options.Share.of(slices.Concat(ofGroups...))
 	// Entry order is roughly the order in the file. Large pieces go first, so that none is left running alone.
 	slices.SortStableFunc(pieces, func(a, b *piece) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.bytes, a.bytes))
 	})
 	return pieces
+}
+
+func planGroup(sources []events.Source, group []int, entries int64) []*piece {
+	var streams []events.Stream
+	for _, source := range sources {
+		for _, product := range group {
+			streams = append(streams, source.Streams(product)...)
+		}
+	}
+	pieces, bytes := balance(cut(streams, entries))
+	var turn chan struct{}
+	for _, p := range pieces {
+		p.products, p.groupBytes, p.turn, p.placed = group, bytes, turn, make(chan struct{})
+		turn = p.placed
+	}
+	return pieces
+}
+
+// largestFirst moves to the front the pieces that would be left running alone if they began late.
+// Where two sources end their segments at different entries, pieces can be a good part of the whole.
+func largestFirst(pieces []*piece) {
+	const large = 8 * pieceBytes
+	slices.SortStableFunc(pieces, func(a, b *piece) int { return cmp.Compare(max(b.bytes, large), max(a.bytes, large)) })
 }
 
 // Share is a part of a source's products: those that lie From one fraction of its bytes To another.
