@@ -31,6 +31,9 @@ func (j *job) compare(ctx context.Context, d *dataset, r *run, out *storage) err
 		defer func() { c.current.close() }()
 		d.learnFilters(stored)
 		err = j.inspect(ctx, d, r, out.name, func(tree int, s step, source events.Source, options batch.Options) error {
+			if !c.keepsChunksOpen(tree) {
+				options.Memory += j.eighths(2)
+			}
 			return c.compareValues(ctx, tree, s, source, options)
 		})
 		if err != nil {
@@ -123,10 +126,14 @@ type mismatch struct {
 	text    string
 }
 
+func (c *comparison) keepsChunksOpen(tree int) bool {
+	return len(c.in.trees[tree].parts) > 1 && c.out.layout == layout.Columns
+}
+
 // stored returns a tree of the output. They are asked for in order.
 func (c *comparison) stored(tree int) events.Source {
 	source := c.out.Trees()[tree]
-	if len(c.in.trees[tree].parts) == 1 || c.out.layout != layout.Columns {
+	if !c.keepsChunksOpen(tree) {
 		return source
 	}
 	if c.current == nil || c.currentTree != tree {

@@ -143,7 +143,7 @@ func (t *source) checkLumi(group *hdf5io.Group, ids *hdf5io.Dataset, entry datas
 		return err
 	}
 	for rows := range stored.blocks().All {
-		data, err := stored.load(rows)
+		data, err := stored.load(nil, rows)
 		if err != nil {
 			return err
 		}

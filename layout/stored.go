@@ -2,6 +2,7 @@ package layout
 
 import (
 	"fmt"
+	"slices"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
@@ -9,11 +10,29 @@ import (
 	"example.org/root2h5/internal/pool"
 )
 
-// storedArray is a dataset with what is needed to check its content.
+// storedArray is a dataset with what is needed to check its content. Each reader has its own.
 type storedArray struct {
 	dataset *hdf5io.Dataset
 	entry   datasetEntry
 	sums    *hdf5io.Dataset // nil when checksums are skipped
+	// known has the checksums of some blocks, from knownFrom on.
+	known     []byte
+	knownFrom int64
+}
+
+// checksums returns those of at least n blocks, from block first on. It reads ahead, since each read decodes a chunk.
+func (s *storedArray) checksums(first, n int64) ([]byte, error) {
+	const ahead = 32
+	if first < s.knownFrom || (first+n-s.knownFrom)*checksumSize > int64(len(s.known)) {
+		row := s.entry.FirstChecksum + first
+		size := int(max(n, min(ahead, s.sums.Rows()-row))) * checksumSize
+		s.known, s.knownFrom = slices.Grow(s.known[:0], size)[:size], first
+		if err := s.sums.ReadAt(row, s.known); err != nil {
+			s.known = nil
+			return nil, err
+		}
+	}
+	return s.known[(first-s.knownFrom)*checksumSize:], nil
 }
 
 // verify checks n blocks, from block first on, against their checksums.
@@ -21,9 +40,8 @@ func (s *storedArray) verify(first int64, n int, block func(i int) []byte) error
 	if s.sums == nil {
 		return nil
 	}
-	sums := pool.Bytes.Get(n * checksumSize)
-	defer pool.Bytes.Put(sums)
-	if err := s.sums.ReadAt(s.entry.FirstChecksum+first, sums); err != nil {
+	sums, err := s.checksums(first, int64(n))
+	if err != nil {
 		return err
 	}
 	for i := range n {
@@ -48,14 +66,15 @@ func checkCouldHold(d *hdf5io.Dataset, size int64) error {
 	return nil
 }
 
-func (s *storedArray) load(rows events.Range) ([]byte, error) {
+func (s *storedArray) load(dst []byte, rows events.Range) ([]byte, error) {
 	size := rows.Len() * s.dataset.RowSize()
 	if err := checkCouldHold(s.dataset, size); err != nil {
-		return nil, err
+		return dst, err
 	}
-	data := pool.Bytes.Get(int(size))
+	dst = pool.Bytes.Extend(dst, int(size))
+	data := dst[len(dst)-int(size):]
 	if err := s.dataset.ReadAt(rows.Start, data); err != nil {
-		return nil, err
+		return dst, err
 	}
-	return data, s.verify(rows.Start/s.entry.BlockRows, 1, func(int) []byte { return data })
+	return dst, s.verify(rows.Start/s.entry.BlockRows, 1, func(int) []byte { return data })
 }

@@ -100,7 +100,7 @@ func (f *storedFile) checkLink(original fs.FileInfo) error {
 		return err
 	}
 	for block := range f.blocks().All {
-		data, err := f.load(block)
+		data, err := f.load(nil, block)
 		if err != nil {
 			return err
 		}

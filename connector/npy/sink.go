@@ -119,7 +119,7 @@ func (w *fileWriter) finish() error {
 			return err
 		}
 		for rows := range (columnar.Blocks{Rows: w.entry.Rows, BlockRows: w.entry.BlockRows}).All {
-			data, err := w.readRows(f, rows)
+			data, err := w.appendRows(nil, f, rows)
 			if err != nil {
 				return err
 			}

@@ -91,21 +91,23 @@ func (f *storedFile) open(use func(*os.File) error) error {
 	})
 }
 
-func (f *storedFile) load(block events.Range) (data []byte, err error) {
-	err = f.open(func(opened *os.File) error {
-		data, err = f.readRows(opened, block)
+func (f *storedFile) load(dst []byte, block events.Range) ([]byte, error) {
+	start := len(dst)
+	err := f.open(func(opened *os.File) (err error) {
+		dst, err = f.appendRows(dst, opened, block)
 		return err
 	})
 	want := binary.LittleEndian.Uint32(f.entry.Checksums[block.Start/f.entry.BlockRows*checksumSize:])
-	if err == nil && !f.skipChecksums && columnar.Checksum(data) != want {
-		return nil, fmt.Errorf("%s: rows %d to %d: %w", f.path, block.Start, block.End-1, ErrChecksum)
+	if err == nil && !f.skipChecksums && columnar.Checksum(dst[start:]) != want {
+		return dst, fmt.Errorf("%s: rows %d to %d: %w", f.path, block.Start, block.End-1, ErrChecksum)
 	}
-	return data, err
+	return dst, err
 }
 
-// readRows returns rows in storage from pool.Bytes.
-func (f *file) readRows(opened *os.File, rows events.Range) ([]byte, error) {
-	data := pool.Bytes.Get(int(rows.Len() * f.width()))
-	_, err := opened.ReadAt(data, f.start+rows.Start*f.width())
-	return data, err
+// appendRows appends rows to dst, which is nil or from pool.Bytes.
+func (f *file) appendRows(dst []byte, opened *os.File, rows events.Range) ([]byte, error) {
+	start := len(dst)
+	dst = pool.Bytes.Extend(dst, int(rows.Len()*f.width()))
+	_, err := opened.ReadAt(dst[start:], f.start+rows.Start*f.width())
+	return dst, err
 }

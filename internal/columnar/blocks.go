@@ -12,8 +12,8 @@ type Blocks struct {
 	// Path names it in errors.
 	Path            string
 	Rows, BlockRows int64
-	// Load returns the rows of one block, in storage from pool.Bytes.
-	Load func(rows events.Range) ([]byte, error)
+	// Load appends the rows of one block to dst, which is nil or from pool.Bytes. So is what it returns, even with an error.
+	Load func(dst []byte, rows events.Range) ([]byte, error)
 }
 
 func (b Blocks) block(index int64) events.Range {
@@ -85,7 +85,7 @@ func (b *blockReader) read(r events.Range, use func(rows []byte)) error {
 		if row < b.held.Start || row >= b.held.End {
 			b.release()
 			block := b.block(row / b.BlockRows)
-			data, err := b.Load(block)
+			data, err := b.Load(nil, block)
 			if err != nil {
 				return err
 			}
@@ -98,6 +98,21 @@ func (b *blockReader) read(r events.Range, use func(rows []byte)) error {
 		}
 	}
 	return nil
+}
+
+// appendTo adds the rows of r to the Data of a column. Whole blocks go straight there.
+func (b *blockReader) appendTo(c *events.Column, r events.Range) error {
+	err := b.CheckRange(r)
+	for err == nil && r.Len() > 0 {
+		block := b.block(r.Start / b.BlockRows)
+		part := events.Range{Start: r.Start, End: min(r.End, block.End)}
+		if r.Start = part.End; part == block {
+			c.Data, err = b.Load(c.Data, block)
+		} else {
+			err = b.read(part, func(data []byte) { copy(c.Grow(len(data)), data) })
+		}
+	}
+	return err
 }
 
 func (b *blockReader) release() {

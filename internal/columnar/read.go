@@ -43,7 +43,7 @@ func (r *columnReader) Read(c *events.Column, rows events.Range) (err error) {
 		}
 	}
 	if r.data != nil {
-		return r.data.read(rows, func(data []byte) { copy(c.Grow(len(data)), data) })
+		return r.data.appendTo(c, rows)
 	}
 	for i, child := range r.children {
 		if err := child.Read(&c.Children[i], rows); err != nil {
