@@ -159,7 +159,7 @@ func FuzzTree(f *testing.F) {
 	fuzzEach(f, recordsOf(f, all, (*File).IsTree), func(t *testing.T, r record, edits []byte) {
 		file, key := r.edited(edits)
 		if tree, err := file.Tree(key); err == nil {
-			readTree(t, tree)
+			_ = readTree(t, tree)
 		}
 	})
 }

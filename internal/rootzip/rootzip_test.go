@@ -81,9 +81,9 @@ func TestRecordOfManyBlocksFromManyGoroutines(t *testing.T) {
 	var group sync.WaitGroup
 	for range 4 {
 		group.Go(func() {
-			got, err := Decompress(record, int64(len(want)))
-			assert.NoError(t, err)
-			assert.Equal(t, want, got)
+			if got, err := Decompress(record, int64(len(want))); assert.NoError(t, err) {
+				assert.Equal(t, want, got)
+			}
 		})
 	}
 	group.Wait()
