@@ -72,8 +72,8 @@ func TestDocsCodeRuns(t *testing.T) {
 				switch {
 				case name == "docs/tutorial.md", name == "docs/format.md" && language == "python": // they have tests of their own
 				case name == "docs/installing.md", name == "README.md" && (language == "python" || strings.HasPrefix(code, "go ")): // .ci runs them
-				case name == "docs/performance.md":
-					checkBenchmarksExist(t, code)
+				case name == "docs/performance.md", strings.HasPrefix(code, "go test "):
+					checkTestsExist(t, code)
 				case language == "sh":
 					copies := dataset(t, "nano.root", 9, 0)
 					enterWorkshop(t)
@@ -114,11 +114,11 @@ func checkProgram(t *testing.T, code string) {
 	assert.Equal(t, want[1], oracle.Run(t, dir+"/main"))
 }
 
-// checkBenchmarksExist stands in for running them, which takes minutes.
-func checkBenchmarksExist(t *testing.T, code string) {
+// checkTestsExist stands in for running benchmarks and exhaustive tests, which takes minutes.
+func checkTestsExist(t *testing.T, code string) {
 	oracle.Run(t, "bash", "-nc", code)
-	for _, found := range regexp.MustCompile(`go test (\S+) .*-bench '?([^' ]+)`).FindAllStringSubmatch(code, -1) {
-		declared := oracle.Run(t, "grep", "-rho", "--include=*_test.go", `^func Benchmark\w*`, checkout+found[1])
+	for _, found := range regexp.MustCompile(`go test (\S+) .*-(?:run|bench) '?([^' ]+)`).FindAllStringSubmatch(code, -1) {
+		declared := oracle.Run(t, "grep", "-rhoE", "--include=*_test.go", `^func (Test|Benchmark)\w*`, checkout+found[1])
 		for pattern := range strings.SplitSeq(found[2], "|") {
 			assert.Regexp(t, "(?m)"+strings.TrimPrefix(pattern, "^"), declared)
 		}
@@ -134,13 +134,14 @@ func TestDocsCutsRun(t *testing.T) {
 func TestDocsAndCommandsHaveTheSameFlags(t *testing.T) {
 	flag, manual := regexp.MustCompile(`--[a-z][a-z-]*`), ""
 	var all []string
+	ofOtherPrograms := []string{"--latest", "--filter"} // h5repack
 	for _, command := range rootCommand().Commands() {
 		command.Flags().VisitAll(func(f *pflag.Flag) { all = append(all, "--"+f.Name) })
 	}
 	for name, text := range pages(t) {
 		manual += text
 		for _, span := range regexp.MustCompile("`(--[^`]*)`").FindAllString(codeBlock.ReplaceAllString(text, ""), -1) {
-			assert.Subset(t, all, flag.FindAllString(span, -1), name)
+			assert.Subset(t, slices.Concat(all, ofOtherPrograms), flag.FindAllString(span, -1), name)
 		}
 		// Synopses, and commands within sentences.
 		for _, found := range regexp.MustCompile("(?m)(?:^|`)root2h5 ([a-z]+) ([^`\n#]*)").FindAllStringSubmatch(text, -1) {
@@ -161,7 +162,8 @@ func TestDocsLinksLeadSomewhere(t *testing.T) {
 		if name != "README.md" {
 			assert.Contains(t, all["README.md"], "("+name+")")
 		}
-		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(codeBlock.ReplaceAllString(text, ""), -1) {
+		prose := regexp.MustCompile("`[^`]*`").ReplaceAllString(codeBlock.ReplaceAllString(text, ""), "")
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(prose, -1) {
 			target := name
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(name), link[1])
