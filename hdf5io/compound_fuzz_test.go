@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"example.org/root2h5/internal/fuzzing"
 )
 
 func FuzzCompoundDatatype(f *testing.F) {
@@ -13,6 +15,7 @@ func FuzzCompoundDatatype(f *testing.F) {
 	require.NoError(f, err)
 	f.Add(outer.append(nil))
 	f.Fuzz(func(t *testing.T, message []byte) {
+		fuzzing.LimitAllocation(t, 64<<20)
 		c := &cursor{rest: message}
 		decoded := decodeDatatype(c)
 		if c.err != nil || !decoded.IsCompound() {

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.org/root2h5/internal/fuzzing"
 	"example.org/root2h5/internal/oracle"
 	"example.org/root2h5/zfp"
 )
@@ -220,17 +221,19 @@ func FuzzLZ4(f *testing.F) {
 
 func FuzzPipeline(f *testing.F) {
 	values := encode(waves(16))
-	for _, c := range []Compression{{Zstd, 1}, {LZ4, 0}} {
+	for _, c := range []Compression{{Zstd, 1}, {LZ4, 0}, {Deflate, 1}} {
 		p := must(Filters{ZFP: zfp.Rate(8), Compression: c}.pipeline(Float64, []int64{4, 4}))
 		stream, _, _ := p[0].zfp.compress(values)
 		f.Add(p.encode(), uint32(skipShuffle|skipCodec), stream)
 		f.Add(p.encode(), uint32(skipZFP), p.apply(new(stages), values, skipZFP))
 	}
-	f.Fuzz(func(_ *testing.T, message []byte, mask uint32, chunk []byte) {
+	f.Fuzz(func(t *testing.T, message []byte, mask uint32, chunk []byte) {
+		fuzzing.LimitAllocation(t, 64<<20)
 		c := cursor{rest: message}
 		if p := decodePipeline(&c); c.err == nil {
 			p.filters()
 			_ = p.without(mask, nil).undo(make([]byte, len(values)), chunk)
+			_ = p.without(mask, nil).undo(make([]byte, len(values)), le.AppendUint32(slices.Clip(chunk), fletcher32(chunk)))
 		}
 	})
 }
