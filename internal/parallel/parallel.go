@@ -8,11 +8,12 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Each calls do with every index under n, on so many goroutines. It returns the first error, after which no call begins.
+// Each calls do with every index under n, on so many goroutines, and at least one.
+// It returns the first error, after which no call begins.
 func Each(threads, n int, do func(i int) error) error {
 	var next atomic.Int64
 	var workers errgroup.Group
-	for range min(threads, n) {
+	for range min(max(1, threads), n) {
 		workers.Go(func() error {
 			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
 				if err := do(int(i)); err != nil {

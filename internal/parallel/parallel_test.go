@@ -9,9 +9,11 @@ import (
 )
 
 func TestEachCallsOnceForEveryIndex(t *testing.T) {
-	calls := make([]int, 1000)
-	require.NoError(t, Each(4, len(calls), func(i int) error { calls[i]++; return nil }))
-	require.Equal(t, slices.Repeat([]int{1}, len(calls)), calls)
+	for _, threads := range []int{4, 0, -1} {
+		calls := make([]int, 1000)
+		require.NoError(t, Each(threads, len(calls), func(i int) error { calls[i]++; return nil }))
+		require.Equal(t, slices.Repeat([]int{1}, len(calls)), calls)
+	}
 }
 
 func TestEachStopsAtAnError(t *testing.T) {
