@@ -33,5 +33,6 @@ func Column[V any](ctx context.Context, source events.Source, path string, optio
 			return nil, nil, err
 		}
 	}
+	flat.Trim()
 	return flat.Values, flat.Offsets, nil
 }

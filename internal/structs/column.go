@@ -111,10 +111,25 @@ func (f *Flat[V]) Append(c *events.Column, n int, share float64) error {
 	return f.decode(c, 0, run{unsafe.Pointer(first), n, unsafe.Sizeof(*first)})
 }
 
+// Trim gives back the room that was made for more than came.
+func (f *Flat[V]) Trim() {
+	f.Values = trim(f.Values)
+	for i, offsets := range f.Offsets {
+		f.Offsets[i] = trim(offsets)
+	}
+}
+
+func trim[T any](s []T) []T {
+	if cap(s) > 2*len(s) {
+		return slices.Clone(s)
+	}
+	return s
+}
+
 // extend lengthens a slice by n zeros, to a share of its final length. If it must move, it gets room for the rest.
 func extend[T any](s []T, n int, share float64) []T {
-	// The share rests on what a file claims, so it is trusted only so far.
-	const leastGrowth, mostGrowth, margin = 1.25, 64, 1.05
+	// The share rests on what a file claims, and later lists may be shorter, so it is trusted only so far.
+	const leastGrowth, mostGrowth, margin, mostSpareBytes = 1.25, 64, 1.05, 1 << 30
 	length := len(s) + n
 	if length <= cap(s) {
 		return s[:length]
@@ -122,6 +137,7 @@ func extend[T any](s []T, n int, share float64) []T {
 	room := length
 	if share < 1 {
 		room = int(float64(length) * min(max(leastGrowth, margin/share), mostGrowth))
+		room = min(room, length+max(length, mostSpareBytes/max(1, int(unsafe.Sizeof(s[0])))))
 	}
 	grown := make([]T, length, room)
 	copy(grown, s)
