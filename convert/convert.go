@@ -183,8 +183,8 @@ func errChanged(output string) error {
 }
 
 func (c *converter) traced(store events.StoreWriter, err error) (events.StoreWriter, error) {
-	if err != nil {
-		return nil, err
+	if err != nil || c.SkipStages {
+		return store, err
 	}
 	return c.trace.Writer("write", store), nil
 }

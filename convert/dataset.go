@@ -55,9 +55,10 @@ type mergedTree struct {
 	parts       []*part
 	// first has, for each product, the part that brought it.
 	first []*part
-	// widened and unselected have the products that are so in any input, and dropped those that some inputs lack.
-	widened, unselected map[string]bool
-	dropped             []string
+	// widened and leftOut have the products that are so in any input, and dropped those that some inputs lack.
+	widened map[string]bool
+	leftOut leftOut
+	dropped []string
 	// stages has the states that the tree was in at the end of its runs.
 	stages []stage
 	// before is the tree's record in the output that is being appended to.
@@ -68,7 +69,7 @@ type mergedTree struct {
 }
 
 func newMergedTree(path []string) *mergedTree {
-	return &mergedTree{schema: schema.Tree{Path: path}, widened: map[string]bool{}, unselected: map[string]bool{}}
+	return &mergedTree{schema: schema.Tree{Path: path}, widened: map[string]bool{}}
 }
 
 func (t *mergedTree) path() string { return pathOf(t.schema.Path) }

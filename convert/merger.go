@@ -70,9 +70,7 @@ func (m *merger) add(s *source, found *survey) error {
 		if err := t.add(p, surveyed.Schema); err != nil {
 			return err
 		}
-		for i := 0; i < len(surveyed.Unselected) && !p.empty; i++ {
-			t.unselected[surveyed.Unselected[i]] = true
-		}
+		t.leftOut.add(surveyed.LeftOut)
 	}
 	m.noteTriggers(found)
 	return m.addObjects(s.Name, found.Objects)

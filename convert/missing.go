@@ -135,16 +135,6 @@ func (m *merger) dropTree(t *mergedTree) {
 	}
 }
 
-func masked[T any](items []T, keep []bool) []T {
-	kept := items[:0]
-	for i, item := range items {
-		if keep[i] {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
 // isTriggerBit knows NanoAOD's. The trigger menu changes between runs, and a path that is not in it did not fire.
 func isTriggerBit(p schema.Product) bool {
 	return isTriggerName(p.Name) && p.Type.Equal(schema.Of(schema.Bool))

@@ -86,6 +86,8 @@ type Options struct {
 	Force bool
 	// Verify compares the output with the input before it is given its name.
 	Verify bool
+	// SkipStages times nothing, and leaves [Summary].Stages empty.
+	SkipStages bool
 
 	// intercept lets a test stand between the writer and the file.
 	intercept func(hdf5io.Storage) hdf5io.Storage

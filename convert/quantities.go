@@ -102,10 +102,6 @@ func (s *scan) compile(text string) (condition *cut.Condition, products []int, e
 	return condition, union(s.products, condition.Products), nil
 }
 
-func union[T cmp.Ordered](a, b []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
-}
-
 // prepare settles the types of what is to be read, and applies the cut.
 func (s *scan) prepare(ctx context.Context, text string, r Resources) error {
 	_, products, err := s.compile(text)

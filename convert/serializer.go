@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/rootio"
@@ -61,19 +60,15 @@ func (s *surveyor) withForms(ctx context.Context, view events.Source, t *tree) *
 	}
 	described := *view.Schema()
 	described.Products = slices.Clone(described.Products)
-	var group errgroup.Group
-	group.SetLimit(s.each.threads())
-	for i, chosen := range schema.MatchProducts(&described, t.source().Schema()) {
-		if p := &described.Products[i]; chosen >= 0 {
-			group.Go(func() error {
-				if form := rootio.Form(ctx, t.whole, t.products[chosen], t.entries); form != "" {
-					p.Form = rootwire.FitForm(form, p.Type, "it is padded")
-				}
-				return nil
-			})
+	chosen := schema.MatchProducts(&described, t.source().Schema())
+	_ = parallel.Each(s.each.threads(), len(chosen), func(i int) error {
+		if p := &described.Products[i]; chosen[i] >= 0 {
+			if form := rootio.Form(ctx, t.whole, t.products[chosen[i]], t.entries); form != "" {
+				p.Form = rootwire.FitForm(form, p.Type, "it is padded")
+			}
 		}
-	}
-	_ = group.Wait() // none fails
+		return nil
+	})
 	return &described
 }
 

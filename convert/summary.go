@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -46,6 +45,8 @@ type TreeSummary struct {
 	Opaque          []OpaqueValue
 	// Uneven are the products that do not have as many entries as the tree.
 	Uneven []schema.Product
+	// Shortened are the products that go on past the end of the tree, and of which the selection leaves out such entries.
+	Shortened []string
 	// Unselected are the products that the selection leaves out of some input, and Added those that no input has.
 	Unselected, Added []string
 	// Filled and Dropped are the products that some inputs lack, and Widened those whose type differs between them.
@@ -89,7 +90,8 @@ func (d *dataset) summarize(out *storage, runs ...*run) *Summary {
 		}
 	}
 	s.Selections = mapped(runs, func(r *run) Selection { return r.Selection })
-	s.Summed = len(d.names) > 1 &&
+	// Files that have no UUID and the same size have one name between them.
+	s.Summed = max(len(d.names), len(s.Inputs)) > 1 &&
 		slices.ContainsFunc(d.objects, func(o *events.Object) bool { return o.Value.Type.Class == events.HistogramClass })
 	for _, t := range d.trees {
 		s.Trees = append(s.Trees, t.summarize(d.madeUp, runs))
@@ -100,8 +102,11 @@ func (d *dataset) summarize(out *storage, runs ...*run) *Summary {
 func (t *mergedTree) summarize(madeUp map[string]string, runs []*run) TreeSummary {
 	s := TreeSummary{
 		Path: t.path(), Entries: t.rows(), Products: len(t.schema.Products),
-		Filled: sortedKeys(t.absent()), Widened: sortedKeys(t.widened), Unselected: sortedKeys(t.unselected),
+		Filled: sortedKeys(t.absent()), Widened: sortedKeys(t.widened), Unselected: t.leftOut.Unselected, Shortened: t.leftOut.Shortened,
 		Dropped: union(t.before.Dropped, t.dropped), Lossy: t.summarizeLosses(), Bare: bareProducts(&t.schema),
+	}
+	if t.provisional { // otherwise the products of inputs without entries do not count
+		s.Unselected = union(s.Unselected, t.leftOut.Vacant)
 	}
 	for _, p := range t.parts {
 		switch s.AllEntries += p.AllEntries; {
@@ -161,8 +166,6 @@ func (s *TreeSummary) padding(mask string) *Padded {
 	}
 	return nil
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 func opaqueValues(p schema.Product) []OpaqueValue {
 	var values []OpaqueValue

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -8,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/schema"
 )
 
@@ -28,10 +28,9 @@ type survey struct {
 }
 
 type surveyedTree struct {
-	Schema *schema.Tree
-	Origin origin
-	// Unselected names the products that the selection leaves out.
-	Unselected []string
+	Schema  *schema.Tree
+	Origin  origin
+	LeftOut leftOut
 }
 
 // origin says how to open what one tree gives, again and with the same types.
@@ -94,21 +93,14 @@ func (j *job) surveyAll(ctx context.Context, sources []*source, m *merger) ([]su
 	surveys, errs := make([]survey, len(sources)), make([]error, len(sources))
 	each, atOnce := j.Resources, max(1, min(len(sources), j.filesAtOnce()))
 	each.Memory, each.Threads = max(1, j.eighths(8)/int64(atOnce)), max(1, j.threads()/atOnce)
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for i, s := range sources {
-		group.Go(func() error {
-			surveys[i], errs[i] = (&surveyor{job: j, merger: m, each: each}).survey(ctx, s)
-			if _, isOurs := errors.AsType[optionError](errs[i]); errs[i] != nil && j.skipBad && !isOurs && ctx.Err() == nil {
-				surveys[i], errs[i] = survey{Bad: errs[i].Error()}, nil
-			}
-			return errs[i]
-		})
-	}
-	if group.Wait() != nil {
-		return nil, errs[slices.IndexFunc(errs, func(err error) bool { return err != nil })] // the first input's
-	}
-	return surveys, nil
+	_ = parallel.Each(atOnce, len(sources), func(i int) error {
+		surveys[i], errs[i] = (&surveyor{job: j, merger: m, each: each}).survey(ctx, sources[i])
+		if _, isOurs := errors.AsType[optionError](errs[i]); errs[i] != nil && j.skipBad && !isOurs && ctx.Err() == nil {
+			surveys[i], errs[i] = survey{Bad: errs[i].Error()}, nil
+		}
+		return errs[i]
+	})
+	return surveys, cmp.Or(errs...) // the first input's, whichever failed first
 }
 
 // optionError is a mistake in the options that shows at an input, and does not make it a bad file.
@@ -175,7 +167,7 @@ func (s *surveyor) surveyOpen(ctx context.Context, level scrutiny) error {
 			return err
 		}
 		o.Rows, o.Runs, s.opened.views[o.Key] = view.Schema().Entries, batch.Runs(view), view
-		s.result.Trees = append(s.result.Trees, surveyedTree{s.withForms(ctx, view, t), *o, t.unselected()})
+		s.result.Trees = append(s.result.Trees, surveyedTree{s.withForms(ctx, view, t), *o, t.leftOut()})
 	}
 	return nil
 }

@@ -23,14 +23,33 @@ func (t *tree) source() events.Source { return events.Select(t.whole, t.products
 
 func (t *tree) path() string { return pathOf(t.whole.Schema().Path) }
 
-// unselected returns the names of the products that are not chosen.
-func (t *tree) unselected() (names []string) {
-	for i, name := range uniqueNames(t.whole.Schema()) {
-		if _, isChosen := slices.BinarySearch(t.products, i); !isChosen {
-			names = append(names, name)
+// leftOut names the products of a tree that a selection leaves out, in whole or in part.
+type leftOut struct {
+	// Unselected are not chosen. Vacant are not either, but neither they nor their tree have an entry.
+	Unselected, Vacant []string
+	// Shortened are longer than their tree, and lose entries that it does not count.
+	Shortened []string
+}
+
+func (t *tree) leftOut() (l leftOut) {
+	whole := t.whole.Schema()
+	for i, name := range uniqueNames(whole) {
+		entries := whole.Products[i].Entries
+		switch _, isChosen := slices.BinarySearch(t.products, i); {
+		case !isChosen && max(entries, whole.Entries) == 0:
+			l.Vacant = append(l.Vacant, name)
+		case !isChosen:
+			l.Unselected = append(l.Unselected, name)
+		case entries > whole.Entries && (t.entries.Start > whole.Entries || t.entries.End < entries):
+			l.Shortened = append(l.Shortened, name)
 		}
 	}
-	return names
+	return l
+}
+
+func (l *leftOut) add(more leftOut) {
+	l.Unselected, l.Vacant = union(l.Unselected, more.Unselected), union(l.Vacant, more.Vacant)
+	l.Shortened = union(l.Shortened, more.Shortened)
 }
 
 func uniqueNames(s *schema.Tree) []string {

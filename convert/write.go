@@ -149,7 +149,10 @@ func (w *writing) writeWindow(ctx context.Context, t *mergedTree, sink events.Si
 			if s.share.From == 0 { // of the ranks that divide a step, the first counts it
 				rows += source.Schema().Entries
 			}
-			return batch.Copy(ctx, sink, w.trace.Source("read", source), w.meter.during(s))
+			if !w.SkipStages {
+				source = w.trace.Source("read", source)
+			}
+			return batch.Copy(ctx, sink, source, w.meter.during(s))
 		})
 		if back, err := w.job.setbackFor(ctx, w.current, err); err != nil {
 			return 0, err
@@ -163,12 +166,4 @@ func (w *writing) writeWindow(ctx context.Context, t *mergedTree, sink events.Si
 		err = all[0]
 	}
 	return rows, err
-}
-
-func mapped[T, U any](items []T, f func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
 }

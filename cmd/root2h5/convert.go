@@ -35,15 +35,13 @@ the work.
 			if output, err = chooseOutput(command, output, inputs, options.Store); err != nil {
 				return err
 			}
+			options.SkipStages = !stats
 			start := time.Now()
 			summary, err := runJob(command, output, &options.Resources, func() (*convert.Summary, error) {
 				return convert.Convert(command.Context(), inputs, output, options)
 			})
 			if summary == nil || err != nil {
 				return err
-			}
-			if !stats {
-				summary.Stages = nil
 			}
 			return printSummary(command.OutOrStdout(), summary, conversionHeadline(summary, time.Since(start), options.Verify))
 		},

@@ -88,6 +88,7 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 		what  string
 	}{
 		{tree.Unselected, "not selected"}, {tree.Dropped, "dropped, as some inputs lack them"},
+		{tree.Shortened, "longer than the tree, and shortened"},
 		{tree.Filled, "filled where inputs lack them"}, {tree.Widened, "widened"}, {tree.Added, "added"},
 	} {
 		if len(list.names) > 0 {

@@ -60,6 +60,7 @@ func lacking(s *convert.Summary, compared bool) (lacks []string) {
 	for _, t := range s.Trees {
 		first := len(lacks)
 		add(t.AllEntries-t.Entries-t.Failed, "event", "# outside --entries")
+		add(int64(len(t.Shortened)), "product", "the entries outside --entries of # longer than the tree")
 		add(t.Failed, "event", "# that failed the cut")
 		add(int64(len(t.Unselected)), "product", "# that --keep or --drop left out")
 		add(int64(len(t.Dropped)), "product", "# that only some inputs have")
@@ -67,7 +68,7 @@ func lacking(s *convert.Summary, compared bool) (lacks []string) {
 			add(p.CutOff, "object", fmt.Sprintf("# past the first %d in the lists of %s", p.Length, p.Valid))
 		}
 		add(lossyProducts(t), "lossy product", "the exact values of #")
-		add(int64(len(t.Opaque)), "opaque value", "the members of #, of which it has only the bytes")
+		add(int64(len(t.Opaque)), "opaque value", "the members of #, of which it has at most the bytes")
 		for i := first; i < len(lacks); i++ {
 			lacks[i] = t.Path + ": " + lacks[i]
 		}
