@@ -111,6 +111,13 @@ func (f *File) readUpTo(at int64, n int) ([]byte, error) {
 // StreamerInfos returns the file's class descriptions as ROOT wrote them: a TList, whose internal references
 // count from keyLen bytes before it. It is nil if the file has none.
 func (f *File) StreamerInfos() (record []byte, keyLen int, err error) {
+	if record, keyLen, err = f.streamerRecord(); err != nil {
+		return nil, 0, rootfile.Explain(err)
+	}
+	return record, keyLen, nil
+}
+
+func (f *File) streamerRecord() (record []byte, keyLen int, err error) {
 	if f.streamers == nil {
 		return nil, 0, nil
 	}
@@ -121,7 +128,7 @@ func (f *File) StreamerInfos() (record []byte, keyLen int, err error) {
 }
 
 func (f *File) readCatalog() (*rootwire.Catalog, error) {
-	record, keyLen, err := f.StreamerInfos()
+	record, keyLen, err := f.streamerRecord()
 	if record == nil {
 		return rootwire.NewCatalog(), err
 	}

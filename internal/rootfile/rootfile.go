@@ -48,13 +48,16 @@ type readError struct{ error }
 
 func (e readError) Unwrap() error { return e.error }
 
-// Wrap puts the file's name before an error, and says so if it points to damage.
-func (f File) Wrap(err error) error {
+// Wrap puts the file's name before an error, and explains it.
+func (f File) Wrap(err error) error { return fmt.Errorf("%s: %w", f.Name, Explain(err)) }
+
+// Explain says so if an error points to damage.
+func Explain(err error) error {
 	innocent := []error{errors.ErrUnsupported, events.ErrStaleSchema, context.Canceled, context.DeadlineExceeded}
 	if errors.As(err, new(readError)) || slices.ContainsFunc(innocent, func(kind error) bool { return errors.Is(err, kind) }) {
-		return fmt.Errorf("%s: %w", f.Name, err)
+		return err
 	}
-	return fmt.Errorf("%s: %w; the file seems damaged", f.Name, err)
+	return fmt.Errorf("%w; the file seems damaged", err)
 }
 
 // Limitf returns the error for a file that is past a limit. It matches [errors.ErrUnsupported].
