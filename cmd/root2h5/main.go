@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -69,9 +68,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(convertCommand(), verifyCommand(), listCommand(), dumpCommand(), plotCommand(), exportCommand(), tuneCommand())
 	root.SetFlagErrorFunc(flagError)
-	root.SetUsageTemplate(strings.NewReplacer(
-		"FlagUsages", "FlagUsagesWrapped 100", "{{if .HasAvailableSubCommands}}\n  {{.CommandPath}} [command]{{end}}", "",
-	).Replace(root.UsageTemplate()))
+	root.SetUsageFunc(printUsage)
 	return root
 }
 

@@ -28,6 +28,21 @@ func endsIn(name string, endings []string) bool {
 	return slices.Contains(endings, strings.ToLower(filepath.Ext(filepath.Clean(name))))
 }
 
+// printUsage is cobra's, with the flags wrapped and one line of usage. A template of our own could do that, but
+// text/template makes the linker keep every method, which adds a third to the program.
+func printUsage(command *cobra.Command) error {
+	const width = 100
+	out, usage := command.OutOrStderr(), new(strings.Builder)
+	command.SetOut(usage)
+	err := new(cobra.Command).UsageFunc()(command)
+	command.SetOut(out)
+	flags := command.LocalFlags()
+	_, _ = strings.NewReplacer(
+		flags.FlagUsages(), flags.FlagUsagesWrapped(width), "\n  "+command.CommandPath()+" [command]\n", "\n",
+	).WriteString(out, usage.String())
+	return err
+}
+
 func usageError(command *cobra.Command, format string, args ...any) error {
 	return fmt.Errorf("%s; see %s --help", fmt.Sprintf(format, args...), command.CommandPath())
 }
