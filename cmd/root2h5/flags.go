@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
-	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -70,18 +68,6 @@ func addProcessFlags(flags *pflag.FlagSet, r *convert.Resources) {
 	flags.Var(countFlag(&r.Batch, events.All.End), "batch", "the most events in one batch (default: sized from --memory)")
 	flags.Var(sizeFlag(&r.Memory, leastMemory, 1<<50), "memory", "memory for the whole process")
 	flags.Var(countFlag(&r.Threads, mostThreads), "threads", "threads to work with (default: all cores)")
-}
-
-// limitProcess makes the Go runtime keep to the resources, which only a program, not a library, may ask of it.
-func limitProcess(r convert.Resources) {
-	// The runtime does not count the program's own code, and overshoots a little.
-	const code = 24 << 20
-	debug.SetMemoryLimit(r.Memory - r.Memory/16 - code)
-	// Every collection empties the pools of buffers, so there should be few until the limit is near.
-	debug.SetGCPercent(400)
-	if r.Threads > 0 {
-		runtime.GOMAXPROCS(r.Threads)
-	}
 }
 
 func countFlag[T int | int64](count *T, most T) pflag.Value {

@@ -75,7 +75,7 @@ func TestDefaultOutputIsInTheCurrentDirectory(t *testing.T) {
 
 func TestSummaryNamesWhatIsNotPlain(t *testing.T) {
 	for input, want := range map[string]string{
-		"opaque.root": "opaque, kept as raw bytes: secret (",
+		"opaque.root": "opaque, not decoded: secret (",
 		"beside.root": "not converted: plots/graph (TGraph",
 		"ragged.root": "fewer has 4 events",
 	} {

@@ -105,7 +105,7 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 		add("%s has %s", p.Name, count(p.Entries, "event"))
 	}
 	for _, value := range tree.Opaque {
-		add("opaque, kept as raw bytes: %s (%s)", value.Path, value.Reason)
+		add("opaque, not decoded: %s (%s)", value.Path, value.Reason)
 	}
 	return notes
 }

@@ -30,7 +30,7 @@ func TestVerifySaysWhatTheOutputLacks(t *testing.T) {
 		{"dataset_old", "--cut nJet==2", "the cut kept 3 of 10 events", "Events: 7 events that failed the cut", same},
 		{"dataset_old", "--pad Jet_*=1", "3 objects cut off", "Events: 3 objects past the first 1 in the lists of Jet_valid", same},
 		{"nano", "--lossy MET_*=bits:4", "lossy, bits:4: MET_pt, MET_phi", "Events: the exact values of 2 lossy products", same},
-		{"opaque", "", "opaque, kept as raw bytes: liar (", "Events: the members of 6 opaque values, of which it has at most the bytes", same},
+		{"opaque", "", "opaque, not decoded: liar (", "Events: the members of 6 opaque values, of which it has at most the bytes", same},
 		{"unclosed", "--recover", "unclosed.root is incomplete", "whatever is incomplete in 1 recovered input", same},
 		{"nano unclosed", "--skip-bad-files", "left out: " + testdata + "unclosed.root", "1 input that could not be read", same},
 		{"dataset_old dataset_empty", "", "histograms are summed", "each input's own histograms", same},
