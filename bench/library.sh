@@ -11,8 +11,8 @@ bench() { go test "${@:2}" ./internal/bench -run '^$' -bench "$1" -benchtime 20x
 cp go.mod go.sum "$scratch"
 go get -modfile "$scratch/go.mod" github.com/klauspost/compress@v1.20.5
 
-bench './root2h5'
+bench '(Write|Events)/root2h5'
 echo "rtree, with the last klauspost/compress that it can write with:"
-bench './rtree' -modfile "$scratch/go.mod"
+bench '(Write|Events)/rtree' -modfile "$scratch/go.mod"
 echo "rtree reading that file, with the same klauspost/compress as ours:"
 bench 'Events/rtree'

@@ -17,7 +17,9 @@ func newAttribute(name string, a Array) attribute {
 }
 
 func (a attribute) encode() []byte {
-	b := append16([]byte{3, 0}, len(a.name)+1)
+	const fixedParts = 10
+	b := make([]byte, 0, fixedParts+len(a.name)+len(a.datatype)+len(a.dataspace)+len(a.data))
+	b = append16(append(b, 3, 0), len(a.name)+1)
 	b = append16(append16(b, len(a.datatype)), len(a.dataspace))
 	b = append(append(append(b, charset(a.name)), a.name...), 0)
 	return append(append(append(b, a.datatype...), a.dataspace...), a.data...)

@@ -174,29 +174,22 @@ func BenchmarkConcurrentReads(b *testing.B) {
 			}
 			f := must(OpenFile(path))
 			defer f.Close()
-			// A scan reuses a slab that stays in the cache. Whole datasets also measure how fast memory is written.
-			for _, slab := range []int{256 << 10, benchmarkSize} {
-				for _, goroutines := range []int{1, 2} {
-					b.Run(fmt.Sprintf("KiB=%d/goroutines=%d", slab>>10, goroutines), func(b *testing.B) {
-						benchmarkReads(b, f.Root(), slab, goroutines)
-					})
-				}
+			for _, goroutines := range []int{1, 2} {
+				b.Run(fmt.Sprint("goroutines=", goroutines), func(b *testing.B) { benchmarkReads(b, f.Root(), goroutines) })
 			}
 		})
 	}
 }
 
-func benchmarkReads(b *testing.B, root *Group, slab, goroutines int) {
+func benchmarkReads(b *testing.B, root *Group, goroutines int) {
 	datasets := sequence(benchmarkDatasets, func(i int) *Dataset { return must(root.Dataset(fmt.Sprint(i))) })
-	buffers := sequence(goroutines, func(int) []byte { return make([]byte, slab) })
+	buffers := sequence(goroutines, func(int) []byte { return make([]byte, benchmarkSize) })
 	readAll := func() {
 		var readers errgroup.Group
 		for first, buffer := range buffers {
 			readers.Go(func() (err error) {
-				for i := first; i < len(datasets); i += goroutines {
-					for at := 0; err == nil && at < benchmarkSize; at += slab {
-						err = datasets[i].ReadAt(int64(at/4), buffer)
-					}
+				for i := first; err == nil && i < len(datasets); i += goroutines {
+					err = datasets[i].ReadAt(0, buffer)
 				}
 				return err
 			})

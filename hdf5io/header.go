@@ -1,6 +1,9 @@
 package hdf5io
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Specification IV.A.1, "Data Object Header Prefix", and IV.A.2.q,
 // "The Object Header Continuation Message". Version 2 is written.
@@ -46,7 +49,8 @@ type messages []byte
 
 // add appends a message, whose body is at most maxMessageSize bytes.
 func (m *messages) add(kind messageType, body []byte) {
-	b := append16(append(*m, byte(kind)), len(body))
+	const usualHeader = 256
+	b := append16(append(slices.Grow(*m, max(0, usualHeader-len(*m))), byte(kind)), len(body))
 	*m = append(append(b, 0), body...)
 }
 

@@ -1,2 +1,2 @@
-// Package bench holds benchmarks against other libraries, apart from the packages that must not import them.
+// Package bench holds the benchmarks of the library, apart from the packages that must not import its peers.
 package bench
