@@ -191,6 +191,10 @@ func (m *Member) decodeType(c *cursor, depth int) {
 	if m.Type = t.Datatype; t.bigEndian {
 		c.fail(unsupported("big-endian member of a compound"))
 	}
+	// This cannot wait for the check of all members, as the cursor has stopped short of the next one.
+	if m.Type == VarString {
+		c.fail(unsupported("string in a compound"))
+	}
 }
 
 func (p typePrefix) decodeDims(c *cursor) []int64 {

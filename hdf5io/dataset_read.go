@@ -52,11 +52,8 @@ func (d *Dataset) decodeStorage(h header) error {
 		d.pipeline = decodePipeline(c)
 		err = cmp.Or(err, c.err)
 	}
-	if c, ok := h.find(msgFillValue); ok {
-		if d.fill = decodeFillValue(c); len(d.fill) != 0 && len(d.fill) != d.datatype.size {
-			c.fail(malformed("fill value of %d bytes", len(d.fill)))
-		}
-		err = cmp.Or(err, c.err)
+	if err == nil {
+		d.fill, err = h.fillValue(d.datatype.size)
 	}
 	return err
 }

@@ -15,6 +15,7 @@ const (
 	spaceNull   = 2
 
 	spaceHasLimits = 0x01
+	spacePermuted  = 0x02
 )
 
 // appendDataspace encodes a shape, which is empty for a scalar. If it grows, its first axis is unlimited.
@@ -35,11 +36,16 @@ func appendDataspace(b []byte, shape []int64, grows bool) []byte {
 
 func decodeDataspace(c *cursor) []int64 {
 	version, rank := c.version("dataspace", 1, 2), c.u8()
-	c.u8() // flags, for limits that a reader has no use for
-	if version == 1 {
-		c.take(5)
-	} else if c.u8() == spaceNull {
+	flags, kind := c.u8(), c.u8()
+	switch {
+	case version == 1 && flags&spacePermuted != 0:
+		c.fail(unsupported("dataspace with permuted axes"))
+	case version == 1:
+		c.take(4) // reserved, as is the kind
+	case kind == spaceNull:
 		c.fail(unsupported("null dataspace"))
+	case kind > spaceNull:
+		c.fail(unsupported("dataspace of type %d", kind))
 	}
 	if rank > maxRank {
 		c.fail(malformed("%d dimensions", rank))

@@ -116,8 +116,10 @@ func (p typePrefix) decodeVarLen(c *cursor) Datatype {
 	if p.size != heapRefSize {
 		c.fail(malformed("variable-length datatype of %d bytes", p.size))
 	}
-	if p.qualifiers&varLenKindMask == varLenString {
-		return VarString
+	if kind := p.qualifiers & varLenKindMask; kind == varLenString {
+		return VarString // without reading the type of a character
+	} else if kind > varLenString {
+		c.fail(unsupported("variable-length type %d", kind))
 	}
 	if item := decodeTypePrefix(c).decodeNumber(c); item != Uint8 {
 		c.fail(unsupported("variable-length sequence of %v", item))

@@ -34,6 +34,7 @@
 // Anything else is an error that matches [errors.ErrUnsupported] and names the feature, and that concerns only
 // the object or attribute that has it. Examples are sequences of sequences, committed datatypes, references, null
 // dataspaces, external links, virtual datasets, and the chunk indexes of h5py's libver="latest".
+// A whole file is refused if it is one of several parts, has a metadata cache image, or is marked as open for writing.
 //
 // Damage gives an error that matches [ErrMalformed], as far as the format lets it show. Version 2 object headers
 // and dense storage have checksums, and so do chunks with deflate or Fletcher32. Older metadata, other data, the

@@ -46,12 +46,6 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.extension != undefined {
-		// Nothing in it bears on reading, but libhdf5 fails if it is damaged.
-		if _, err := f.readHeader(s.extension); err != nil {
-			return nil, err
-		}
-	}
 	root, err := f.open("/", s.root)
 	if err != nil {
 		return nil, err

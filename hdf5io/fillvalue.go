@@ -1,6 +1,6 @@
 package hdf5io
 
-// Specification IV.A.2.f, "The Data Storage - Fill Value Message".
+// Specification IV.A.2.f, "The Data Storage - Fill Value Message", and IV.A.2.e, its old form.
 
 const (
 	fillWrittenIfSet = 2 << 2
@@ -14,7 +14,22 @@ func encodeFillValue(layoutClass int) []byte {
 	return []byte{3, allocation | fillWrittenIfSet}
 }
 
-// decodeFillValue returns the element that stands for those never written. It is empty for zero.
+// fillValue returns the element that stands for those never written. It is empty for zero.
+func (h header) fillValue(elementSize int) (element []byte, err error) {
+	c, ok := h.find(msgFillValue)
+	if ok {
+		element = decodeFillValue(c)
+	} else if c, ok = h.find(msgOldFillValue); ok {
+		element = c.take(c.u32())
+	} else {
+		return nil, nil
+	}
+	if len(element) != 0 && len(element) != elementSize {
+		c.fail(malformed("fill value of %d bytes", len(element)))
+	}
+	return element, c.err
+}
+
 func decodeFillValue(c *cursor) []byte {
 	var hasValue bool
 	if c.version("fill value", 1, 3) == 3 {

@@ -15,6 +15,7 @@ const (
 	msgDataspace     messageType = 0x01
 	msgLinkInfo      messageType = 0x02
 	msgDatatype      messageType = 0x03
+	msgOldFillValue  messageType = 0x04
 	msgFillValue     messageType = 0x05
 	msgLink          messageType = 0x06
 	msgExternalFiles messageType = 0x07
@@ -25,9 +26,11 @@ const (
 	msgContinuation  messageType = 0x10
 	msgSymbolTable   messageType = 0x11
 	msgBTreeK        messageType = 0x13
+	msgDriverInfo    messageType = 0x14
 	msgAttributeInfo messageType = 0x15
 	msgRefCount      messageType = 0x16
-	msgLastDefined   messageType = 0x18
+	msgCacheImage    messageType = 0x18 // as libhdf5 numbers it, whose file space info is 0x17
+	msgLastDefined               = msgCacheImage
 )
 
 const (

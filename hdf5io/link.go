@@ -92,7 +92,9 @@ func decodeLink(c *cursor) link {
 
 // check fails the cursor that the link came from, if there can be no such link.
 func (l link) check(c *cursor) {
-	if err := checkLinkName(l.name); err != nil {
+	if len(l.name) > maxNameSize {
+		c.fail(unsupported("link name of over %d bytes", maxNameSize))
+	} else if err := checkLinkName(l.name); err != nil {
 		c.fail(malformed("%w", err))
 	}
 	if l.kind == softLink && l.target == "" {

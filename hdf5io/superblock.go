@@ -1,8 +1,11 @@
 package hdf5io
 
-import "bytes"
+import (
+	"bytes"
+	"errors"
+)
 
-// Specification II.A, "Format Signature and Superblock". Version 2 is written.
+// Specification II.A, "Format Signature and Superblock", and II.C, "Superblock Extension". Version 2 is written.
 
 const (
 	fileSignature  = "\x89HDF\r\n\x1a\n"
@@ -11,7 +14,11 @@ const (
 
 	longestSuperblock = 100 // version 1
 	smallestUserBlock = 512
+
+	openForWriting = 0x01 | 0x04 // alone, or beside readers
 )
+
+var errSeveralFiles = unsupported("file driver that spreads the data over several files")
 
 type superblock struct {
 	extension int64 // the address of an object header with settings for the whole file
@@ -39,13 +46,44 @@ func (f *File) readSuperblock() (superblock, error) {
 			continue
 		}
 		s, err := decodeSuperblock(b)
-		if err == nil && (s.end < 0 || s.end > f.size-start) {
-			err = malformed("the file is cut short, at %d of %d bytes", f.size, uint64(start+s.end))
+		if err == nil {
+			err = f.narrow(start, s)
 		}
-		f.base, f.size = start, s.end
 		return s, err
 	}
 	return superblock{}, malformed("no %q signature", fileSignature)
+}
+
+func (f *File) narrow(start int64, s superblock) error {
+	whole := f.size
+	f.base, f.size = start, min(max(s.end, 0), whole-start)
+	// The first of several files looks cut short, and only its extension tells them apart.
+	err := f.checkExtension(s.extension)
+	if f.size != s.end && !errors.Is(err, errSeveralFiles) {
+		return malformed("the file is cut short, at %d of %d bytes", whole, uint64(start+s.end))
+	}
+	return err
+}
+
+// checkExtension refuses the settings that change where things are.
+func (f *File) checkExtension(address int64) error {
+	if address == undefined {
+		return nil
+	}
+	h, err := f.readHeader(address)
+	if err != nil {
+		return err
+	}
+	for _, m := range h {
+		switch m.kind {
+		case msgDriverInfo:
+			return errSeveralFiles
+		case msgCacheImage:
+			// The image has the latest metadata, and what lies at the addresses is older.
+			return unsupported("metadata cache image (h5clear -m removes it)")
+		}
+	}
+	return nil
 }
 
 func decodeSuperblock(b []byte) (superblock, error) {
@@ -56,9 +94,12 @@ func decodeSuperblock(b []byte) (superblock, error) {
 		return s, c.err
 	}
 	checkWidths(&c)
-	c.u8() // consistency flags
+	flags := c.u8()
 	if _, err := stripChecksum(b[:min(len(b), superblockSize)], lookup3); err != nil {
 		c.fail(at("superblock", 0, err))
+	}
+	if version == 3 && flags&openForWriting != 0 {
+		c.fail(unsupported("file that is open for writing, or was never closed (h5clear -s clears the mark)"))
 	}
 	// The end alone counts from the start of the file as it was written, and not from the base.
 	base := c.i64()
@@ -72,7 +113,7 @@ func decodeOldSuperblock(c *cursor, version int) superblock {
 	c.take(9 + 4*version) // the sizes of nodes, and consistency flags
 	base, _, end := c.i64(), c.i64(), c.i64()
 	if c.i64() != undefined {
-		c.fail(unsupported("file driver that spreads the data over several files"))
+		c.fail(errSeveralFiles)
 	}
 	c.i64() // the root's entry in a symbol table begins with its name
 	return superblock{extension: undefined, end: end - base, root: c.i64()}
