@@ -7,10 +7,9 @@ import (
 	"os"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/internal/pool"
 )
 
@@ -82,12 +81,7 @@ func (s *sink) finish() error {
 	if s.unstored.Load() != 0 {
 		return errors.New(s.item.Path + ": a batch has not been stored")
 	}
-	var finishing errgroup.Group
-	finishing.SetLimit(mostOpen)
-	for _, f := range s.files {
-		finishing.Go(f.finish)
-	}
-	err := finishing.Wait()
+	err := parallel.Each(mostOpen, len(s.files), func(i int) error { return s.files[i].finish() })
 	s.item.Schema = columnar.EncodeSchema(s.ledger.Tree)
 	s.store.manifest.Items = append(s.store.manifest.Items, s.item)
 	return err
