@@ -99,7 +99,9 @@ func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
 			return nil, err
 		}
 		own.Options = open.Options
-		own.Options.Serializer, own.Serializer = nil, open.Options.ChosenSerializer().Name()
+		own.Serializer = open.Options.ChosenSerializer().Name()
+		own.Options.Serializer = nil
+		own.Options.Replaces = nil
 	}
 	agreed, err := message.Broadcast(w.peers.ctx, w.peers, own)
 	if err != nil {
@@ -138,7 +140,7 @@ func fingerprint(tree *schema.Tree) (sum [sha256.Size]byte, err error) {
 	return sha256.Sum256(text), err
 }
 
-// AddObject stores an object on rank 0, and does nothing on the others.
+// AddObject stores an object on rank 0. It is not collective: the others need not call it, and there it does nothing.
 func (w *Writer) AddObject(o *events.Object) error {
 	if w.err != nil || w.store == nil {
 		return w.peers.check(w.err)

@@ -32,7 +32,10 @@ type StoreReader interface {
 
 // StoredObject is an [Object] that has not been read yet.
 type StoredObject struct {
-	Path  []string
-	Class string
+	Path         []string
+	Class, Title string
+	// Bytes is the size of the value's numbers and strings, uncompressed. A store that does not know the
+	// size of the strings without reading them may leave them out.
+	Bytes int64
 	Read  func() (*Object, error)
 }

@@ -18,6 +18,15 @@ func (g *GroupWriter) Group(name string) (child *GroupWriter, err error) {
 	return child, err
 }
 
+// Child returns a child of any kind. If there is no such child, the error matches [fs.ErrNotExist].
+func (g *GroupWriter) Child(name string) (child ObjectWriter, err error) {
+	err = g.file.edit(func() error {
+		child, err = childAs[ObjectWriter](g, name, "child")
+		return err
+	})
+	return child, err
+}
+
 func childAs[T ObjectWriter](g *GroupWriter, name, what string) (child T, err error) {
 	found, _ := g.children.get(name)
 	child, ok := found.(T)

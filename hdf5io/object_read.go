@@ -18,6 +18,8 @@ type Object interface {
 	// such as int64. One dimension gives a slice, and more give an [Array] or a [StringArray].
 	// If there is no such attribute, the error matches [fs.ErrNotExist].
 	Attr(name string) (any, error)
+
+	base() *object
 }
 
 // object is what groups and datasets have in common.
@@ -27,6 +29,8 @@ type object struct {
 	address int64
 	attrs   named[attribute]
 }
+
+func (o *object) base() *object { return o }
 
 func (f *File) open(path string, address int64) (Object, error) {
 	o := object{file: f, path: path, address: address}

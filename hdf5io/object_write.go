@@ -8,6 +8,9 @@ type ObjectWriter interface {
 	// length with no NUL; or a number, a bool, a slice of either, or an [Array], of under 64 KiB.
 	// An int is stored as int64.
 	SetAttr(name string, value any) error
+	// CopyAttr copies an attribute of an object in any file, with exactly its type and shape.
+	// If the name is taken, the error matches [io/fs.ErrExist].
+	CopyAttr(from Object, name string) error
 
 	base() *node
 }
@@ -25,15 +28,26 @@ func (n *node) base() *node { return n }
 
 // SetAttr sets an attribute, as [ObjectWriter] describes.
 func (n *node) SetAttr(name string, value any) error {
+	return n.setAttr(name, func() (attribute, error) {
+		array, err := n.file.toArray(value)
+		if err != nil {
+			return attribute{}, err
+		}
+		return newAttribute(name, array), nil
+	})
+}
+
+// setAttr sets the attribute that build returns. Build runs with the file's mutex held.
+func (n *node) setAttr(name string, build func() (attribute, error)) error {
 	err := n.file.edit(func() error {
 		if err := checkName(name); err != nil {
 			return err
 		}
-		array, err := n.file.toArray(value)
+		a, err := build()
 		if err != nil {
 			return err
 		}
-		encoded := newAttribute(name, array).encode()
+		encoded := a.encode()
 		if len(encoded) > maxMessageSize {
 			return unsupported("attribute of 64 KiB or more that is not a string")
 		}

@@ -27,13 +27,49 @@ func Reopen(storage Storage, size int64) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if old.base != 0 {
-		return nil, unsupported("continuing a file with a user block")
+	w, err := old.adoptAll(storage)
+	if err != nil {
+		return nil, err
 	}
-	w := newWriter(storage, old.size)
 	w.sync = storage.Sync
-	a := adoption{from: old, to: w, objects: map[int64]ObjectWriter{}}
-	root, err := a.object("/", old.root.address, 0)
+	return w, nil
+}
+
+// StartOver is [Reopen] for a writer that has none of the file's objects. They stay readable until Close,
+// which leaves the new content alone in the file, after the dead space of the old.
+func StartOver(storage Storage, size int64) (*Writer, error) {
+	old, err := Open(storage, size)
+	if err != nil {
+		return nil, err
+	}
+	if old.base != 0 {
+		return nil, errUserBlock
+	}
+	w := newEmptyWriter(storage, old.size)
+	w.sync = storage.Sync
+	return w, nil
+}
+
+var errUserBlock = unsupported("continuing a file with a user block")
+
+// CheckReopen returns the error with which [Reopen] would refuse the file, if any.
+func (f *File) CheckReopen() error {
+	if err := f.reads.enter(); err != nil {
+		return err
+	}
+	defer f.reads.leave()
+	_, err := f.adoptAll(nil)
+	return err
+}
+
+// adoptAll returns a writer that has every object of the file. It writes nothing.
+func (f *File) adoptAll(out io.WriterAt) (*Writer, error) {
+	if f.base != 0 {
+		return nil, errUserBlock
+	}
+	w := newWriter(out, f.size)
+	a := adoption{from: f, to: w, objects: map[int64]ObjectWriter{}}
+	root, err := a.object("/", f.root.address, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -26,8 +26,11 @@ type Writer struct {
 }
 
 // NewWriter starts a file at offset 0 of w, which must allow concurrent writes to disjoint ranges.
-func NewWriter(w io.WriterAt) *Writer {
-	file := newWriter(w, superblockSize)
+func NewWriter(w io.WriterAt) *Writer { return newEmptyWriter(w, superblockSize) }
+
+// newEmptyWriter returns a writer with only a root group, whose fresh space begins at start.
+func newEmptyWriter(w io.WriterAt, start int64) *Writer {
+	file := newWriter(w, start)
 	file.root = &GroupWriter{node: node{file: file, path: "/", links: 1}}
 	file.groups = append(file.groups, file.root)
 	return file

@@ -21,6 +21,7 @@ type File struct {
 	options     ReadOptions
 	size        int64
 	compression hdf5io.Compression
+	file        *hdf5io.File
 	root        *hdf5io.Group
 	trees       []*source
 	objects     []objectEntry
@@ -37,9 +38,9 @@ func Open(r io.ReaderAt, size int64, options ReadOptions) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{options: options, size: size, root: file.Root()}
+	f := &File{options: options, size: size, file: file, root: file.Root()}
 	f.sums = sync.OnceValues(func() (*hdf5io.Group, error) {
-		return openAs[*hdf5io.Group](f.root, "/"+columnar.OwnName+"/"+checksumsGroup)
+		return openAs[*hdf5io.Group](f.root, ownPath+"/"+checksumsGroup)
 	})
 	if err := f.checkVersion(); err != nil {
 		return nil, err

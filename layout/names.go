@@ -4,6 +4,7 @@ import "example.org/root2h5/internal/columnar"
 
 // The names that the format gives a meaning.
 const (
+	ownPath        = "/" + columnar.OwnName
 	catalogName    = "catalog"
 	checksumsGroup = "checksums"
 	metaGroup      = "meta"

@@ -21,6 +21,8 @@ type objectEntry struct {
 	// Schema describes the object as a tree with its path, and one product with its title, class and type.
 	Schema   *schema.Tree `json:"schema"`
 	Checksum uint32       `json:"crc32c"`
+	// TextBytes is the size of all its strings, which the type does not tell.
+	TextBytes int64 `json:"text_bytes,omitempty"`
 }
 
 // encodingAttr marks strings that are percent-encoded, because HDF5's cannot hold NULs or bytes that are not UTF-8.
@@ -39,16 +41,69 @@ func (w *Writer) addObject(o *events.Object) error {
 	if err := described.Validate(); err != nil {
 		return fmt.Errorf("object %q: %w", o.Path, err)
 	}
+	entry := objectEntry{Schema: described, Checksum: digest(0, &o.Value), TextBytes: textBytes(&o.Value)}
 	var target hdf5io.ObjectWriter
-	entry, err := w.placeObject(o.Path, func(parent *hdf5io.GroupWriter, link string) (err error) {
-		target, err = writeValue(parent, link, &o.Value)
-		return err
-	})
-	if err != nil {
+	create := func(parent *hdf5io.GroupWriter, link string) (err error) {
+		if target, err = writeValue(parent, link, &o.Value); err != nil {
+			return err
+		}
+		return setAttrs(target, entry.attrs())
+	}
+	if i, exists := w.old.objects.take(o.Path); exists {
+		entry.Link = w.objects[i].Link
+		w.objects[i] = entry
+		parent, link, err := parentOf(w.file.Root(), entry.Link)
+		if err != nil {
+			return err
+		}
+		if err := parent.Remove(link); err != nil {
+			return err
+		}
+		if err := create(parent, link); err != nil {
+			return err
+		}
+		return w.old.carryObject(i, target)
+	}
+	var err error
+	if entry.Link, err = w.place(o.Path, create); err != nil {
 		return err
 	}
-	entry.Schema, entry.Checksum = described, digest(0, &o.Value)
-	return setAttrs(target, entry.attrs())
+	w.objects = append(w.objects, entry)
+	if i, exists := w.replaced.objects.take(o.Path); exists {
+		return w.replaced.carryObject(i, target)
+	}
+	return nil
+}
+
+func textBytes(c *events.Column) (size int64) {
+	if c.Type.Kind == schema.String {
+		return int64(len(c.Data))
+	}
+	for i := range c.Children {
+		size += textBytes(&c.Children[i])
+	}
+	return size
+}
+
+// numberBytes returns the size of all the numbers in an object of type t.
+func numberBytes(t *schema.Type) (size int64) {
+	for _, part := range t.All() {
+		if part.Kind.IsNumber() {
+			size += int64(part.Width())
+		}
+	}
+	return size
+}
+
+// describeValue returns the links and attributes of an object, or of a member of one, of type t.
+func describeValue(t *schema.Type) object {
+	o := typed(valueDatatype(t))
+	for i, link := range memberLinks(t) {
+		member := describeValue(t.Fields[i].Type)
+		member.name = link
+		o.children = append(o.children, member)
+	}
+	return o
 }
 
 // attrs returns the attributes that an object has and its members lack.

@@ -15,8 +15,9 @@ import (
 func (f *File) Objects() []events.StoredObject {
 	objects := make([]events.StoredObject, len(f.objects))
 	for i, entry := range f.objects {
+		p := entry.Schema.Products[0]
 		objects[i] = events.StoredObject{
-			Path: entry.Schema.Path, Class: entry.Schema.Products[0].Class,
+			Path: entry.Schema.Path, Class: p.Class, Title: p.Title, Bytes: numberBytes(p.Type) + entry.TextBytes,
 			Read: func() (*events.Object, error) { return f.readObject(entry) },
 		}
 	}

@@ -73,6 +73,18 @@ type Options struct {
 	OpenChunkBytes int64
 	// Threads is how many of those chunks are compressed at once when a tree is closed; 0 means one for each core.
 	Threads int
+	// Replaces, if not nil, is the file that this one is written to take the place of. It must have passed
+	// [File.CheckContinuable], and stay open and unchanged until the last Close. Each directory, tree and object gets,
+	// when it is first added, the attributes and groups that other programs added at the same path there.
+	// An addition to a product or member that the new tree or object lacks is refused. Trees and objects that are
+	// never added are not looked at. A job that closes and reopens its file gives the same Replaces each time.
+	Replaces *File
+	// StartOver makes [Reopen] begin with an empty file, as [NewWriter] does, but after the end of the old content.
+	// That stays readable until Close, and then is dead space.
+	StartOver bool
+	// Checked tells [Reopen] that the file is known to pass [File.CheckContinuable], so that it is not checked again:
+	// the caller has just checked or written it, and has kept other programs from it since.
+	Checked bool
 }
 
 // ReadOptions says how a file is read.

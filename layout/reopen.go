@@ -13,8 +13,8 @@ import (
 )
 
 // Reopen continues a finished file of size bytes in place. The file keeps its layout, serializer, compression and the chunk
-// sizes of its trees, whatever the options say. It must pass [File.Check], so objects that were added to it are refused;
-// attributes that were added are kept, or refused if what has them is to be replaced.
+// sizes of its trees, whatever the options say. It must pass [File.CheckContinuable]. Attributes that were added are kept,
+// also those of an object that is replaced.
 //
 // AddTree at the path of one of the file's trees continues that tree, which keeps its titles. It must have the same
 // products, types and shared counters. AddObject at the path of one of its objects replaces that, as SetMeta does.
@@ -23,12 +23,17 @@ import (
 // Nothing that the file refers to is overwritten, and Close syncs before and after it writes the superblock.
 // Until then the file has its old content, also after a crash or a failure.
 func Reopen(file hdf5io.Storage, size int64, options Options) (*Writer, error) {
+	if options.StartOver {
+		return startOver(file, size, options)
+	}
 	old, err := Open(file, size, ReadOptions{})
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(old.Check(), old.checkOwnReplaceable()); err != nil {
-		return nil, err
+	if !options.Checked {
+		if err := old.CheckContinuable(); err != nil {
+			return nil, err
+		}
 	}
 	if old.Layout.IsSerialized() {
 		if options.Serializer, err = ChooseSerializer(old.Serializer, options.Serializer); err != nil {
@@ -47,65 +52,53 @@ func Reopen(file hdf5io.Storage, size int64, options Options) (*Writer, error) {
 	return w, nil
 }
 
-// inheritance is what a writer knows of the file that it continues. The zero value suits a new file.
-type inheritance struct {
-	file           *File
-	trees, objects unclaimed
-}
-
-// unclaimed has the places in the catalog of what has not been continued or replaced yet, by path in the source.
-type unclaimed map[string][]int
-
-func pathKey(path []string) string { return fmt.Sprintf("%q", path) }
-
-func (u unclaimed) add(path []string, index int) { u[pathKey(path)] = append(u[pathKey(path)], index) }
-
-func (u unclaimed) take(path []string) (index int, ok bool) {
-	indices := u[pathKey(path)]
-	if len(indices) == 0 {
-		return 0, false
+func startOver(file hdf5io.Storage, size int64, options Options) (*Writer, error) {
+	empty, err := hdf5io.StartOver(file, size)
+	if err != nil {
+		return nil, err
 	}
-	u[pathKey(path)] = indices[1:]
-	return indices[0], true
+	w := newWriter(empty, options)
+	if err := w.start(); err != nil {
+		return nil, err
+	}
+	return w, nil
 }
 
 func (w *Writer) inherit(old *File) (err error) {
-	w.old, w.objects = inheritance{old, unclaimed{}, unclaimed{}}, old.objects
-	for i, t := range old.trees {
+	w.old = newPredecessor(old)
+	w.objects = slices.Clone(old.objects)
+	// What the file has already got its additions from the replaced file when it was first written.
+	for _, t := range old.trees {
 		w.trees = append(w.trees, t.entry)
-		w.old.trees.add(t.entry.Schema.Path, i)
-		if err := w.inheritDirectories(t.entry.Schema.Path, t.entry.Group); err != nil {
-			return err
-		}
+		w.replaced.trees.take(t.entry.Schema.Path)
 	}
-	for i, o := range old.objects {
-		w.old.objects.add(o.Schema.Path, i)
-		if err := w.inheritDirectories(o.Schema.Path, o.Link); err != nil {
+	for _, o := range old.objects {
+		w.replaced.objects.take(o.Schema.Path)
+	}
+	for key, path := range w.old.directories {
+		group, err := groupAt(w.file.Root(), path)
+		if err != nil {
 			return err
 		}
+		w.directories[key] = directory{group, path}
 	}
 	if w.own, err = w.file.Root().Group(columnar.OwnName); err != nil {
 		return err
 	}
-	w.sums, err = w.own.Group(checksumsGroup)
+	if w.sums, err = w.own.Group(checksumsGroup); err != nil {
+		return err
+	}
+	w.metaGroup, err = w.own.Group(metaGroup)
 	return err
 }
 
-// inheritDirectories notes the directories above something that has a path in the source and an absolute one in the file.
-func (w *Writer) inheritDirectories(path []string, at string) (err error) {
-	links := strings.Split(strings.TrimPrefix(at, "/"), "/")
-	if len(links) != len(path) {
-		return fmt.Errorf("the catalog has %q at %s", path, at)
+// groupAt follows a path from a group.
+func groupAt(from *hdf5io.GroupWriter, path string) (*hdf5io.GroupWriter, error) {
+	parent, link, err := parentOf(from, path)
+	if err != nil {
+		return nil, err
 	}
-	current := directory{group: w.file.Root()}
-	for i, link := range links[:len(links)-1] {
-		current.path += "/" + link
-		if current.group, err = current.group.Group(link); err != nil {
-			return err
-		}
-		w.directories[pathKey(path[:i+1])] = current
-	}
-	return nil
+	return parent.Group(link)
 }
 
 // parentOf follows a path from a group, up to its last link.
@@ -146,11 +139,7 @@ func (t *OpenTree) resume(tree *schema.Tree) (err error) {
 	if err := t.readBlockChecksums(old); err != nil {
 		return err
 	}
-	parent, link, err := parentOf(t.file.file.Root(), t.home.path)
-	if err != nil {
-		return err
-	}
-	if t.home.group, err = parent.Group(link); err != nil {
+	if t.home.group, err = groupAt(t.file.file.Root(), t.home.path); err != nil {
 		return err
 	}
 	return t.resumeDatasets()

@@ -238,21 +238,6 @@ func TestReopenRefusesWhatItWouldLose(t *testing.T) {
 	}
 }
 
-func TestReplacingAnObjectLosesNothingAdded(t *testing.T) {
-	object := parameter(schema.RecordOf("", field("a", schema.Of(schema.Int32))), values{1}, "p")
-	var disk layouttest.Disk
-	w := layout.NewWriter(&disk, layout.Options{})
-	require.NoError(t, w.AddObject(object))
-	require.NoError(t, w.Close())
-	for _, line := range []string{`f["p/a"].attrs["mine"] = 1`, `f["p"].create_group("mine")`} {
-		path := save(t, disk.Bytes())
-		oracle.Python(t, "import h5py, sys\nwith h5py.File(sys.argv[1], 'r+') as f: "+line, path)
-		err := reopen(t, layouttest.NewDisk(load(t, path))).AddObject(object)
-		require.ErrorIs(t, err, layout.ErrAltered)
-		require.ErrorContains(t, err, `"mine" was added`)
-	}
-}
-
 // BenchmarkCheckpoint reopens a file of 2,700 products, continues its tree by one entry and closes it.
 func BenchmarkCheckpoint(b *testing.B) {
 	tree := layouttest.Nano(54, 2000)

@@ -82,7 +82,10 @@ func (t *OpenTree) create(tree *schema.Tree) (err error) {
 	if err := t.fill(t.home.group, &t.plan.group); err != nil {
 		return err
 	}
-	return t.eachRowChecksums(func(d *datasetWriter, name string) error { return d.create(t.file.sums, name) })
+	if err := t.eachRowChecksums(func(d *datasetWriter, name string) error { return d.create(t.file.sums, name) }); err != nil {
+		return err
+	}
+	return t.file.replaced.carryTree(tree.Path, t)
 }
 
 func (t *OpenTree) prepareDatasets() {

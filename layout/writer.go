@@ -17,16 +17,18 @@ import (
 
 // Writer is the [events.StoreWriter] of one file. Its methods belong to one goroutine.
 type Writer struct {
-	options Options
-	file    *hdf5io.Writer
-	own     *hdf5io.GroupWriter
-	sums    *hdf5io.GroupWriter
+	options   Options
+	file      *hdf5io.Writer
+	own       *hdf5io.GroupWriter
+	sums      *hdf5io.GroupWriter
+	metaGroup *hdf5io.GroupWriter
 	// directories has the groups above the trees, by the pathKey of their path in the source.
 	directories map[string]directory
 	meta        map[string][]byte
 	trees       []treeEntry
 	objects     []objectEntry
-	old         inheritance
+	// old is the file that Reopen continues, and replaced that of Options.Replaces.
+	old, replaced predecessor
 	// err keeps the file from being completed: a tree is open, or something has failed.
 	err error
 }
@@ -47,7 +49,10 @@ func NewWriter(w io.WriterAt, options Options) *Writer {
 }
 
 func newWriter(file *hdf5io.Writer, options Options) *Writer {
-	return &Writer{options: options, file: file, directories: map[string]directory{}, meta: map[string][]byte{}}
+	return &Writer{
+		options: options, file: file, directories: map[string]directory{}, meta: map[string][]byte{},
+		replaced: newPredecessor(options.Replaces),
+	}
 }
 
 func (w *Writer) start() (err error) {
@@ -60,7 +65,13 @@ func (w *Writer) start() (err error) {
 	if w.sums, err = w.own.CreateGroup(checksumsGroup); err != nil {
 		return err
 	}
-	return w.file.Root().SetAttr(versionAttr, formatVersion)
+	if w.metaGroup, err = w.own.CreateGroup(metaGroup); err != nil {
+		return err
+	}
+	if err := w.file.Root().SetAttr(versionAttr, formatVersion); err != nil {
+		return err
+	}
+	return w.replaced.carryOwn(w)
 }
 
 // AddTree starts a tree, which must be closed before the next is added. The schema is in use until the file is closed.
@@ -100,6 +111,9 @@ func (w *Writer) place(path []string, create creator) (string, error) {
 			var inner directory
 			var err error
 			if inner.path, err = current.add(link, inner.create); err != nil {
+				return "", err
+			}
+			if err := w.replaced.carryDirectory(key, inner.group); err != nil {
 				return "", err
 			}
 			w.directories[key] = inner
@@ -157,15 +171,8 @@ func (w *Writer) writeCatalog() error {
 }
 
 func (w *Writer) writeMeta() error {
-	group, err := w.own.Group(metaGroup)
-	if errors.Is(err, fs.ErrNotExist) {
-		group, err = w.own.CreateGroup(metaGroup)
-	}
-	if err != nil {
-		return err
-	}
 	for _, link := range slices.Sorted(maps.Keys(w.meta)) {
-		if err := writeBlob(group, link, w.meta[link]); err != nil {
+		if err := writeBlob(w.metaGroup, link, w.meta[link]); err != nil {
 			return err
 		}
 	}

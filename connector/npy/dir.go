@@ -92,8 +92,8 @@ func (d *Dir) Trees() (trees []events.Source) {
 // Objects returns the objects beside the trees, in the order in which they were written.
 func (d *Dir) Objects() (objects []events.StoredObject) {
 	for _, s := range d.items {
-		if described := s.item.Schema; s.item.IsObject {
-			objects = append(objects, events.StoredObject{Path: described.Path, Class: described.Products[0].Class, Read: s.object})
+		if s.item.IsObject {
+			objects = append(objects, s.storedObject())
 		}
 	}
 	return objects
