@@ -59,7 +59,7 @@ func TestCredentialsAreNeitherPrintedNorStored(t *testing.T) {
 	succeed(t, "convert", testdata+"nano.root", "-o", filepath.Join(served, "served.h5"))
 	url, list := guardedServer(t, served), filepath.Join(served, "list.txt")
 	nano, oneSlash := url("nano.root"), strings.Replace(url("nano.root"), "//", "/", 1)
-	require.NoError(t, os.WriteFile(list, []byte(strings.Join([]string{nano, url("absent.root"), url("echo.root"), oneSlash}, "\n")), 0o600))
+	require.NoError(t, os.WriteFile(list, []byte(nano+"\n"+url("absent.root")+"\n"+url("README.md")), 0o600))
 	t.Chdir(t.TempDir())
 
 	for _, c := range []struct {

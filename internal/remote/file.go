@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -37,6 +38,7 @@ type File struct {
 	source  source
 	secrets []string
 	size    int64
+	version string
 	store   *os.File // holds each byte that arrived, at its own offset
 	linked  bool     // the store still has a name
 
@@ -62,11 +64,11 @@ func Open(ctx context.Context, url string, options Options) (*File, error) {
 func open(ctx context.Context, url string, options Options) (*File, error) {
 	l, ok := parseLocation(url)
 	if !ok || !slices.Contains(schemes, l.scheme) {
-		return nil, errors.New("not a valid root:// or http(s):// URL")
+		return nil, publish(errors.New("not a valid root:// or http(s):// URL"), nil)
 	}
 	store, err := os.CreateTemp("", "root2h5-remote-")
 	if err != nil {
-		return nil, err
+		return nil, publish(storeError(err), nil)
 	}
 	f := &File{
 		options: Options{cmp.Or(max(options.Timeout, 0), defaultTimeout), cmp.Or(options.Retries, defaultRetries)},
@@ -88,12 +90,53 @@ func open(ctx context.Context, url string, options Options) (*File, error) {
 		return nil, publish(err, f.secrets)
 	}
 	f.size = id.size
+	f.version = id.stamp
 	f.schedule = newSchedule(f.size)
 	return f, nil
 }
 
 // Size returns the length of the file in bytes.
 func (f *File) Size() int64 { return f.size }
+
+// Version returns the ETag or the modification time that the server gave, or "" if it gave neither.
+// Replicas and caches of one content may each have a version of their own.
+func (f *File) Version() string { return f.version }
+
+// CheckUnchanged fails if any request has failed, or if the file at the URL is no longer the one that was opened.
+// It asks the server once more, and compares the first bytes too: versions can be absent or as coarse as a second,
+// and a ROOT file starts with its UUID. Its errors do not name the file.
+//
+// A server that no longer answers, or a token that has expired, is no error, since every answer so far was checked.
+func (f *File) CheckUnchanged() error {
+	switch err := f.compareHead(); {
+	case errors.Is(err, errChanged):
+		f.fail(errChanged)
+	case isNoFile(err):
+		f.fail(errRemoved)
+	}
+	if err := context.Cause(f.ctx); err != nil {
+		return publish(err, f.secrets)
+	}
+	return nil
+}
+
+func (f *File) compareHead() error {
+	const headSize = 1024
+	before := make([]byte, min(headSize, f.size))
+	if _, err := f.ReadAt(before, 0); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(f.ctx, f.options.Timeout)
+	defer cancel()
+	now := make([]byte, len(before))
+	if err := f.source.reread(ctx, now); err != nil {
+		return err
+	}
+	if !bytes.Equal(before, now) {
+		return errChanged
+	}
+	return nil
+}
 
 // Prefetch starts to fetch extents, which may overlap and come in any order, and returns at once.
 // Whatever lies outside the file is ignored.
@@ -118,10 +161,14 @@ func (f *File) ReadAt(p []byte, at int64) (int, error) {
 		return 0, publish(err, f.secrets)
 	}
 	n, err := f.store.ReadAt(inside, at)
-	if err == nil && n < len(p) {
-		err = io.EOF
+	if err != nil {
+		f.fail(storeError(err))
+		return n, publish(storeError(err), nil)
 	}
-	return n, err
+	if n < len(p) {
+		return n, io.EOF
+	}
+	return n, nil
 }
 
 // Close ends all requests and frees the temporary file.
@@ -170,7 +217,11 @@ func (f *File) startRequests() {
 }
 
 func (f *File) request(s *span) {
-	if err := f.fetch(s.at, s.end); err != nil {
+	err := f.fetch(s.at, s.end)
+	if isNoFile(err) {
+		err = errRemoved
+	}
+	if err != nil {
 		f.fail(err)
 		return
 	}

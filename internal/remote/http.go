@@ -57,21 +57,12 @@ func (s *httpSource) fetch(ctx context.Context, t *transfer) error {
 		t.at = t.end
 		return nil
 	}
-	var response *http.Response
-	err := s.route.follow(ctx, func(address string) (_ string, err error) {
-		if response, err = s.get(ctx, address, t.interval); err != nil {
-			return "", err
-		}
-		return response.Request.URL.String(), nil
-	})
+	response, err := s.request(ctx, t.interval)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
 	t.progress()
-	if coding := response.Header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
-		return permanent("%w: the server insists on Content-Encoding %q", errors.ErrUnsupported, coding)
-	}
 	switch response.StatusCode {
 	case http.StatusOK:
 		return s.receiveWhole(response, t)
@@ -81,6 +72,50 @@ func (s *httpSource) fetch(ctx context.Context, t *transfer) error {
 	// The range cannot be satisfied: the file is empty, or it has shrunk.
 	t.end = t.at
 	return s.id.confirm(0, stampOf(response))
+}
+
+func (s *httpSource) reread(ctx context.Context, head []byte) error {
+	response, err := s.request(ctx, interval{0, int64(len(head))})
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	size := response.ContentLength
+	switch response.StatusCode {
+	case http.StatusRequestedRangeNotSatisfiable:
+		size = 0
+	case http.StatusPartialContent:
+		sent, total, ok := parseContentRange(response.Header.Get("Content-Range"))
+		if !ok || sent.at != 0 {
+			return errors.New("the server sent another range")
+		}
+		size = total
+	}
+	if err := s.id.confirm(size, stampOf(response)); err != nil {
+		return err
+	}
+	_, err = io.ReadFull(response.Body, head)
+	return err
+}
+
+// request asks for a range by the shortest route, and returns a response whose body is not encoded.
+func (s *httpSource) request(ctx context.Context, wanted interval) (*http.Response, error) {
+	var response *http.Response
+	err := s.route.follow(ctx, func(address string) (_ string, err error) {
+		response, err = s.get(ctx, address, wanted)
+		if err != nil {
+			return "", err
+		}
+		return response.Request.URL.String(), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if coding := response.Header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
+		response.Body.Close()
+		return nil, permanent("%w: the server insists on Content-Encoding %q", errors.ErrUnsupported, coding)
+	}
+	return response, nil
 }
 
 // get returns a response with status 200, 206 or 416.
@@ -125,9 +160,9 @@ func statusError(response *http.Response) error {
 		}
 		return busyError{errors.New(text), time.Duration(seconds) * time.Second}
 	case code == http.StatusNotFound || code == http.StatusGone:
-		return permanentError{publicError{text, fs.ErrNotExist}}
+		return noFileError{publicError{text: text, kind: fs.ErrNotExist}}
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return permanentError{publicError{text, fs.ErrPermission}}
+		return permanentError{publicError{text: text, kind: fs.ErrPermission}}
 	}
 	return permanentError{errors.New(text)}
 }

@@ -138,7 +138,7 @@ func TestHTTPFailure(t *testing.T) {
 		kind     error
 		requests int
 	}{
-		"404":           {status(404), "HTTP 404 Not Found", fs.ErrNotExist, 1},
+		"404":           {status(404), "removed from the server", nil, 1},
 		"403":           {status(403), "HTTP 403 Forbidden", fs.ErrPermission, 1},
 		"500":           {status(500), "HTTP 500 Internal Server Error (tried 2 times)", nil, 2},
 		"dropped":       {partial(drop), "closed the connection early", nil, 2},

@@ -18,6 +18,8 @@ type source interface {
 	// fetch makes one request and writes the answer, which may be only the first part, to t.
 	// It lowers t.end to the size of the file.
 	fetch(ctx context.Context, t *transfer) error
+	// reread fills head with the first bytes of the file that is at the URL now, and confirms its identity.
+	reread(ctx context.Context, head []byte) error
 	// close frees the connections that are not in use.
 	close()
 }

@@ -27,7 +27,7 @@ func (t *transfer) Write(p []byte) (int, error) {
 		return 0, permanent("the server sent more bytes than it should")
 	}
 	if _, err := t.store.WriteAt(p, t.at); err != nil {
-		return 0, permanent("keeping the download in a temporary file: %w", err)
+		return 0, storeError(err)
 	}
 	t.at += int64(len(p))
 	t.progress()

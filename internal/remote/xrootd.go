@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/user"
@@ -83,13 +84,32 @@ func (s *xrootdSource) fetch(ctx context.Context, t *transfer) error {
 	return nil
 }
 
+// reread opens the file anew, because an open handle stays with a file that has been replaced.
+func (s *xrootdSource) reread(ctx context.Context, head []byte) error {
+	file, err := s.dial(ctx)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	reply, err := file.ask(ctx, &read.Request{Handle: file.handle, Length: int32(len(head))})
+	if err == nil && copy(head, reply) < len(head) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
 // take returns an idle connection or a new one.
-func (s *xrootdSource) take(ctx context.Context) (file *xrootdFile, err error) {
+func (s *xrootdSource) take(ctx context.Context) (*xrootdFile, error) {
 	select {
-	case file = <-s.idle:
+	case file := <-s.idle:
 		return file, nil
 	default:
+		return s.dial(ctx)
 	}
+}
+
+// dial opens the file over a new connection, following redirects.
+func (s *xrootdSource) dial(ctx context.Context) (file *xrootdFile, err error) {
 	err = s.route.follow(ctx, func(server xrootdServer) (xrootdServer, error) {
 		for range maxRedirects + 1 {
 			file, err = s.connect(ctx, server)
@@ -178,7 +198,7 @@ func (s *xrootdSource) confirm(status []byte) (size int64, err error) {
 		return 0, errMalformedReply
 	}
 	if flags&xrdfs.StatIsDir != 0 {
-		return 0, permanent("it is a directory")
+		return 0, noFileError{errors.New("it is a directory")}
 	}
 	return size, s.id.confirm(size, modified)
 }

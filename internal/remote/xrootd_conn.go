@@ -25,6 +25,8 @@ const (
 
 	codeNoMemory    xrdproto.ServerErrorCode = 3008
 	codeServerError xrdproto.ServerErrorCode = 3012
+	codeNotFile     xrdproto.ServerErrorCode = 3015
+	codeIsDirectory xrdproto.ServerErrorCode = 3016
 	codeOverloaded  xrdproto.ServerErrorCode = 3024
 )
 
@@ -193,6 +195,9 @@ func serverError(code xrdproto.ServerErrorCode, message string) error {
 		return err
 	case xrdproto.NotFound:
 		err.kind = fs.ErrNotExist
+		return noFileError{err}
+	case codeNotFile, codeIsDirectory:
+		return noFileError{err}
 	case xrdproto.NotAuthorized:
 		err.kind = fs.ErrPermission
 	}

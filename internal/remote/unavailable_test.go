@@ -1,0 +1,101 @@
+package remote
+
+import (
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go-hep.org/x/hep/xrootd/xrdproto"
+
+	"example.org/root2h5/internal/remote/remotetest"
+)
+
+func openError(t *testing.T, url string, options Options) error {
+	t.Helper()
+	_, err := Open(t.Context(), url, options)
+	require.Error(t, err)
+	return fmt.Errorf("wrapped: %w", err)
+}
+
+func TestOnlyAnAbsentFileIsAtFault(t *testing.T) {
+	once := Options{Retries: -1}
+	overHTTP := func(handler http.HandlerFunc) string { return startHTTP(t, handler).url }
+	overXRootD := func(code int) string { return (&door{status: xrdproto.Error, number: code}).start(t) + "/f" }
+	for _, url := range []string{
+		overHTTP(status(404)), overHTTP(status(410)), overXRootD(3011), overXRootD(3015), overXRootD(3016),
+		remotetest.ServeXRootD(t, t.TempDir()) + "/",
+	} {
+		require.NotErrorIs(t, openError(t, url, once), ErrUnavailable)
+	}
+	for _, url := range []string{
+		overHTTP(status(400)), overHTTP(status(401)), overHTTP(status(403)), overHTTP(status(429)), overHTTP(status(503)),
+		overHTTP(drop), overXRootD(3005), overXRootD(3007), overXRootD(3010), overXRootD(3014), overXRootD(3024), "root:///f",
+	} {
+		require.ErrorIs(t, openError(t, url, once), ErrUnavailable)
+	}
+	require.ErrorIs(t, openError(t, overHTTP(stall), Options{Timeout: 10 * time.Millisecond, Retries: -1}), ErrUnavailable)
+
+	removed := mustOpen(t, startHTTP(t, serve, status(404)).url, once)
+	require.ErrorIs(t, readByte(removed, readBlock), ErrUnavailable)
+	require.ErrorIs(t, removed.CheckUnchanged(), ErrUnavailable)
+}
+
+func TestTemporaryFileIsNotTheInputsFault(t *testing.T) {
+	url := startHTTP(t, serve).url
+	f := mustOpen(t, url, Options{})
+	require.NoError(t, f.store.Close())
+	require.ErrorIs(t, readByte(f, 0), ErrUnavailable)
+
+	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
+	err := openError(t, url, Options{})
+	require.ErrorIs(t, err, ErrUnavailable)
+	require.NotErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestChangeAfterTheLastRead(t *testing.T) {
+	then := time.Unix(1e9, 0)
+	write := func(name string, data []byte, modified time.Time) {
+		require.NoError(t, os.WriteFile(name, data, 0o600))
+		require.NoError(t, os.Chtimes(name, modified, modified))
+	}
+	original := content[:2000]
+	otherEnd := slices.Concat(content[:1999], []byte{^content[1999]})
+	dir := t.TempDir()
+	name := filepath.Join(dir, "f")
+	for _, base := range []string{remotetest.ServeHTTP(t, dir), remotetest.ServeXRootD(t, dir)} {
+		for what, change := range map[string]func(){
+			"updated":                 func() { write(name, otherEnd, then.Add(time.Second)) },
+			"grown":                   func() { write(name, content[:2001], then) },
+			"emptied":                 func() { write(name, nil, then) },
+			"overwritten in a second": func() { write(name, content[1:2001], then) },
+			"replaced": func() {
+				write(name+".new", otherEnd, then.Add(time.Second))
+				require.NoError(t, os.Rename(name+".new", name))
+			},
+		} {
+			write(name, original, then)
+			f := mustOpen(t, base+"/f", Options{})
+			assert.NotEmpty(t, f.Version())
+			require.NoError(t, f.CheckUnchanged())
+			change()
+			err := f.CheckUnchanged()
+			require.ErrorContains(t, err, "changed", "%s: %s", base, what)
+			require.ErrorIs(t, err, ErrUnavailable)
+		}
+	}
+}
+
+func TestLastCheckNeedsNoAnswer(t *testing.T) {
+	for _, last := range []http.HandlerFunc{status(403), drop, ignoreRange} {
+		f := mustOpen(t, startHTTP(t, serve, last).url, Options{})
+		assert.Empty(t, f.Version())
+		require.NoError(t, f.CheckUnchanged())
+	}
+}
