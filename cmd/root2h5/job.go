@@ -31,7 +31,8 @@ func listInputs(command *cobra.Command, names []string, list string) ([]string, 
 	if len(names) == 0 {
 		return nil, usageError(command, "%s takes at least one input", command.Name())
 	}
-	return filelist.Expand(names)
+	files, _, err := filelist.Expand(names)
+	return files, err
 }
 
 func readList(command *cobra.Command, name string) ([]string, error) {

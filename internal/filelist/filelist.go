@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -17,59 +17,81 @@ import (
 	"example.org/root2h5/internal/remote"
 )
 
-// Expand replaces each directory by the .root files in and below it, and each glob by its matches, in sorted order.
+// Expand replaces each glob by its matches, and each directory by the ROOT files in and below it, in sorted order.
 // Anything else is kept as it is, and whoever opens it says if it is not there.
-func Expand(names []string) ([]string, error) {
-	var files []string
+//
+// It also returns the paths that it passed over: hidden files and directories, files that are not ROOT files,
+// and links to what it has taken by another name.
+func Expand(names []string) (files, passedOver []string, err error) {
+	var l listing
 	for _, name := range names {
-		matches := []string{name}
-		if _, err := os.Stat(name); err != nil && !remote.IsURL(name) && strings.ContainsAny(name, "*?[") {
-			if matches, err = filepath.Glob(name); len(matches) == 0 {
-				return nil, fmt.Errorf("%s: %w", name, cmp.Or(err, errNoFiles))
-			}
-		}
-		for _, match := range matches {
-			found, err := below(match)
-			if err != nil {
-				return nil, err
-			}
-			files = append(files, found...)
+		if err := l.add(name); err != nil {
+			return nil, nil, err
 		}
 	}
-	return files, nil
+	// What one name passes over, another may ask for.
+	taken := map[string]bool{}
+	for _, name := range slices.Concat(names, l.files) {
+		taken[filepath.Clean(name)] = true
+	}
+	l.passedOver = slices.DeleteFunc(l.passedOver, func(path string) bool { return taken[path] })
+	sortPaths(l.passedOver)
+	return l.files, slices.Compact(l.passedOver), nil
 }
 
 var errNoFiles = errors.New("it names no ROOT file")
 
-func below(name string) (files []string, err error) {
-	if info, _ := os.Stat(name); info == nil || !info.IsDir() {
-		return []string{name}, nil
+type listing struct{ files, passedOver []string }
+
+func (l *listing) add(name string) error {
+	if _, err := os.Stat(name); err == nil || remote.IsURL(name) || !isGlob(name) {
+		return l.addPath(name)
 	}
-	err = fs.WalkDir(os.DirFS(name), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
+	matches, hidden, err := glob(name)
+	if len(matches) == 0 {
+		return fmt.Errorf("%s: %w", name, cmp.Or(err, errNoFiles))
+	}
+	l.passedOver = append(l.passedOver, hidden...)
+	for _, match := range matches {
+		if err := l.addPath(match); err != nil {
 			return err
-		case path != "." && strings.HasPrefix(entry.Name(), "."): // such as the ._x.root that macOS leaves
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case !entry.IsDir() && isROOTName(entry.Name()):
-			files = append(files, filepath.Join(name, path))
 		}
+	}
+	return nil
+}
+
+func (l *listing) addPath(path string) error {
+	if !isDirectory(path) {
+		l.files = append(l.files, path)
 		return nil
-	})
-	if err == nil && len(files) == 0 {
+	}
+	found, err := walk(path)
+	if err == nil && len(found.files) == 0 {
 		err = errNoFiles
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the directory %s: %w", name, err)
+		return fmt.Errorf("the directory %s: %w", path, err)
 	}
-	return files, nil
+	l.files = append(l.files, found.files...)
+	l.passedOver = append(l.passedOver, found.passedOver...)
+	return nil
 }
 
-// isROOTName also accepts x.root.1, as ATLAS's grid jobs name their outputs.
-func isROOTName(name string) bool {
-	return strings.HasSuffix(name, ".root") || strings.HasSuffix(strings.TrimRight(name, "0123456789"), ".root.")
+func isDirectory(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// isHidden is true of snapshots, macOS's ._x.root, and the unfinished copies of rsync and of root2h5 itself.
+// Some of these are ROOT files, whose events would be taken twice.
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
+
+// sortPaths sorts name by name, so that the files of a directory stay together.
+func sortPaths(paths []string) {
+	const separator = string(filepath.Separator)
+	slices.SortFunc(paths, func(a, b string) int {
+		return slices.Compare(strings.Split(a, separator), strings.Split(b, separator))
+	})
 }
 
 // Read returns the names in a list: one on each line, but for blank lines and those that start with #.

@@ -19,11 +19,11 @@ func TestExpand(t *testing.T) {
 		tree[name] = &fstest.MapFile{}
 	}
 	require.NoError(t, os.CopyFS(".", tree))
-	files, err := filelist.Expand([]string{"[zy].root", "d", "x[1].root", "absent.root", "https://localhost/a.root?x=*"})
+	files, _, err := filelist.Expand([]string{"[zy].root", "d", "x[1].root", "absent.root", "https://localhost/a.root?x=*"})
 	require.NoError(t, err)
 	assert.Equal(t, strings.Fields("y.root z.root d/0/c.root d/a.root.1 d/b.root x[1].root absent.root https://localhost/a.root?x=*"), files)
 	for _, name := range []string{"q*.root", "logs", "[.root"} {
-		_, err := filelist.Expand([]string{name})
+		_, _, err := filelist.Expand([]string{name})
 		require.ErrorContains(t, err, name)
 	}
 }
