@@ -98,3 +98,13 @@ file = uproot.open(sys.argv[1]).file
 print(uproot.reading.ReadOnlyKey(file.chunk(0, 400), uproot.Cursor(file.fBEGIN), {}, file, None, read_strings=True).fName)
 `, out))
 }
+
+func TestExportGivesACollectionOneCounter(t *testing.T) {
+	for _, flags := range [][]string{
+		{"--layout", "columns"}, {"--layout", "products"}, {"--layout", "packed"}, {"--layout", "compound"}, {"--store", "npy"},
+	} {
+		in, out := filepath.Join(t.TempDir(), "in"), filepath.Join(t.TempDir(), "out.root")
+		succeed(t, append([]string{"convert", testdata + "nano.root", "-o", in, "--keep", "event,Jet_*"}, flags...)...)
+		assert.Regexp(t, `new counters: Events/nJet\b[^,]`, succeed(t, "export", in, "-o", out), flags)
+	}
+}

@@ -46,11 +46,11 @@ func NewPlan(ctx context.Context, source events.Source, options batch.Options) (
 	if err != nil {
 		return nil, err
 	}
-	counters := p.proposeCounters(named)
-	if err := p.survey(ctx, counters, options); err != nil {
+	collections, err := p.survey(ctx, p.proposeCollections(named), options)
+	if err != nil {
 		return nil, err
 	}
-	p.nameCounters(counters, named)
+	p.assignCounters(collections, named)
 	return p, nil
 }
 
@@ -91,8 +91,8 @@ func (p *Plan) objection(product schema.Product, repeated bool) string {
 
 func isLeafName(name string) bool { return name != "" && !strings.ContainsAny(name, "[]/:\x00") }
 
-// survey refuses strings that would not survive, and gives up the proposed counters that are wrong.
-func (p *Plan) survey(ctx context.Context, counters []*counter, options batch.Options) error {
+// survey refuses strings that would not survive, and returns the collections as the data has them.
+func (p *Plan) survey(ctx context.Context, collections []*collection, options batch.Options) ([]*collection, error) {
 	var texts []int
 	for i, product := range p.tree.Products {
 		if product.Type.Kind == schema.String {
@@ -100,18 +100,16 @@ func (p *Plan) survey(ctx context.Context, counters []*counter, options batch.Op
 		}
 	}
 	products := slices.Clone(texts)
-	for _, c := range counters {
-		if c.product >= 0 {
-			products = append(products, c.product, c.list)
-		}
+	for _, c := range collections {
+		products = append(products, c.inDoubt()...)
 	}
 	slices.Sort(products)
 	if products = slices.Compact(products); len(products) == 0 {
-		return nil
+		return collections, nil
 	}
 	for window, err := range batch.Ordered(ctx, p.source, products, events.Range{End: p.tree.Entries}, options) {
 		if err != nil {
-			return err
+			return nil, err
 		}
 		column := func(product int) *events.Column {
 			i, _ := slices.BinarySearch(products, product)
@@ -119,14 +117,14 @@ func (p *Plan) survey(ctx context.Context, counters []*counter, options batch.Op
 		}
 		for _, i := range texts {
 			if bytes.IndexByte(column(i).Data, 0) >= 0 {
-				return &UnfitError{[]string{p.tree.Products[i].Name}, "a string holds a NUL, where ROOT would end it"}
+				return nil, &UnfitError{[]string{p.tree.Products[i].Name}, "a string holds a NUL, where ROOT would end it"}
 			}
 		}
-		for _, c := range counters {
-			if c.product >= 0 && !counts(column(c.product), column(c.list)) {
-				c.product = -1
-			}
+		var checked []*collection
+		for _, c := range collections {
+			checked = append(checked, c.check(column)...)
 		}
+		collections = checked
 	}
-	return nil
+	return collections, nil
 }
