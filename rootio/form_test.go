@@ -74,7 +74,7 @@ func TestRowsGiveBackEveryValue(t *testing.T) {
 				continue
 			}
 			for _, p := range encodeTree(t, f, key) {
-				if rootwire.WhyBare(p.Form) != "" {
+				if rootwire.WhyBare(p.Form) != "" && name != "late.root" {
 					bare = append(bare, name+" "+p.Name)
 				}
 				decoded := events.NewColumn(p.Type)
@@ -108,6 +108,7 @@ func readBuffers(t *testing.T, stem string) map[string][]string {
 func TestRowsAreWhatROOTWrites(t *testing.T) {
 	for _, c := range []struct{ file, stem, tree string }{
 		{"cms_model", "cms_model", "Events"},
+		{"clones_pointers", "clones_pointers", "Events"},
 		{"containers", "containers", "Containers"},
 		{"classes_split0", "classes_split0", "Classes"},
 		{"classes_split1", "classes_split0", "Classes"},

@@ -113,7 +113,7 @@ func (t *Tables) Value(product *events.Column) *events.Column {
 }
 
 func (t *Tables) columns(product *events.Column) []events.Column {
-	if len(t.codecs) == 0 {
+	if t == nil || len(t.codecs) == 0 {
 		return nil
 	}
 	return product.Children[len(product.Children)-1].Children

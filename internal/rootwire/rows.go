@@ -57,11 +57,10 @@ func (r *Rows) Append(dst []byte, col *events.Column, row int) ([]byte, error) {
 	w := writers.Get().(*writer)
 	defer writers.Put(w)
 	w.buf, w.origin, w.err = dst, len(dst), nil
-	if r.tables != nil {
-		w.graph.begin(r.tables.columns(col), row)
-	}
+	// Even a product without tables may name classes, and must not refer to those of the writer's last row.
+	w.graph.begin(r.tables.columns(col), row)
 	r.value.Encode(w, r.tables.Value(col), row, 1)
-	if r.tables != nil && w.graph.unreached() > 0 {
+	if w.graph.unreached() > 0 {
 		w.failf("no pointer leads to %d of its objects", w.graph.unreached())
 	}
 	dst, w.buf, w.graph.tables = w.buf, nil, nil
