@@ -14,11 +14,11 @@ type branch struct {
 	kind        string // TBranch, TBranchElement, ...
 	// id tells branches of one name apart.
 	id int
-	// entries counts those in the branch's own baskets, which may be more or fewer than the tree's.
-	entries int64
-	// firstEntry is the entry of the tree that is this branch's entry 0.
-	firstEntry int64
-	baskets    []basketLocation
+	// The branch has no values before firstEntry, nor from end on, which may be before or after the end of the tree.
+	// All entries are numbered as the tree's.
+	firstEntry, end int64
+	// baskets are in order. They leave gaps where hadd has joined branches that did not span their trees.
+	baskets []basketLocation
 	// written counts the baskets on disk, empty ones included.
 	written  int
 	leaves   []*leaf
@@ -77,7 +77,7 @@ func (b *branch) holdsData() bool {
 // basketsEnd returns the entry after the last one that is in a basket.
 func (b *branch) basketsEnd() int64 {
 	if len(b.baskets) == 0 {
-		return 0
+		return b.firstEntry
 	}
 	return b.baskets[len(b.baskets)-1].End
 }
@@ -91,15 +91,15 @@ func (b *branch) walk(yield func(*branch) bool) bool {
 	return yield(b) && !slices.ContainsFunc(b.children, func(child *branch) bool { return !child.walk(yield) })
 }
 
-// basketOf returns the index of the basket that holds an entry, which is less than b.entries.
-func (b *branch) basketOf(entry int64) int {
+// basketOf returns the index of the basket that holds an entry, if any does.
+func (b *branch) basketOf(entry int64) (index int, found bool) {
 	i, _ := slices.BinarySearchFunc(b.baskets, entry, func(l basketLocation, entry int64) int {
 		if l.End <= entry {
 			return -1
 		}
 		return 1
 	})
-	return i
+	return i, i < len(b.baskets) && b.baskets[i].Start <= entry
 }
 
 func (b *branch) stream() events.Stream {
@@ -107,7 +107,7 @@ func (b *branch) stream() events.Stream {
 	for i, l := range b.baskets {
 		// Batches are sized by this, so a count of entries that is false must not make one large.
 		estimate := int64(min(float64(l.stored)*b.expansion, math.MaxInt32)) + int64(len(l.embedded))
-		stream[i] = events.Segment{End: b.firstEntry + l.End, At: l.at, Stored: int64(l.stored), Bytes: max(estimate, l.Len())}
+		stream[i] = events.Segment{End: l.End, At: l.at, Stored: int64(l.stored), Bytes: max(estimate, l.Len())}
 	}
 	return stream
 }

@@ -15,21 +15,25 @@ import (
 
 // branchParser turns the objects of a decoded TTree into branches.
 type branchParser struct {
+	file   *File
 	seen   map[rootwire.Value]bool
 	leaves map[rootwire.Value]*leaf
 
 	branchCount, leafCount int
 }
 
-func newBranchParser() *branchParser {
-	return &branchParser{seen: map[rootwire.Value]bool{}, leaves: map[rootwire.Value]*leaf{}}
+func newBranchParser(f *File) *branchParser {
+	return &branchParser{file: f, seen: map[rootwire.Value]bool{}, leaves: map[rootwire.Value]*leaf{}}
 }
 
 // maxBranchDepth is the most branches that one may lie within. Each adds up to four levels to a type.
 const maxBranchDepth = schema.MaxDepth / 4
 
-func parseBranches(tree rootwire.Value) ([]*branch, error) {
-	branches, err := newBranchParser().children(tree, 0)
+// maxEntry is the greatest entry at which a branch may start. It leaves room to add the entries of its baskets.
+const maxEntry = math.MaxInt64 / 2
+
+func (f *File) parseBranches(tree rootwire.Value) ([]*branch, error) {
+	branches, err := newBranchParser(f).children(tree, 0)
 	if tree.Err() != nil {
 		return nil, tree.Err()
 	}
@@ -62,13 +66,13 @@ func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error
 	p.seen[v] = true
 	b = &branch{
 		name: v.Get("fName").Text(), title: v.Get("fTitle").Text(), kind: v.Class(), id: p.branchCount,
-		entries: max(0, v.Get("fEntries").Int()), member: -1,
+		member: -1,
 	}
 	b.parseClass(v)
 	if err := rootwire.CheckNames(b.name, b.class, b.itemClass); err != nil {
 		return nil, err
 	}
-	if b.firstEntry > math.MaxInt64/2 { // which leaves room to add the entries of its baskets
+	if b.firstEntry > maxEntry {
 		return nil, fmt.Errorf("%s: it cannot start at entry %d", b.name, b.firstEntry)
 	}
 	if b.kind == "TBranchClones" {
@@ -78,12 +82,12 @@ func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error
 			return nil, err
 		}
 		b.baskets, b.expansion, b.role, b.itemClass = lengths.baskets, lengths.expansion, roleClones, b.class
+		b.end = lengths.end
 	} else {
-		if err := cmp.Or(p.parseLeaves(b, v), b.parseBaskets(v)); err != nil {
+		if err := cmp.Or(p.parseLeaves(b, v), p.parseBaskets(b, v)); err != nil {
 			return nil, fmt.Errorf("%s: %w", b.name, err)
 		}
 	}
-	b.entries = min(b.entries, b.basketsEnd())
 	b.children, err = p.children(v, depth+1)
 	return b, err
 }
@@ -146,7 +150,7 @@ func (p *branchParser) leaf(v rootwire.Value) *leaf {
 }
 
 // parseBaskets reads the table of baskets: those on disk, then the one still being filled when the tree was saved.
-func (b *branch) parseBaskets(v rootwire.Value) error {
+func (p *branchParser) parseBaskets(b *branch, v rootwire.Value) error {
 	written := int(v.Get("fWriteBasket").Int())
 	starts, positions, sizes := v.Get("fBasketEntry").Ints(), v.Get("fBasketSeek").Ints(), v.Get("fBasketBytes").Ints()
 	embedded := slices.Collect(v.Get("fBaskets").Items())
@@ -155,13 +159,21 @@ func (b *branch) parseBaskets(v rootwire.Value) error {
 	}
 	b.written = written
 	b.expansion = max(1, v.Get("fTotBytes").Float()/max(1, v.Get("fZipBytes").Float()))
-	next := int64(0)
+	first := b.firstEntry
+	if len(starts) > 0 {
+		first = starts[0]
+	}
+	if first < 0 || first > maxEntry {
+		return fmt.Errorf("it cannot start at entry %d", first)
+	}
+	entries := max(0, min(v.Get("fEntries").Int(), maxEntry))
+	next := first
 	for i := range written + 1 {
-		l := basketLocation{Range: events.Range{Start: next, End: b.entries}}
+		l := basketLocation{Range: events.Range{Start: next, End: first + entries}}
 		if i < written {
 			l.at, l.stored = positions[i], int(sizes[i])
 			if i+1 < len(starts) && (i+1 < written || starts[i+1] > starts[i]) {
-				l.End = starts[i+1] - starts[0]
+				l.End = starts[i+1]
 			}
 		}
 		if l.at == 0 && i < len(embedded) && !embedded[i].Deref().IsNull() {
@@ -175,8 +187,36 @@ func (b *branch) parseBaskets(v rootwire.Value) error {
 		case l.Len() > math.MaxInt32 || l.stored < 0:
 			return fmt.Errorf("its basket %d cannot have %d entries in %d bytes", i, l.Len(), l.stored)
 		default:
-			b.baskets, next = append(b.baskets, l), l.End
+			b.baskets = append(b.baskets, l)
+			next = l.End
 		}
 	}
+	return p.findGaps(b, next-first-entries)
+}
+
+// findGaps sets the end of a branch whose table of baskets spans some more entries than the branch has.
+// The table says only where each basket starts, so the keys of the baskets have to say which end before the next.
+func (p *branchParser) findGaps(b *branch, excess int64) error {
+	const longestKey = 16 << 10
+	for i := 0; i < len(b.baskets) && excess > 0; i++ {
+		l := &b.baskets[i]
+		// Damage is left to show when the basket is read, which spares the other branches.
+		if l.embedded != nil || p.file.bytes.Check(l.at, int64(l.stored)) != nil {
+			continue
+		}
+		key, err := p.file.readUpTo(l.at, min(l.stored, longestKey))
+		if err != nil {
+			return err
+		}
+		c := rootwire.NewCursor(key)
+		_, header := readBasketKey(c)
+		gap := l.Len() - int64(header.entries)
+		if c.Err() == nil && 0 < gap && gap <= excess {
+			l.End -= gap
+			excess -= gap
+		}
+	}
+	b.baskets = slices.DeleteFunc(b.baskets, func(l basketLocation) bool { return l.Len() == 0 })
+	b.end = b.basketsEnd() - max(0, excess)
 	return nil
 }

@@ -23,9 +23,12 @@ func Form(ctx context.Context, tree events.Source, index int, entries events.Ran
 	if class == "" {
 		return ""
 	}
+	if p.branch.isLate() {
+		return rootwire.BareFormOf(class, "some entries lack it")
+	}
 	assembly := rootwire.NewAssembly(siteOf(p.branch))
 	again := &product{branch: p.branch, facts: p.facts}
-	again.compile(t.catalog, assembly)
+	again.compile(t.catalog, p.Entries, assembly)
 	return assembly.Form(t.catalog, class, p.Type, &p.facts, t.observe(ctx, p, entries))
 }
 

@@ -92,7 +92,7 @@ func TestLimitsOfBranches(t *testing.T) {
 	object, err := r.decode(r.key)
 	require.NoError(t, err)
 	parse := func(branches, leaves, depth int) error {
-		p := newBranchParser()
+		p := newBranchParser(r.File)
 		p.branchCount, p.leafCount = branches, leaves
 		_, err := p.children(object, depth)
 		return err
@@ -129,8 +129,8 @@ func TestBasketsThatAreRefused(t *testing.T) {
 func TestFalseCountOfEntriesAllocatesLittle(t *testing.T) {
 	u := productOf(t, "classes_split99", "trackList")
 	for b := range u.top.all() {
-		b.entries = 1<<31 - 1
-		b.baskets[len(b.baskets)-1].End = b.entries
+		b.end = 1<<31 - 1
+		b.baskets[len(b.baskets)-1].End = b.end
 	}
 	fuzzing.LimitAllocation(t, 64<<20)
 	require.ErrorContains(t, u.read(t, nil), "and its branch says")

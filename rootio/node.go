@@ -30,6 +30,14 @@ func (l lengths) of(from, to int) int {
 	return int(l.ends[to-1] - l.ends[from-1])
 }
 
+// after returns the lengths of what follows the first n entries of the span.
+func (l lengths) after(n int) lengths {
+	if l.ends == nil || n == 0 {
+		return l
+	}
+	return lengths{start: l.ends[n-1], ends: l.ends[n:]}
+}
+
 // slot is one use of a branch by a product. Readers keep a basket for each.
 type slot struct {
 	index  int
@@ -165,22 +173,40 @@ func (n alone) read(r *productReader, col *events.Column, span events.Range, _ l
 	return n.node.read(r, col, span, lengths{})
 }
 
-// partialNode reads a branch that ends before its product does, as a list that is empty from there on.
+// partialNode reads a branch that lacks some entries of its product, as a list that is empty in those.
 type partialNode struct {
-	entries int64
+	filled entrySet
 	node
 }
 
 func (n partialNode) read(r *productReader, col *events.Column, span events.Range, in lengths) error {
-	stored := events.Range{Start: span.Start, End: max(span.Start, min(span.End, n.entries))}
-	for i := range int(span.Len()) {
-		if int64(i) < stored.Len() {
-			col.End(in.of(i, i+1))
-		} else {
-			col.End(0)
+	for part, present := range n.filled.split(span) {
+		if !present {
+			appendEmpty(col, part.Len())
+			continue
+		}
+		inPart := in.after(int(part.Start - span.Start))
+		for i := range int(part.Len()) {
+			col.End(inPart.of(i, i+1))
+		}
+		if err := n.node.read(r, col.Items(), part, inPart); err != nil {
+			return err
 		}
 	}
-	return n.node.read(r, col.Items(), stored, in)
+	return nil
+}
+
+// appendEmpty adds n empty values to a list, or to each of the lists that a collection with companions consists of.
+func appendEmpty(col *events.Column, n int64) {
+	if col.Type.Kind == schema.Record {
+		for i := range col.Children {
+			appendEmpty(&col.Children[i], n)
+		}
+		return
+	}
+	for range n {
+		col.End(0)
+	}
 }
 
 // soleField lets a node that fills a record of one member fill that member's column.

@@ -3,6 +3,7 @@ package rootio
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -32,14 +33,12 @@ type product struct {
 
 // compile makes the product's type and plan from its branches and from what the data has shown so far.
 // It returns how many members that took. The assembly may be nil.
-func (p *product) compile(catalog *rootwire.Catalog, assembly *rootwire.Assembly) (members int) {
+func (p *product) compile(catalog *rootwire.Catalog, rows int64, assembly *rootwire.Assembly) (members int) {
 	top := p.branch
 	b := &binder{catalog: catalog, facts: &p.facts, compiler: rootwire.NewCompiler(catalog, &p.facts), assembly: assembly}
 	b.compiler.Assemble(assembly)
-	for br := range top.all() {
-		b.entries = max(b.entries, br.entries)
-	}
-	p.Product = schema.Product{Name: top.name, Title: top.title, Class: top.class, Entries: b.entries}
+	b.expected = firstEntries(rows)
+	p.Product = schema.Product{Name: top.name, Title: top.title, Class: top.class, Entries: rows}
 	p.Type, p.root = b.padded(top, b.branch)
 	p.Type, p.tables = b.compiler.Finish(p.Type)
 	p.slots = b.slots
@@ -72,7 +71,8 @@ type binder struct {
 	facts    *rootwire.Facts
 	compiler *rootwire.Compiler
 	assembly *rootwire.Assembly
-	entries  int64
+	// expected is the entries that have the value being bound.
+	expected entrySet
 	slots    []*slot
 	// unrolled is the weight of the members that have been looked for among the branches.
 	unrolled int
@@ -111,24 +111,26 @@ func (b *binder) whyRaw(br *branch) (reason string, is bool) {
 	return fmt.Sprintf("%s is not written as the file describes it: %s", br.name, how), is
 }
 
-// isShort reports whether a branch with entries of its own ends before the product does.
-func (b *binder) isShort(br *branch) bool {
-	return br.entries < b.entries && br.holdsData()
+// isPartial reports whether a branch lacks some of the expected entries.
+// One that only groups others leaves it to each of those to end early.
+func (b *binder) isPartial(br *branch) bool {
+	return (br.holdsData() || br.isLate()) && !br.filled().covers(b.expected)
 }
 
-// padded binds a branch, as an optional value if it is short.
+// padded binds a branch, as an optional value if it is partial.
 func (b *binder) padded(br *branch, bind func(*branch) (*schema.Type, node)) (*schema.Type, node) {
-	if !b.isShort(br) {
+	if !b.isPartial(br) {
 		return bind(br)
 	}
-	outer := b.entries
-	b.entries = br.entries
+	outer := b.expected
+	filled := br.filled()
+	b.expected = filled
 	t, n := bind(br)
-	b.entries = outer
+	b.expected = outer
 	if raw, is := n.(alone); is {
-		return schema.ListOf(t), alone{partialNode{br.entries, raw.node}}
+		return schema.OptionalOf(t), alone{partialNode{filled, raw.node}}
 	}
-	return schema.ListOf(t), partialNode{br.entries, n}
+	return schema.OptionalOf(t), partialNode{filled, n}
 }
 
 // branch binds a branch that stands by itself: a product, or a part of one that is not a member of a split class.
@@ -164,7 +166,7 @@ func (b *binder) rawFamily(top *branch, reason string) (*schema.Type, node) {
 	for br := range top.all() {
 		if len(br.baskets) > 0 {
 			t, n := b.raw(br, reason)
-			members = append(members, fieldNode{record.Add(br.name, schema.ListOf(t)), alone{partialNode{br.entries, n}}})
+			members = append(members, fieldNode{record.Add(br.name, schema.OptionalOf(t)), alone{partialNode{br.filled(), n}}})
 		}
 	}
 	return record.Type(top.class), members
@@ -190,7 +192,7 @@ func (b *binder) oldClones(br *branch) (*schema.Type, node) {
 	var r recordBuilder
 	for _, child := range br.children {
 		reason, isRaw := b.whyRaw(child)
-		if !isRaw && (len(child.leaves) != 1 || child.leaves[0].typeName() == "" || child.entries != br.entries) {
+		if !isRaw && (len(child.leaves) != 1 || child.leaves[0].typeName() == "" || !slices.Equal(child.filled(), br.filled())) {
 			reason, isRaw = "the file does not describe "+child.name, true
 		}
 		if isRaw {

@@ -110,8 +110,8 @@ func (r *productReader) visit(s *slot, span events.Range, decode func(k *basket,
 func (r *productReader) load(s *slot, k *basket, entry int64) error {
 	k.release()
 	b := s.branch
-	i := b.basketOf(entry)
-	if i == len(b.baskets) {
+	i, found := b.basketOf(entry)
+	if !found {
 		return fmt.Errorf("no basket holds entry %d", entry)
 	}
 	l := &b.baskets[i]

@@ -97,22 +97,22 @@ func (f *File) recoverTree(key *Key, branches []*branch, saved int64) int64 {
 	strays := f.straysOf(key, data)
 	complete, changed := int64(math.MaxInt64), false
 	for _, b := range data {
-		before := b.entries
+		before := b.end
 		isCut := b.dropBasketsPast(f.bytes.Size)
 		if !isCut {
 			b.adopt(strays[b.name], key.at)
 		}
-		changed = changed || b.entries != before
+		changed = changed || b.end != before
 		// A branch that had already fallen behind does not hold the others back.
-		if isCut || b.firstEntry+before >= saved {
-			complete = min(complete, b.firstEntry+b.entries)
+		if isCut || before >= saved {
+			complete = min(complete, b.end)
 		}
 	}
 	if !changed || complete == math.MaxInt64 {
 		return saved
 	}
 	for _, b := range data {
-		b.entries = min(b.entries, max(0, complete-b.firstEntry))
+		b.end = min(b.end, complete)
 	}
 	return complete
 }
@@ -120,7 +120,7 @@ func (f *File) recoverTree(key *Key, branches []*branch, saved int64) int64 {
 // straysOf returns a tree's baskets by branch.
 // A basket has only the names of its branch and its tree, so those of namesakes cannot be told apart.
 func (f *File) straysOf(key *Key, branches []*branch) map[string][]strayBasket {
-	if slices.ContainsFunc(f.Keys, func(other *Key) bool { return other != key && other.name == key.name && f.IsTree(other) }) {
+	if f.hasNamesake(key) {
 		return nil
 	}
 	owners := map[string]int{}
@@ -136,10 +136,40 @@ func (f *File) straysOf(key *Key, branches []*branch) map[string][]strayBasket {
 	return strays
 }
 
+func (f *File) hasNamesake(tree *Key) bool {
+	return slices.ContainsFunc(f.Keys, func(other *Key) bool { return other != tree && other.name == tree.name && f.IsTree(other) })
+}
+
+// lostBranches lists the branches that were added to a tree after it was last saved.
+func (f *File) lostBranches(tree *Key, branches []*branch) (lost []*Key) {
+	if f.hasNamesake(tree) {
+		return nil
+	}
+	// A tree keeps its table of references, and a TBranchClones its lengths, apart from the other branches.
+	seen := map[string]bool{"TRefTable": true}
+	for _, top := range branches {
+		for b := range top.all() {
+			seen[b.name] = true
+			if b.kind == "TBranchClones" {
+				seen[b.name+"_"] = true
+			}
+		}
+	}
+	for _, stray := range f.strayBaskets[tree.name] {
+		if !seen[stray.branch] {
+			seen[stray.branch] = true
+			path := append(slices.Clip(tree.Path), stray.branch)
+			lost = append(lost, &Key{Path: path, Class: "TBranch", Unreadable: "only its baskets were saved"})
+		}
+	}
+	return lost
+}
+
 func (b *branch) dropBasketsPast(size int64) (dropped bool) {
 	i := slices.IndexFunc(b.baskets, func(l basketLocation) bool { return l.at+int64(l.stored) > size })
 	if i >= 0 {
-		b.entries, b.baskets = b.baskets[i].Start, b.baskets[:i]
+		b.end = b.baskets[i].Start
+		b.baskets = b.baskets[:i]
 	}
 	return i >= 0
 }
@@ -174,13 +204,15 @@ func (b *branch) extend(stray strayBasket) bool {
 		return false
 	}
 	b.written++
+	start := b.basketsEnd()
 	if last := len(b.baskets) - 1; last >= 0 && b.baskets[last].embedded != nil {
+		start = b.baskets[last].Start
 		b.baskets = b.baskets[:last]
 	}
-	if start := b.basketsEnd(); stray.entries > 0 {
+	if stray.entries > 0 {
 		stray.location.Start, stray.location.End = start, start+stray.entries
 		b.baskets = append(b.baskets, stray.location)
 	}
-	b.entries = b.basketsEnd()
+	b.end = b.basketsEnd()
 	return true
 }

@@ -49,7 +49,7 @@ func (b *binder) elementOf(br *branch) *rootwire.Element {
 
 // itemScope is the split collection whose items are being bound.
 type itemScope struct {
-	// companions are the members that cannot be among the items, because they are opaque or short.
+	// companions are the members that cannot be among the items, because they are opaque or partial.
 	companions []schema.Field
 	nodes      []fieldNode
 }
@@ -179,7 +179,7 @@ func (s *splitter) claim(class *rootwire.Streamer, i int, path string) *branch {
 func (s *splitter) bind(r *recordBuilder, br *branch, e *rootwire.Element, name, path string) {
 	_, isRaw := s.whyRaw(br)
 	isPlain := br.kind == "TBranchElement" && len(br.children) == 0 && !br.isCollection()
-	if isPlain && e != nil && !isRaw && !s.isShort(br) {
+	if isPlain && e != nil && !isRaw && !s.isPartial(br) {
 		r.members = append(r.members, s.member(&r.Record, br, e, s.scope))
 		return
 	}
@@ -195,7 +195,7 @@ func (s *splitter) bind(r *recordBuilder, br *branch, e *rootwire.Element, name,
 		return s.branch(br)
 	})
 	switch {
-	case br.entries == 0 && e != nil && e.IsBase && t.Kind == schema.List && len(t.Elem.Fields) == 0:
+	case br.end == br.firstEntry && e != nil && e.IsBase && t.Kind == schema.List && len(t.Elem.Fields) == 0:
 		// An empty base class, for which nothing was written.
 	case s.scope == nil:
 		r.add(name, t, n)

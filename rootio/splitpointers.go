@@ -12,21 +12,20 @@ import (
 // sharing nor cycles there. It has a split collection for each class, and for each item the number of its class,
 // from 1, or 0 for null; and so do we.
 func (b *binder) splitPointers(br *branch) (*schema.Type, node) {
-	if slices.ContainsFunc(br.children, func(child *branch) bool {
-		return !child.isCollection() || child.firstEntry+child.entries != br.entries
-	}) {
+	if slices.ContainsFunc(br.children, func(child *branch) bool { return !child.isCollection() || child.end != br.end }) {
 		return b.rawFamily(br, "the sub-branches of "+br.name+" do not match it")
 	}
 	var r recordBuilder
 	class := rootwire.Number("unsigned char", "")
 	r.add("@class", schema.ListOf(class.Type), &entriesNode{slot: b.slot(br), decoder: classNumbers{class}})
-	outer := b.entries
+	outer := b.expected
 	for _, child := range br.children {
-		b.entries = child.entries
+		filled := child.filled()
+		b.expected = filled
 		t, n := b.branch(child)
-		r.add(memberName(br, child), t, lateNode{child.firstEntry, n})
+		r.add(memberName(br, child), t, lateNode{filled, n})
 	}
-	b.entries = outer
+	b.expected = outer
 	return r.Type(""), r.members
 }
 
@@ -44,27 +43,17 @@ func (d classNumbers) Decode(c *rootwire.Cursor, col *events.Column, _ int) {
 
 // lateNode reads a collection whose branch was made only when its first item came. It is empty before that.
 type lateNode struct {
-	firstEntry int64
+	filled entrySet
 	node
 }
 
 func (n lateNode) read(r *productReader, col *events.Column, span events.Range, in lengths) error {
-	for ; span.Start < min(span.End, n.firstEntry); span.Start++ {
-		appendEmpty(col)
+	for part, present := range n.filled.split(span) {
+		if !present {
+			appendEmpty(col, part.Len())
+		} else if err := n.node.read(r, col, part, in); err != nil {
+			return err
+		}
 	}
-	if span.Len() == 0 {
-		return nil
-	}
-	return n.node.read(r, col, events.Range{Start: span.Start - n.firstEntry, End: span.End - n.firstEntry}, in)
-}
-
-// appendEmpty adds an empty value to a list, or to each of the lists that a collection with companions consists of.
-func appendEmpty(col *events.Column) {
-	if col.Type.Kind != schema.Record {
-		col.End(0)
-		return
-	}
-	for i := range col.Children {
-		appendEmpty(&col.Children[i])
-	}
+	return nil
 }

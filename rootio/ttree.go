@@ -2,6 +2,7 @@ package rootio
 
 import (
 	"fmt"
+	"math"
 	"sync"
 
 	"example.org/root2h5/events"
@@ -57,7 +58,7 @@ func (f *File) openTTree(key *Key) (*ttree, error) {
 		return nil, err
 	}
 	entries := max(0, object.Get("fEntries").Int())
-	branches, err := parseBranches(object)
+	branches, err := f.parseBranches(object)
 	if err != nil {
 		return nil, err
 	}
@@ -66,19 +67,44 @@ func (f *File) openTTree(key *Key) (*ttree, error) {
 	}
 	t := &ttree{file: f, key: key, schema: &schema.Tree{Path: key.Path, Title: key.Title, Entries: entries}}
 	t.attached = parseAttachments(object, key.Path)
+	if f.Recovered {
+		t.attached = append(t.attached, f.lostBranches(key, branches)...)
+	}
 	t.catalog, _ = f.catalog() // decode has succeeded with it
 	for _, br := range branches {
 		p := &product{branch: br}
 		if err := t.compile(p); err != nil {
-			return nil, fmt.Errorf("%s: %w", p.Name, err)
+			return nil, fmt.Errorf("%s: %w", br.name, err)
 		}
 		t.products = append(t.products, p)
 	}
 	return t, t.publish()
 }
 
+// rowsOf returns the number of rows of a top-level branch. A late one has at least as many as its tree.
+func rowsOf(top *branch, treeEntries int64) (int64, error) {
+	var rows, mostStored int64
+	for br := range top.all() {
+		filled := br.filled()
+		rows = max(rows, filled.end())
+		mostStored = max(mostStored, filled.len())
+	}
+	// Rows without values cost the file nothing, so only the tree's own count can vouch for them.
+	if rows-mostStored > treeEntries {
+		return 0, fmt.Errorf("it skips %d entries, and its tree has only %d", rows-mostStored, treeEntries)
+	}
+	if top.isLate() {
+		return max(rows, treeEntries), nil
+	}
+	return rows, nil
+}
+
 func (t *ttree) compile(p *product) error {
-	return t.tally.Update(&p.members, p.compile(t.catalog, nil))
+	rows, err := rowsOf(p.branch, t.schema.Entries)
+	if err != nil {
+		return err
+	}
+	return t.tally.Update(&p.members, p.compile(t.catalog, rows, nil))
 }
 
 // publish makes a new schema from the products' types.
@@ -99,10 +125,15 @@ func (t *ttree) Schema() *schema.Tree { return t.schema }
 
 func (t *ttree) Streams(product int) []events.Stream {
 	var streams []events.Stream
-	for br := range t.products[product].branch.all() {
+	p := t.products[product]
+	for br := range p.branch.all() {
 		if len(br.baskets) > 0 {
 			streams = append(streams, br.stream())
 		}
+	}
+	if p.Type.Optional {
+		const endBytes = 8 // which a row takes in memory even where no basket holds it
+		streams = append(streams, events.Stream{{End: p.Entries, Bytes: min(p.Entries, math.MaxInt64/endBytes) * endBytes}})
 	}
 	return streams
 }

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -39,6 +40,10 @@ func mergeKinds(a, b Kind) Kind {
 // Only a negative number beside a uint64 may turn out not to fit.
 func Merge(a, b *Type) (*Type, error) {
 	switch {
+	case a.Wraps(b):
+		return mergeOptional(a, b)
+	case b.Wraps(a):
+		return mergeOptional(b, a)
 	case a.Equal(b), b.IsPlaceholder() && a.Kind == List:
 		return a, nil
 	case a.IsPlaceholder() && b.Kind == List:
@@ -51,12 +56,31 @@ func Merge(a, b *Type) (*Type, error) {
 		return mergeRecords(a, b)
 	case a.Kind == List && b.Kind == List:
 		elem, err := Merge(a.Elem, b.Elem)
-		return ListOf(elem), err
+		return &Type{Kind: List, Elem: elem, Optional: a.Optional || b.Optional}, err
 	}
 	if kind := mergeKinds(a.Kind, b.Kind); kind.IsNumber() && slices.Equal(a.Dims, b.Dims) {
 		return Of(kind, a.Dims...), nil
 	}
 	return nil, fmt.Errorf("no type holds both %.100v and %.100v", a, b)
+}
+
+// Wraps reports whether t is an optional that [Merge] takes to hold the other type as its value, and not as its like.
+func (t *Type) Wraps(other *Type) bool { return t.Optional && t.listDepth() > other.listDepth() }
+
+func (t *Type) listDepth() (depth int) {
+	for ; t.Kind == List; t = t.Elem {
+		depth++
+	}
+	return depth
+}
+
+func mergeOptional(optional, plain *Type) (*Type, error) {
+	// Its tables would have to move out of the optional.
+	if slices.ContainsFunc(plain.Fields, func(f Field) bool { return f.Name == TablesName }) {
+		return nil, errors.New("it has pointers, and in only one do some entries lack it")
+	}
+	elem, err := Merge(optional.Elem, plain)
+	return OptionalOf(elem), err
 }
 
 // IsPlaceholder reports whether t is a list of records without members, which is also the type of a list that is always

@@ -17,6 +17,8 @@ type Type struct {
 	Dims []int `json:"dims,omitempty"`
 	// Elem is the type of a list's items.
 	Elem *Type `json:"elem,omitempty"`
+	// Optional marks a list that holds the value where the input has one, and is empty elsewhere. See [OptionalOf].
+	Optional bool `json:"optional,omitempty"`
 	// Fields are a record's members. There may be none, and names may repeat.
 	Fields []Field `json:"fields,omitempty"`
 	// Class is a record's C++ class, where it has one.
@@ -40,6 +42,10 @@ func Of(kind Kind, dims ...int) *Type { return &Type{Kind: kind, Dims: dims} }
 // ListOf returns the type of a list of elem.
 func ListOf(elem *Type) *Type { return &Type{Kind: List, Elem: elem} }
 
+// OptionalOf returns the type of a value that some entries lack. It is stored as any list is,
+// but [Merge] also joins it with a value that no entry lacks.
+func OptionalOf(elem *Type) *Type { return &Type{Kind: List, Elem: elem, Optional: true} }
+
 // RecordOf returns the type of a record. The class may be empty.
 func RecordOf(class string, fields ...Field) *Type {
 	return &Type{Kind: Record, Class: class, Fields: fields}
@@ -60,7 +66,8 @@ func (t *Type) Count() int {
 // Width returns the bytes in one value of a number type.
 func (t *Type) Width() int { return t.Count() * t.Kind.Size() }
 
-// Equal reports whether two types have the same shape and member names. Classes and reasons are only notes.
+// Equal reports whether two types have the same shape and member names. Classes, reasons and Optional
+// are only notes.
 func (t *Type) Equal(u *Type) bool {
 	if t.Kind != u.Kind || !slices.Equal(t.Dims, u.Dims) {
 		return false

@@ -39,13 +39,13 @@ func Adapt(source events.Source, products []schema.Product, fillers map[int]Fill
 func (a *adapted) findSiblings() {
 	byCounter, byPrefix := map[string]int{}, map[string]int{}
 	for i, p := range slices.Backward(a.tree.Products) {
-		if a.from[i] >= 0 && p.Type.Kind == schema.List && p.Entries == a.tree.Entries {
+		if a.from[i] >= 0 && isCollection(p.Type) && p.Entries == a.tree.Entries {
 			byCounter[p.Counter], byPrefix[schema.Prefix(p.Name)] = i, i
 		}
 	}
 	a.siblings = slices.Repeat([]int{-1}, len(a.from))
 	for i, p := range a.tree.Products {
-		if a.from[i] >= 0 || p.Type.Kind != schema.List {
+		if a.from[i] >= 0 || !isCollection(p.Type) {
 			continue
 		}
 		if sibling, ok := byCounter[p.Counter]; ok && p.Counter != "" {
@@ -56,6 +56,9 @@ func (a *adapted) findSiblings() {
 		byCounter[p.Counter] = a.siblings[i] // the lists of one counter have to agree
 	}
 }
+
+// isCollection tells a list from an optional, whose lengths say nothing about other products.
+func isCollection(t *schema.Type) bool { return t.Kind == schema.List && !t.Optional }
 
 type adapted struct {
 	source events.Source

@@ -87,6 +87,8 @@ func convertProduct(to, from *schema.Type) converter {
 
 func (c conversion) converter(to, from *schema.Type) converter {
 	switch {
+	case to.Wraps(from):
+		return present(c.converter(to.Elem, from))
 	case to.HasCompanions() && !from.HasCompanions():
 		wrapped := c.records(to, schema.WithCompanions(from))
 		return func(dst, src *events.Column, n int) *misfit {
@@ -135,6 +137,16 @@ func lists(items converter) converter {
 			bad.row, _ = slices.BinarySearch(src.Ends, int64(bad.row)+1)
 		}
 		return bad
+	}
+}
+
+// present makes each value an optional that has it.
+func present(value converter) converter {
+	return func(dst, src *events.Column, n int) *misfit {
+		for range n {
+			dst.End(1)
+		}
+		return value(dst.Items(), src, n)
 	}
 }
 

@@ -101,7 +101,7 @@ func (p Place) Items(class string, isClones bool) Place {
 // Form returns the [schema.Product.Form] of a product of a class and type, given the facts about its branches.
 func (a *Assembly) Form(catalog *Catalog, class string, t *schema.Type, shown ...*Facts) string {
 	if a.hasRaw || t.Kind == schema.Opaque {
-		return (&form{Class: class, Bare: "a branch of it is kept as raw bytes"}).String()
+		return BareFormOf(class, "a branch of it is kept as raw bytes")
 	}
 	for about, lessons := range a.facts.known {
 		if about.topic == hasVersion && len(catalog.versions(lessons[0].streamer.Name)) == 1 {

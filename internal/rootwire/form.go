@@ -159,10 +159,13 @@ func withoutRemarks(s Streamer) *Streamer {
 // A form that is bare or empty stays as it is.
 func BareForm(text, why string) string {
 	if f, err := parseForm(text); err == nil && f.isClass() {
-		return (&form{Class: f.Class, Bare: why}).String()
+		return BareFormOf(f.Class, why)
 	}
 	return text
 }
+
+// BareFormOf returns the form that writes a product of a class by its type alone, and says why.
+func BareFormOf(class, why string) string { return (&form{Class: class, Bare: why}).String() }
 
 // WhyBare returns the reason why a product that is a class is not written as one, or nothing.
 func WhyBare(text string) string {
