@@ -55,17 +55,42 @@ func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error
 	h, err := f.readHeader()
 	if err == nil {
 		if err = f.readKeys(h); err != nil && !errors.Is(err, ErrIncomplete) {
-			return nil, f.bytes.Wrap(err)
+			return nil, f.bytes.Wrap(f.blameAge(err))
 		}
 	}
 	if errors.Is(err, ErrIncomplete) && options.Recover && h.begin > 0 {
 		err = f.recover(h)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", name, f.blameAge(err))
 	}
 	return f, nil
 }
+
+// oldestVersion is the first ROOT whose files describe their trees.
+const oldestVersion = 30100
+
+// blameAge explains a failure to read a file from before oldestVersion, which would otherwise look like damage.
+// Such a file is not refused outright, since a later ROOT may have added to it.
+func (f *File) blameAge(err error) error {
+	isOld := 0 < f.Version && f.Version < oldestVersion
+	if !isOld || errors.Is(err, ErrIncomplete) || errors.Is(err, ErrNotROOT) {
+		return err
+	}
+	return &ageError{version: f.Version, cause: err}
+}
+
+type ageError struct {
+	version int
+	cause   error
+}
+
+func (e *ageError) Error() string {
+	return fmt.Sprintf("ROOT %d.%02d/%02d wrote the file, and versions before 3.01 are too old to be read (%v)",
+		e.version/10000, e.version/100%100, e.version%100, e.cause)
+}
+
+func (e *ageError) Unwrap() []error { return []error{errors.ErrUnsupported, e.cause} }
 
 func (f *File) readHeader() (header, error) {
 	const magic, headerSize, wideVersion, firstWithUUID = "root", 75, 1000000, 30300
@@ -112,7 +137,7 @@ func (f *File) readUpTo(at int64, n int) ([]byte, error) {
 // count from keyLen bytes before it. It is nil if the file has none.
 func (f *File) StreamerInfos() (record []byte, keyLen int, err error) {
 	if record, keyLen, err = f.streamerRecord(); err != nil {
-		return nil, 0, rootfile.Explain(err)
+		return nil, 0, rootfile.Explain(f.blameAge(err))
 	}
 	return record, keyLen, nil
 }

@@ -47,7 +47,7 @@ func (f *File) Tree(key *Key) (t events.Source, err error) {
 		t, err = f.openTTree(key)
 	}
 	if err != nil {
-		return nil, f.bytes.Wrap(fmt.Errorf("%s: %w", key, err))
+		return nil, f.bytes.Wrap(fmt.Errorf("%s: %w", key, f.blameAge(err)))
 	}
 	return t, nil
 }
