@@ -1,4 +1,4 @@
-// Package remote reads a file at a root://, xroot://, http:// or https:// URL as an [io.ReaderAt].
+// Package remote reads a file at a root://, roots://, http:// or https:// URL as an [io.ReaderAt].
 //
 // [File.Prefetch] names the bytes that will be needed. They are merged into ranged requests and
 // fetched in the background, those that a read is waiting for first. What arrives is kept in a
@@ -17,6 +17,9 @@
 // Messages are go-hep's (xrootd/xrdproto), but the connection is ours: go-hep's client panics on a
 // goroutine of its own when the server hangs up, where nothing can recover, and it links a Kerberos
 // library that reads the credential cache whenever the program starts. A server must therefore
-// accept anonymous, "unix" or "host" logins, or a token in the URL's query. Kerberos, X.509, TLS and
+// accept anonymous, "unix" or "host" logins, or a token in the URL's query. Kerberos, X.509 logins and
 // signed requests are not supported.
+//
+// A connection changes to TLS before its login if the scheme is roots://, if it is to carry what may be a
+// token, or if the server has refused to go on without.
 package remote

@@ -64,7 +64,7 @@ func Open(ctx context.Context, url string, options Options) (*File, error) {
 func open(ctx context.Context, url string, options Options) (*File, error) {
 	l, ok := parseLocation(url)
 	if !ok || !slices.Contains(schemes, l.scheme) {
-		return nil, publish(errors.New("not a valid root:// or http(s):// URL"), nil)
+		return nil, publish(errors.New("not a valid root(s):// or http(s):// URL"), nil)
 	}
 	store, err := os.CreateTemp("", "root2h5-remote-")
 	if err != nil {
@@ -78,7 +78,7 @@ func open(ctx context.Context, url string, options Options) (*File, error) {
 	}
 	var id identity
 	if strings.HasPrefix(l.scheme, "http") {
-		f.source = newHTTPSource(url, &id)
+		f.source = newHTTPSource(url, f.secrets, &id)
 	} else {
 		f.source = newXRootDSource(l, &id)
 	}

@@ -21,7 +21,7 @@ func TestBothProtocols(t *testing.T) {
 	dir := contentDir(t)
 	for _, base := range []string{remotetest.ServeHTTP(t, dir), remotetest.ServeXRootD(t, dir)} {
 		t.Run(base[:4], func(t *testing.T) {
-			f := mustOpen(t, base+"/f?authz="+secret, Options{})
+			f := mustOpen(t, base+"/f?svcClass="+secret, Options{})
 			require.EqualValues(t, len(content), f.Size())
 			f.Prefetch(everything()[:200])
 			checkExtents(t, f, everything()...)
@@ -37,7 +37,7 @@ func TestBothProtocols(t *testing.T) {
 			require.NoError(t, iotest.TestReader(io.NewSectionReader(small, 0, small.Size()), content[:10]))
 			assert.Zero(t, mustOpen(t, base+"/empty", Options{}).Size())
 
-			_, err = Open(t.Context(), strings.Replace(base, "//", "//me:"+secret+"@", 1)+"/missing?authz="+secret, oneRetry)
+			_, err = Open(t.Context(), strings.Replace(base, "//", "//me:"+secret+"@", 1)+"/missing?svcClass="+secret, oneRetry)
 			require.ErrorContains(t, err, base+"/missing: ")
 			assertPublic(t, err)
 		})

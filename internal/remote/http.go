@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,36 +19,47 @@ import (
 
 // httpSource fetches ranges as RFC 9110, section 14, describes.
 type httpSource struct {
-	client http.Client
-	route  route[string]
-	id     *identity
+	client  http.Client
+	route   route[string]
+	secrets []string
+	id      *identity
 
 	wholeMu sync.Mutex // guards whole, and is held while the whole file is downloaded
 	whole   bool
 }
 
-func newHTTPSource(address string, id *identity) *httpSource {
+func newHTTPSource(address string, secrets []string, id *identity) *httpSource {
 	// HTTP/2 would put all requests, retries included, on one connection that may have stalled.
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
 	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
+		TLSClientConfig:     &tls.Config{RootCAs: trustedAuthorities()},
 		Protocols:           &protocols,
 		MaxIdleConnsPerHost: maxConnections,
 	}
-	return &httpSource{
-		client: http.Client{Transport: transport, CheckRedirect: checkRedirect},
-		route:  route[string]{origin: address},
-		id:     id,
-	}
+	s := &httpSource{route: route[string]{origin: address}, secrets: secrets, id: id}
+	s.client = http.Client{Transport: transport, CheckRedirect: s.checkRedirect}
+	return s
 }
 
-func checkRedirect(next *http.Request, via []*http.Request) error {
+func (s *httpSource) checkRedirect(next *http.Request, via []*http.Request) error {
 	if len(via) > maxRedirects {
 		return errRedirects
 	}
 	next.Header.Del("Referer") // it would show the query to another server
+	leavesTLS := via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme != "https"
+	if leavesTLS && s.mayBeSecret(next.URL) {
+		// Without its query the address might name another file, so it is not followed at all.
+		return permanent("the server redirects from https to http://%s with what may be a credential, "+
+			"which is never sent in clear text", next.URL.Host)
+	}
 	return nil
+}
+
+func (s *httpSource) mayBeSecret(address *url.URL) bool {
+	isInPath := func(secret string) bool { return strings.Contains(address.Path, secret) }
+	return address.User != nil || mayHoldCredential(address.RawQuery) || slices.ContainsFunc(s.secrets, isInPath)
 }
 
 func (s *httpSource) close() { s.client.CloseIdleConnections() }
@@ -143,10 +155,10 @@ func transportError(err error) error {
 	if quoting, ok := errors.AsType[*url.Error](err); ok {
 		err = quoting.Err
 	}
-	if errors.As(err, new(*tls.CertificateVerificationError)) || errors.Is(err, http.ErrSchemeMismatch) {
+	if errors.Is(err, http.ErrSchemeMismatch) {
 		return permanentError{err}
 	}
-	return err
+	return certificateError(err)
 }
 
 func statusError(response *http.Response) error {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-var schemes = []string{"root", "xroot", "http", "https"}
+var schemes = []string{"root", "roots", "xroot", "xroots", "http", "https"}
 
 // IsURL reports whether name is for [Open] rather than a local path. One of an unknown scheme holds secrets too,
 // and so does one that has lost a slash by being cleaned as a path.

@@ -31,10 +31,14 @@ type xrootdSource struct {
 }
 
 // xrootdServer is where to open a file, and what a redirect said to present there.
-type xrootdServer struct{ address, query, token string }
+type xrootdServer struct {
+	address, query, token string
+	needsTLS              tlsReason
+}
 
 type xrootdFile struct {
 	xrootdConn
+	server xrootdServer
 	handle xrdfs.FileHandle
 	size   int64
 }
@@ -45,7 +49,7 @@ func newXRootDSource(l location, id *identity) *xrootdSource {
 		user:  cmp.Or(l.server.User.Username(), localUser()),
 		path:  "/" + strings.TrimLeft(l.path, "/"),
 		query: l.query,
-		route: route[xrootdServer]{origin: xrootdServer{address: address}},
+		route: route[xrootdServer]{origin: xrootdServer{address: address, needsTLS: tlsReasonOf(l)}},
 		id:    id,
 		idle:  make(chan *xrootdFile, maxConnections),
 	}
@@ -113,15 +117,33 @@ func (s *xrootdSource) dial(ctx context.Context) (file *xrootdFile, err error) {
 	err = s.route.follow(ctx, func(server xrootdServer) (xrootdServer, error) {
 		for range maxRedirects + 1 {
 			file, err = s.connect(ctx, server)
-			redirect, ok := errors.AsType[redirectError](err)
+			next, ok := s.next(server, err)
 			if !ok {
 				return server, err
 			}
-			server = redirect.to
+			server = next
 		}
 		return server, errRedirects
 	})
 	return file, err
+}
+
+// next returns where a server's refusal leads, if it does: to another server, or to the same one under TLS.
+//
+// TLS is not offered before it is needed. Many servers would then insist on it, and an anonymous read would
+// fail wherever the grid's certificate authorities are not installed.
+func (s *xrootdSource) next(server xrootdServer, refusal error) (xrootdServer, bool) {
+	if errors.As(refusal, new(tlsDemandError)) && server.needsTLS == "" {
+		server.needsTLS = forServer
+		return server, true
+	}
+	redirect, ok := errors.AsType[redirectError](refusal)
+	to := redirect.to
+	to.needsTLS = s.route.origin.needsTLS
+	if server.needsTLS != "" && (to.token != "" || mayHoldCredential(to.query)) {
+		to.needsTLS = cmp.Or(to.needsTLS, forRedirect)
+	}
+	return to, ok
 }
 
 func (s *xrootdSource) connect(ctx context.Context, server xrootdServer) (*xrootdFile, error) {
@@ -129,10 +151,7 @@ func (s *xrootdSource) connect(ctx context.Context, server xrootdServer) (*xroot
 	if err != nil {
 		return nil, err
 	}
-	file := &xrootdFile{xrootdConn: xrootdConn{conn}}
-	if err = s.login(ctx, file.xrootdConn, server.token); err == nil {
-		err = s.open(ctx, file, server.query)
-	}
+	file, err := s.startSession(ctx, conn, server)
 	if err != nil {
 		conn.Close()
 		return nil, err
@@ -140,10 +159,22 @@ func (s *xrootdSource) connect(ctx context.Context, server xrootdServer) (*xroot
 	return file, nil
 }
 
-func (s *xrootdSource) login(ctx context.Context, conn xrootdConn, token string) error {
-	if err := conn.handshake(ctx); err != nil {
-		return err
+func (s *xrootdSource) startSession(ctx context.Context, conn net.Conn, server xrootdServer) (*xrootdFile, error) {
+	err := xrootdConn{conn}.handshake(ctx)
+	if err == nil && server.needsTLS != "" {
+		conn, err = startTLS(ctx, conn, server)
 	}
+	if err != nil {
+		return nil, err
+	}
+	file := &xrootdFile{xrootdConn: xrootdConn{conn}, server: server}
+	if err := s.login(ctx, file.xrootdConn, server.token); err != nil {
+		return nil, err
+	}
+	return file, s.open(ctx, file, server.query)
+}
+
+func (s *xrootdSource) login(ctx context.Context, conn xrootdConn, token string) error {
 	reply, err := conn.ask(ctx, login.NewRequest(s.user, token))
 	if err != nil || len(reply) <= login.ResponseLength {
 		return err
@@ -215,6 +246,8 @@ func (s *xrootdSource) read(ctx context.Context, file *xrootdFile, t *transfer) 
 		call{request: &stat.Request{FileHandle: file.handle}, reply: &status, optional: true})
 	if errors.As(err, new(redirectError)) {
 		s.route.shortcut.Store(nil) // the retry opens the file anew, from the origin
+	} else if encrypted, ok := s.next(file.server, err); ok {
+		s.route.shortcut.Store(&encrypted) // this server demands TLS only for data
 	}
 	if err == nil && len(status) > 0 {
 		_, err = s.confirm(status)

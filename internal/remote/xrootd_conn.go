@@ -28,6 +28,7 @@ const (
 	codeNotFile     xrdproto.ServerErrorCode = 3015
 	codeIsDirectory xrdproto.ServerErrorCode = 3016
 	codeOverloaded  xrdproto.ServerErrorCode = 3024
+	codeTLSRequired xrdproto.ServerErrorCode = 3028
 )
 
 const maxShortReply = 64 << 10
@@ -196,6 +197,8 @@ func serverError(code xrdproto.ServerErrorCode, message string) error {
 	case xrdproto.NotFound:
 		err.kind = fs.ErrNotExist
 		return noFileError{err}
+	case codeTLSRequired:
+		return tlsDemandError{err}
 	case codeNotFile, codeIsDirectory:
 		return noFileError{err}
 	case xrdproto.NotAuthorized:
@@ -218,5 +221,5 @@ func redirect(port int, target string) error {
 		address = net.JoinHostPort(host, strconv.Itoa(port))
 	}
 	query, token, _ := strings.Cut(rest, "?")
-	return redirectError{xrootdServer{address, query, token}}
+	return redirectError{xrootdServer{address: address, query: query, token: token}}
 }

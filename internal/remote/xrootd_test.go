@@ -131,9 +131,9 @@ func TestXRootDRedirect(t *testing.T) {
 	checkExtents(t, f, everything()...)
 
 	last := &door{status: xrdproto.Error, number: int(xrdproto.NotFound)}
-	_, err := Open(t.Context(), redirectTo(t, last.start(t), "?b=2").start(t)+"/f?a=1", Options{})
+	_, err := Open(t.Context(), redirectTo(t, last.start(t), "?b=2").start(t)+"/f?tried=a", Options{})
 	require.ErrorIs(t, err, fs.ErrNotExist)
-	assert.Equal(t, "/f?a=1&b=2", last.path.Load())
+	assert.Equal(t, "/f?tried=a&b=2", last.path.Load())
 }
 
 func TestXRootDRefusal(t *testing.T) {
@@ -147,7 +147,7 @@ func TestXRootDRefusal(t *testing.T) {
 		"authentication by krb5 or gsi": {&door{offer: "&P=krb5,a/b@C&P=gsi,v:1\x00"}, errors.ErrUnsupported},
 		"not valid XRootD":              {&door{status: xrdproto.Ok}, nil},
 	} {
-		_, err := Open(t.Context(), c.door.start(t)+"/f?authz="+secret, oneRetry)
+		_, err := Open(t.Context(), c.door.start(t)+"/f?svcClass="+secret, oneRetry)
 		require.ErrorContains(t, err, message)
 		assert.Equal(t, c.kind, errors.Unwrap(errors.Unwrap(err)))
 		assertPublic(t, err)

@@ -1,0 +1,66 @@
+package remote
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/binary"
+	"net"
+
+	"go-hep.org/x/hep/xrootd/xrdproto/protocol"
+)
+
+// The parts of kXR_protocol that concern TLS, which xrdproto lacks.
+const (
+	versionWithTLS = 0x500
+
+	optionAbleTLS protocol.RequestOptions = 0x02 // kXR_ableTLS
+	optionWantTLS protocol.RequestOptions = 0x04 // kXR_wantTLS
+
+	flagGoToTLS = 0x40000000 // kXR_gotoTLS
+)
+
+// tlsReason says why a connection has to be encrypted. It is empty if it need not be.
+type tlsReason string
+
+const (
+	forScheme   tlsReason = "the URL asks for it"
+	forQuery    tlsReason = "the URL's query may hold a token, which is never sent in clear text"
+	forRedirect tlsReason = "the redirect to it came under TLS and may hold a token, which is never sent in clear text"
+	forServer   tlsReason = "it demands TLS itself"
+)
+
+// tlsReasonOf returns why every server on the way to a URL needs TLS.
+func tlsReasonOf(l location) tlsReason {
+	switch {
+	case mayHoldCredential(l.query):
+		return forQuery
+	case l.scheme == "roots" || l.scheme == "xroots":
+		return forScheme
+	}
+	return ""
+}
+
+// tlsDemandError is a server's refusal to go on without TLS.
+type tlsDemandError struct{ error }
+
+// startTLS encrypts a connection between its handshake and its login.
+func startTLS(ctx context.Context, conn net.Conn, server xrootdServer) (net.Conn, error) {
+	request := &protocol.Request{ClientProtocolVersion: versionWithTLS, Options: optionAbleTLS | optionWantTLS}
+	reply, err := xrootdConn{conn}.ask(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	const flagsAt = 4 // after the version
+	if len(reply) < flagsAt+4 {
+		return nil, errMalformedReply
+	}
+	if binary.BigEndian.Uint32(reply[flagsAt:])&flagGoToTLS == 0 {
+		return nil, permanent("the server %s does not offer TLS, and %s", server.address, server.needsTLS)
+	}
+	host, _, _ := net.SplitHostPort(server.address) // it has been dialled, so it is valid
+	encrypted := tls.Client(conn, &tls.Config{ServerName: host, RootCAs: trustedAuthorities()})
+	if err := encrypted.HandshakeContext(ctx); err != nil {
+		return nil, certificateError(err)
+	}
+	return encrypted, nil
+}
