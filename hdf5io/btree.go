@@ -61,6 +61,13 @@ func encodeBTreeK(k int) []byte {
 	return append16(append16(append16([]byte{0}, k), groupInternalK), groupLeafK)
 }
 
+// decodeBTreeK returns the K of the indexes of chunks, or 0 if the message is cut short.
+func decodeBTreeK(body []byte) int {
+	c := cursor{rest: body}
+	c.u8() // version
+	return c.u16()
+}
+
 // treeWriter bulk-loads the index of one dataset, level by level.
 type treeWriter struct {
 	out               *metadataWriter

@@ -8,6 +8,8 @@
 // any order. Whichever call completes a chunk compresses it, so concurrent calls compress in parallel.
 // Until then the chunk's rows stay in memory. A full chunk is never read or rewritten.
 //
+// [GroupWriter.Seal] writes an object's metadata early and frees it, for a file of very many small objects.
+//
 // [Reopen] continues a file in place, so that a crash leaves its old content or its new. Several processes can
 // write one file: each makes a [Part], and the one that has the Writer adopts their chunks.
 //

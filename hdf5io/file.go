@@ -15,6 +15,7 @@ type File struct {
 	owned       io.Closer // nil if r is the caller's
 	base        int64     // where address 0 is in r: after any user block
 	size        int64     // from base on
+	k           int       // of the indexes of chunks, which matters only to a writer
 	root        *Group
 	collections collectionCache
 	reads       gate

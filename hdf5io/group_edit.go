@@ -43,6 +43,9 @@ func childAs[T ObjectWriter](g *GroupWriter, name, what string) (child T, err er
 // If there is no such child, the error matches [fs.ErrNotExist].
 func (g *GroupWriter) Remove(name string) error {
 	return g.file.edit(func() error {
+		if g.sealed {
+			return within(g.path, errSealed)
+		}
 		child, err := childAs[ObjectWriter](g, name, "child")
 		if err == nil {
 			g.children.set(name, nil)
@@ -65,10 +68,6 @@ func unlink(object ObjectWriter) {
 			unlink(child)
 		}
 	}
-}
-
-func linked[T ObjectWriter](objects []T) []T {
-	return slices.DeleteFunc(objects, func(o T) bool { return o.base().links == 0 })
 }
 
 // ContinueDataset lets a chunked dataset that [Reopen] found take more rows. The spec is the one that it was created with.

@@ -1,9 +1,11 @@
 package hdf5io
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 )
 
 // GroupWriter is a group that is being written. The name of a child is up to 65,000 bytes with no
@@ -16,11 +18,7 @@ type GroupWriter struct {
 // CreateGroup adds an empty group.
 func (g *GroupWriter) CreateGroup(name string) (*GroupWriter, error) {
 	child := &GroupWriter{node: g.newNode(name)}
-	err := g.add(name, child, func() error {
-		g.file.groups = append(g.file.groups, child)
-		return nil
-	})
-	if err != nil {
+	if err := g.add(name, child, func() error { return nil }); err != nil {
 		return nil, err
 	}
 	return child, nil
@@ -29,14 +27,7 @@ func (g *GroupWriter) CreateGroup(name string) (*GroupWriter, error) {
 // CreateDataset adds a chunked dataset with no rows, whose first axis is unlimited.
 func (g *GroupWriter) CreateDataset(name string, spec DatasetSpec) (*DatasetWriter, error) {
 	child := &DatasetWriter{node: g.newNode(name)}
-	err := g.add(name, child, func() error {
-		if err := child.configure(spec); err != nil {
-			return within(child.path, err)
-		}
-		g.file.datasets = append(g.file.datasets, child)
-		return nil
-	})
-	if err != nil {
+	if err := g.add(name, child, func() error { return within(child.path, child.configure(spec)) }); err != nil {
 		return nil, err
 	}
 	return child, nil
@@ -46,14 +37,7 @@ func (g *GroupWriter) CreateDataset(name string, spec DatasetSpec) (*DatasetWrit
 // of any size.
 func (g *GroupWriter) WriteDataset(name string, value any) (ObjectWriter, error) {
 	child := &fixedWriter{node: g.newNode(name)}
-	err := g.add(name, child, func() error {
-		if err := child.store(value); err != nil {
-			return within(child.path, err)
-		}
-		g.file.fixed = append(g.file.fixed, child)
-		return nil
-	})
-	if err != nil {
+	if err := g.add(name, child, func() error { return within(child.path, child.store(value)) }); err != nil {
 		return nil, err
 	}
 	return child, nil
@@ -64,6 +48,9 @@ func (g *GroupWriter) Link(name string, object ObjectWriter) error {
 	return g.add(name, object, func() error {
 		if object.base().file != g.file {
 			return within(childPath(g.path, name), errors.New("a hard link cannot lead to another file"))
+		}
+		if object.base().sealed {
+			return within(object.base().path, errSealed)
 		}
 		if object.base().links == 0 {
 			return within(childPath(g.path, name), errors.New("a hard link cannot lead to an object that was removed"))
@@ -79,6 +66,9 @@ func (g *GroupWriter) newNode(name string) node {
 // add links to a child, provided that the name is free and prepare succeeds.
 func (g *GroupWriter) add(name string, child ObjectWriter, prepare func() error) error {
 	return g.file.edit(func() error {
+		if g.sealed {
+			return within(g.path, errSealed)
+		}
 		if err := checkLinkName(name); err != nil {
 			return within(g.path, err)
 		}
@@ -122,9 +112,9 @@ func (d *fixedWriter) store(value any) error {
 	if err != nil {
 		return err
 	}
-	d.datatype, d.shape = array.Type, array.Shape
+	d.datatype, d.shape = array.Type, slices.Clone(array.Shape)
 	if len(array.Data) <= maxCompactSize {
-		d.layout = layout{class: layoutCompact, data: array.Data}
+		d.layout = layout{class: layoutCompact, data: bytes.Clone(array.Data)}
 		return nil
 	}
 	address, err := d.file.out.write(array.Data)

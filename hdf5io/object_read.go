@@ -46,6 +46,11 @@ func (o object) open() (Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	return o.decode(h)
+}
+
+// decode returns the group or dataset that a header describes.
+func (o object) decode(h header) (_ Object, err error) {
 	if o.attrs, err = attributeKind.read(o.file, h); err != nil {
 		return nil, err
 	}

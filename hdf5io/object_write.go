@@ -21,7 +21,8 @@ type node struct {
 	path    string
 	links   int // the hard links that lead here
 	attrs   named[[]byte]
-	address int64 // known during Close
+	address int64 // known once the header is written
+	sealed  bool  // the header is written, and can no longer change
 }
 
 func (n *node) base() *node { return n }
@@ -40,6 +41,9 @@ func (n *node) SetAttr(name string, value any) error {
 // setAttr sets the attribute that build returns. Build runs with the file's mutex held.
 func (n *node) setAttr(name string, build func() (attribute, error)) error {
 	err := n.file.edit(func() error {
+		if n.sealed {
+			return errSealed
+		}
 		if err := checkName(name); err != nil {
 			return err
 		}

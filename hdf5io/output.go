@@ -1,6 +1,7 @@
 package hdf5io
 
 import (
+	"errors"
 	"io"
 	"sync/atomic"
 )
@@ -51,17 +52,14 @@ func (o *output) write(b []byte) (address int64, err error) {
 // Nothing else may claim space meanwhile. Errors are left in the output.
 type metadataWriter struct {
 	out     *output
+	start   int64 // where pending belongs
 	pending []byte
 }
 
 const metadataPiece = 1 << 18
 
-func newMetadataWriter(out *output) *metadataWriter {
-	return &metadataWriter{out: out, pending: make([]byte, 0, metadataPiece+metadataPiece/4)}
-}
-
 // address returns where the next structure will lie.
-func (m *metadataWriter) address() int64 { return m.out.end.Load() + int64(len(m.pending)) }
+func (m *metadataWriter) address() int64 { return m.start + int64(len(m.pending)) }
 
 // advance takes the result of appending to pending.
 func (m *metadataWriter) advance(pending []byte) {
@@ -77,6 +75,11 @@ func (m *metadataWriter) addHeader(body messages) (address int64) {
 }
 
 func (m *metadataWriter) flush() {
-	_, _ = m.out.write(m.pending)
+	size := int64(len(m.pending))
+	if m.out.claim(size) != m.start {
+		_ = m.out.fail(errors.New("data was written at the same time as metadata"))
+	}
+	_ = m.out.writeAt(m.pending, m.start)
+	m.start += size
 	m.pending = m.pending[:0]
 }

@@ -22,12 +22,17 @@ type Storage interface {
 //
 // Groups and attributes that other programs have added are kept. If anything would be lost or changed, such as
 // a soft link, a dataset with other settings or an attribute that cannot be read, the error matches [errors.ErrUnsupported].
-func Reopen(storage Storage, size int64) (*Writer, error) {
+func Reopen(storage Storage, size int64) (*Writer, error) { return ReopenSealed(storage, size, nil) }
+
+// ReopenSealed is [Reopen] for a file in which the objects at the given absolute paths count as sealed: see
+// [GroupWriter.Seal]. They stay where they are, and are not read. Unless only a Writer has touched the file,
+// first call [File.CheckReopen], as they might lead to objects that are about to move.
+func ReopenSealed(storage Storage, size int64, sealed map[string]bool) (*Writer, error) {
 	old, err := Open(storage, size)
 	if err != nil {
 		return nil, err
 	}
-	w, err := old.adoptAll(storage)
+	w, err := old.adoptAll(storage, sealed)
 	if err != nil {
 		return nil, err
 	}
@@ -52,23 +57,45 @@ func StartOver(storage Storage, size int64) (*Writer, error) {
 
 var errUserBlock = unsupported("continuing a file with a user block")
 
-// CheckReopen returns the error with which [Reopen] would refuse the file, if any.
-func (f *File) CheckReopen() error {
+// CheckReopen returns the error with which [Reopen] would refuse the file, if any. It also refuses several links to
+// an object that is at or below one of the paths that are to be given to [ReopenSealed].
+func (f *File) CheckReopen(sealed map[string]bool) error {
 	if err := f.reads.enter(); err != nil {
 		return err
 	}
 	defer f.reads.leave()
-	_, err := f.adoptAll(nil)
-	return err
+	w, err := f.adoptAll(nil, sealed)
+	if err != nil {
+		return err
+	}
+	// Each sealed object is adopted on its own and forgotten, so that memory does not grow with their number.
+	for _, g := range collect(w.root).groups {
+		for _, child := range g.children.values {
+			if !child.base().sealed {
+				continue
+			}
+			a := adoption{from: f, to: w, objects: map[int64]ObjectWriter{}, withinSealed: true}
+			if _, err := a.object(child.base().path, child.base().address, 0); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // adoptAll returns a writer that has every object of the file. It writes nothing.
-func (f *File) adoptAll(out io.WriterAt) (*Writer, error) {
+func (f *File) adoptAll(out io.WriterAt, sealed map[string]bool) (*Writer, error) {
 	if f.base != 0 {
 		return nil, errUserBlock
 	}
 	w := newWriter(out, f.size)
-	a := adoption{from: f, to: w, objects: map[int64]ObjectWriter{}}
+	if len(sealed) > 0 {
+		if f.k < smallestK || f.k > defaultK {
+			return nil, unsupported("keeping indexes of chunks whose K is %d", f.k)
+		}
+		w.k = f.k
+	}
+	a := adoption{from: f, to: w, objects: map[int64]ObjectWriter{}, sealed: sealed}
 	root, err := a.object("/", f.root.address, 0)
 	if err != nil {
 		return nil, err
@@ -85,6 +112,9 @@ type adoption struct {
 	from    *File
 	to      *Writer
 	objects map[int64]ObjectWriter // by their old address
+	// sealed has the paths of the objects that stay where they are, and withinSealed is set while one is checked.
+	sealed       map[string]bool
+	withinSealed bool
 }
 
 // object adopts an object unless another link has led to it already, and counts the link.
@@ -97,12 +127,16 @@ func (a *adoption) object(path string, address int64, depth int) (adopted Object
 	if depth > deepest {
 		return nil, unsupported("continuing a file with groups over %d deep", deepest)
 	}
-	old, err := a.from.open(path, address)
+	h, err := a.from.readHeader(address)
 	if err != nil {
-		return nil, err
+		return nil, within(path, err)
+	}
+	old, err := object{file: a.from, path: path, address: address}.decode(h)
+	if err != nil {
+		return nil, within(path, err)
 	}
 	n := node{file: a.to, path: path, links: 1}
-	rest, err := a.takeAttributes(&n, address)
+	rest, err := a.takeAttributes(&n, h)
 	if err != nil {
 		return nil, within(path, err)
 	}
@@ -115,17 +149,17 @@ func (a *adoption) object(path string, address int64, depth int) (adopted Object
 }
 
 // takeAttributes copies the attributes in a header as they are, and returns the messages that say what the object is.
-func (a *adoption) takeAttributes(n *node, address int64) (rest header, err error) {
-	h, err := a.from.readHeader(address)
-	if err != nil {
-		return nil, err
-	}
+func (a *adoption) takeAttributes(n *node, h header) (rest header, err error) {
 	if dense, _ := attributeKind.findDense(h); dense.heap != undefined {
 		return nil, unsupported("keeping attributes in dense storage, as one of 64 KiB or more needs")
 	}
 	for _, m := range h {
 		switch m.kind {
-		case msgAttributeInfo, msgRefCount:
+		case msgAttributeInfo:
+		case msgRefCount:
+			if a.withinSealed {
+				return nil, unsupported("keeping a second link to this object")
+			}
 		case msgAttribute:
 			// One of an unknown type may hold the addresses of objects, which are about to change.
 			attr := decodeAttribute(&cursor{rest: m.body})
@@ -147,11 +181,15 @@ func (a *adoption) group(n node, old *Group, h header, depth int) (*GroupWriter,
 		}
 	}
 	g := &GroupWriter{node: n}
-	a.objects[old.address], a.to.groups = g, append(a.to.groups, g)
+	a.objects[old.address] = g
 	for _, l := range old.links.values {
 		path := childPath(g.path, l.name)
 		if l.kind != hardLink {
 			return nil, within(path, unsupported("keeping a link that is not a hard one"))
+		}
+		if a.sealed[path] {
+			g.setSealed(l.name, l.address)
+			continue
 		}
 		child, err := a.object(path, l.address, depth+1)
 		if err != nil {
@@ -170,11 +208,9 @@ func (a *adoption) dataset(n node, old *Dataset, h header) (ObjectWriter, error)
 	}
 	if old.layout.class != layoutChunked {
 		d := &fixedWriter{node: n, datatype: old.Type(), shape: old.shape, layout: old.layout}
-		a.to.fixed = append(a.to.fixed, d)
 		return d, h.checkSame(datasetMessages(d.datatype, d.shape, d.layout))
 	}
 	d := &DatasetWriter{node: n, old: old}
-	a.to.datasets = append(a.to.datasets, d)
 	spec := DatasetSpec{Type: old.Type(), Dims: old.shape[1:], ChunkRows: old.layout.chunk[0], Filters: old.Filters()}
 	if d.configure(spec) != nil || d.adopt(old.Rows(), old.chunks) != nil {
 		return nil, errForeignDataset

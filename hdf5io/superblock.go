@@ -2,6 +2,7 @@ package hdf5io
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 )
 
@@ -24,6 +25,7 @@ type superblock struct {
 	extension int64 // the address of an object header with settings for the whole file
 	end       int64 // the first address that is not in use
 	root      int64
+	k         int // of the indexes of chunks, in a version 1 superblock; otherwise 0
 }
 
 func (s superblock) encode() []byte {
@@ -57,6 +59,7 @@ func (f *File) readSuperblock() (superblock, error) {
 func (f *File) narrow(start int64, s superblock) error {
 	whole := f.size
 	f.base, f.size = start, min(max(s.end, 0), whole-start)
+	f.k = cmp.Or(s.k, defaultK)
 	// The first of several files looks cut short, and only its extension tells them apart.
 	err := f.checkExtension(s.extension)
 	if f.size != s.end && !errors.Is(err, errSeveralFiles) {
@@ -65,7 +68,7 @@ func (f *File) narrow(start int64, s superblock) error {
 	return err
 }
 
-// checkExtension refuses the settings that change where things are.
+// checkExtension refuses the settings that change where things are, and notes the K of the indexes.
 func (f *File) checkExtension(address int64) error {
 	if address == undefined {
 		return nil
@@ -76,6 +79,8 @@ func (f *File) checkExtension(address int64) error {
 	}
 	for _, m := range h {
 		switch m.kind {
+		case msgBTreeK:
+			f.k = decodeBTreeK(m.body)
 		case msgDriverInfo:
 			return errSeveralFiles
 		case msgCacheImage:
@@ -110,13 +115,18 @@ func decodeSuperblock(b []byte) (superblock, error) {
 func decodeOldSuperblock(c *cursor, version int) superblock {
 	c.take(4) // the versions of other structures
 	checkWidths(c)
-	c.take(9 + 4*version) // the sizes of nodes, and consistency flags
+	c.take(9) // the sizes of the nodes of groups, and consistency flags
+	k := 0
+	if version == 1 {
+		k = c.u16()
+		c.take(2)
+	}
 	base, _, end := c.i64(), c.i64(), c.i64()
 	if c.i64() != undefined {
 		c.fail(errSeveralFiles)
 	}
 	c.i64() // the root's entry in a symbol table begins with its name
-	return superblock{extension: undefined, end: end - base, root: c.i64()}
+	return superblock{extension: undefined, end: end - base, root: c.i64(), k: k}
 }
 
 func checkWidths(c *cursor) {

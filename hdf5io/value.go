@@ -1,7 +1,6 @@
 package hdf5io
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
@@ -23,11 +22,11 @@ var goTypes = map[Datatype]reflect.Type{
 	Uint32: reflect.TypeFor[uint32](), Uint64: reflect.TypeFor[uint64](),
 }
 
-// toArray encodes a value, in storage of its own. A string goes to the heap.
+// toArray encodes a value. An Array is not copied, and a string goes to the heap.
 func (w *Writer) toArray(value any) (Array, error) {
 	switch v := value.(type) {
 	case Array:
-		return v.clone()
+		return v, v.check()
 	case string:
 		a := Array{Type: VarString, Data: make([]byte, heapRefSize)}
 		text := varLenRows{data: []byte(v), ends: []int64{int64(len(v))}, areStrings: true}
@@ -65,12 +64,12 @@ func numbersToArray(value any) (Array, error) {
 	return Array{}, unsupported("value of type %T", value)
 }
 
-func (a Array) clone() (Array, error) {
+func (a Array) check() error {
 	size, ok := byteSize(a.Type, a.Shape)
 	if !ok || goTypes[a.Type] == nil || len(a.Shape) > maxRank || size != int64(len(a.Data)) {
-		return Array{}, fmt.Errorf("%d bytes are not an array of numbers of %v and shape %v", len(a.Data), a.Type, a.Shape)
+		return fmt.Errorf("%d bytes are not an array of numbers of %v and shape %v", len(a.Data), a.Type, a.Shape)
 	}
-	return Array{Type: a.Type, Shape: append([]int64(nil), a.Shape...), Data: bytes.Clone(a.Data)}, nil
+	return nil
 }
 
 // fromArray is the inverse of toArray.

@@ -18,10 +18,10 @@ type Writer struct {
 	root   *GroupWriter
 	sync   func() error // of a reopened file; otherwise it does nothing
 
-	mu       sync.Mutex // guards the fields below, and the links and attributes of every object
-	groups   []*GroupWriter
-	datasets []*DatasetWriter
-	fixed    []*fixedWriter
+	mu sync.Mutex // guards the fields below, and the links and attributes of every object
+	// k is the K of the indexes of chunks, which the whole file shares. It is 0 until a sealed index fixes it.
+	k        int
+	metadata metadataWriter
 	closed   bool
 }
 
@@ -32,7 +32,6 @@ func NewWriter(w io.WriterAt) *Writer { return newEmptyWriter(w, superblockSize)
 func newEmptyWriter(w io.WriterAt, start int64) *Writer {
 	file := newWriter(w, start)
 	file.root = &GroupWriter{node: node{file: file, path: "/", links: 1}}
-	file.groups = append(file.groups, file.root)
 	return file
 }
 
@@ -54,14 +53,14 @@ func (w *Writer) Close() error {
 	if err := w.edit(func() error { w.closed = true; return nil }); err != nil {
 		return err
 	}
-	w.groups, w.datasets, w.fixed = linked(w.groups), linked(w.datasets), linked(w.fixed)
-	if err := parallel.Each(runtime.GOMAXPROCS(0), len(w.datasets), func(i int) error { return w.datasets[i].Finish() }); err != nil {
+	set := collect(w.root)
+	if err := parallel.Each(runtime.GOMAXPROCS(0), len(set.datasets), func(i int) error { return set.datasets[i].Finish() }); err != nil {
 		return w.out.fail(err)
 	}
 	if err := w.flush(); err != nil {
 		return err
 	}
-	return w.commit(w.writeMetadata())
+	return w.commit(w.writeMetadata(set))
 }
 
 // flush writes the data that is still held.
@@ -94,30 +93,23 @@ func (w *Writer) edit(change func() error) error {
 	return change()
 }
 
-func (w *Writer) writeMetadata() superblock {
-	out := newMetadataWriter(&w.out)
+// beginMetadata returns the writer of metadata, ready at the end of the file.
+func (w *Writer) beginMetadata() *metadataWriter {
+	w.metadata.out = &w.out
+	w.metadata.start = w.out.end.Load()
+	return &w.metadata
+}
+
+func (w *Writer) writeMetadata(set *objectSet) superblock {
+	out := w.beginMetadata()
 	s := superblock{extension: undefined}
-	k := chooseK(w.datasets)
+	k := cmp.Or(w.k, chooseK(set.datasets))
 	if k != defaultK {
 		var settings messages
 		settings.add(msgBTreeK, encodeBTreeK(k))
 		s.extension = out.addHeader(settings)
 	}
-	for _, d := range w.datasets {
-		d.address = out.addHeader(d.complete(d.description(d.writeIndex(out, k))))
-	}
-	for _, d := range w.fixed {
-		d.address = out.addHeader(d.messages())
-	}
-	// Groups may link to each other in any way, so each needs its address before any is written.
-	next := out.address()
-	for _, g := range w.groups {
-		g.address = next
-		next += int64(len(appendHeader(nil, g.messages())))
-	}
-	for _, g := range w.groups {
-		out.addHeader(g.messages())
-	}
+	set.write(out, k)
 	out.flush()
 	s.root, s.end = w.root.address, out.address()
 	return s

@@ -1,11 +1,12 @@
 package layout
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
-	"slices"
+	"io"
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/columnar"
@@ -21,7 +22,8 @@ type catalog struct {
 	Serializer  string             `json:"serializer,omitempty"`
 	Compression hdf5io.Compression `json:"compression"`
 	Trees       []treeEntry        `json:"trees"`
-	Objects     []objectEntry      `json:"objects,omitempty"`
+	// Objects are encoded and decoded one at a time, under the key "objects".
+	Objects []objectEntry `json:"-"`
 }
 
 type treeEntry struct {
@@ -51,40 +53,53 @@ type datasetEntry struct {
 	Items int64 `json:"items,omitempty"`
 }
 
-// schemas returns where the catalog holds each of its schemas, by the path of what it describes.
-func (c catalog) schemas() iter.Seq2[string, **schema.Tree] {
-	return func(yield func(string, **schema.Tree) bool) {
-		for i := range c.Trees {
-			if !yield(c.Trees[i].Group, &c.Trees[i].Schema) {
-				return
-			}
-		}
-		for i := range c.Objects {
-			if !yield(c.Objects[i].Link, &c.Objects[i].Schema) {
-				return
-			}
-		}
+func (c catalog) encode(w io.Writer) error {
+	c.Trees = append([]treeEntry{}, c.Trees...)
+	for i := range c.Trees {
+		c.Trees[i].Schema = columnar.EncodeSchema(c.Trees[i].Schema)
 	}
+	head, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	if len(c.Objects) == 0 {
+		_, err = w.Write(head)
+		return err
+	}
+	out := bufio.NewWriter(w) // which keeps its first error for Flush
+	_, _ = out.Write(bytes.TrimSuffix(head, []byte("}")))
+	separator := `,"objects":[`
+	for i := range c.Objects {
+		object, err := json.Marshal(c.Objects[i].encode())
+		if err != nil {
+			return err
+		}
+		_, _ = out.WriteString(separator)
+		_, _ = out.Write(object)
+		separator = ","
+	}
+	_, _ = out.WriteString("]}")
+	return out.Flush()
 }
 
-func (c catalog) encode() ([]byte, error) {
-	c.Trees, c.Objects = append([]treeEntry{}, c.Trees...), slices.Clone(c.Objects)
-	for _, s := range c.schemas() {
-		*s = columnar.EncodeSchema(*s)
-	}
-	return json.Marshal(c)
-}
-
-func decodeCatalog(data []byte) (c catalog, err error) {
-	if err := json.Unmarshal(data, &c); err != nil {
+func decodeCatalog(r io.Reader) (c catalog, err error) {
+	d := json.NewDecoder(r)
+	if err := expectDelimiter(d, '{'); err != nil {
 		return c, err
 	}
-	for path, s := range c.schemas() {
-		if *s, err = columnar.DecodeSchema(*s); err != nil {
-			return c, fmt.Errorf("%q: %w", path, err)
+	for d.More() {
+		if err := c.decodeMember(d); err != nil {
+			return c, err
 		}
 	}
-	for _, tree := range c.Trees {
+	if err := expectDelimiter(d, '}'); err != nil {
+		return c, err
+	}
+	for i := range c.Trees {
+		tree := &c.Trees[i]
+		if tree.Schema, err = columnar.DecodeSchema(tree.Schema); err != nil {
+			return c, fmt.Errorf("%q: %w", tree.Group, err)
+		}
 		if err := tree.checkBounds(); err != nil {
 			return c, err
 		}
@@ -94,12 +109,60 @@ func decodeCatalog(data []byte) (c catalog, err error) {
 			}
 		}
 	}
-	for _, object := range c.Objects {
-		if len(object.Schema.Products) != 1 {
-			return c, fmt.Errorf("%q: an object has one value", object.Link)
-		}
-	}
 	return c, nil
+}
+
+// decodeMember decodes the next key and its value.
+func (c *catalog) decodeMember(d *json.Decoder) error {
+	key, err := d.Token()
+	if err != nil {
+		return err
+	}
+	switch key {
+	case "layout":
+		return d.Decode(&c.Layout)
+	case "serializer":
+		return d.Decode(&c.Serializer)
+	case "compression":
+		return d.Decode(&c.Compression)
+	case "trees":
+		return d.Decode(&c.Trees)
+	case "objects":
+		return c.decodeObjects(d)
+	}
+	return d.Decode(new(json.RawMessage))
+}
+
+func (c *catalog) decodeObjects(d *json.Decoder) error {
+	switch first, err := d.Token(); {
+	case err != nil:
+		return err
+	case first == nil:
+		return nil
+	case first != json.Delim('['):
+		return errors.New("the objects are not a list")
+	}
+	types := valueTypes{}
+	for d.More() {
+		var encoded encodedObject
+		if err := d.Decode(&encoded); err != nil {
+			return err
+		}
+		entry, err := encoded.decode(types)
+		if err != nil {
+			return fmt.Errorf("%q: %w", encoded.Link, err)
+		}
+		c.Objects = append(c.Objects, entry)
+	}
+	return expectDelimiter(d, ']')
+}
+
+func expectDelimiter(d *json.Decoder, want json.Delim) error {
+	got, err := d.Token()
+	if err == nil && got != want {
+		return fmt.Errorf("the JSON has no %q at byte %d", want, d.InputOffset())
+	}
+	return err
 }
 
 // layout returns the catalog's layout, if it is one that this release knows.

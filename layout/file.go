@@ -25,6 +25,9 @@ type File struct {
 	root        *hdf5io.Group
 	trees       []*source
 	objects     []objectEntry
+	// directories has the groups above the trees and objects that have been opened, by their absolute path.
+	// Opening a group reads all its links, which is too slow to do for each of its children.
+	directories sync.Map
 	// sums is the group of checksums, which is opened when it is first needed.
 	sums func() (*hdf5io.Group, error)
 }
@@ -70,11 +73,15 @@ func (f *File) checkVersion() error {
 
 func (f *File) readCatalog() error {
 	const path = columnar.OwnName + "/" + catalogName
-	data, err := readBlob(f.root, path)
+	blob, err := openBlob(f.root, path)
 	if err != nil {
 		return explain("/"+path, "it", err)
 	}
-	c, err := decodeCatalog(data)
+	c, err := decodeCatalog(blob)
+	// Reading to the end compares the checksum. Damage is the better explanation of a catalog that cannot be decoded.
+	if _, err := io.Copy(io.Discard, blob); err != nil {
+		return explain("/"+path, "it", err)
+	}
 	if err != nil {
 		return fmt.Errorf("/%s: %w", path, err)
 	}
@@ -96,6 +103,32 @@ func (f *File) Trees() []events.Source {
 		trees[i] = t
 	}
 	return trees
+}
+
+// directory opens the group at an absolute path, which is empty for the root.
+func (f *File) directory(path string) (*hdf5io.Group, error) {
+	if path == "" {
+		return f.root, nil
+	}
+	if known, ok := f.directories.Load(path); ok {
+		return known.(*hdf5io.Group), nil
+	}
+	group, err := openAt[*hdf5io.Group](f, path)
+	if err != nil {
+		return nil, err
+	}
+	f.directories.Store(path, group)
+	return group, nil
+}
+
+// openAt is openAs for the absolute path of a directory, tree or object.
+func openAt[T hdf5io.Object](f *File, path string) (object T, err error) {
+	parentPath, link := splitLink(path)
+	parent, err := f.directory(parentPath)
+	if err != nil {
+		return object, err
+	}
+	return openAs[T](parent, link)
 }
 
 func (f *File) openChecksums(name string) (*hdf5io.Dataset, error) {

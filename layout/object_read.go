@@ -15,41 +15,69 @@ import (
 func (f *File) Objects() []events.StoredObject {
 	objects := make([]events.StoredObject, len(f.objects))
 	for i, entry := range f.objects {
-		p := entry.Schema.Products[0]
 		objects[i] = events.StoredObject{
-			Path: entry.Schema.Path, Class: p.Class, Title: p.Title, Bytes: numberBytes(p.Type) + entry.TextBytes,
-			Read: func() (*events.Object, error) { return f.readObject(entry) },
+			Path: entry.path, Class: entry.class, Title: entry.title, Bytes: entry.valueType.numberBytes + entry.textBytes,
+			Read: func() (*events.Object, error) { return f.readObject(f.objects[i], false) },
 		}
 	}
 	return objects
 }
 
-func (f *File) readObject(entry objectEntry) (*events.Object, error) {
-	p := entry.Schema.Products[0]
-	object := &events.Object{Path: entry.Schema.Path, Class: p.Class, Title: p.Title, Value: events.NewColumn(p.Type)}
-	if err := readValue(f.root, entry.Link, &object.Value); err != nil {
+// readObject reads an object. If strict, it also compares the attributes with those that were written.
+func (f *File) readObject(entry objectEntry, strict bool) (*events.Object, error) {
+	t, err := entry.valueType.decode()
+	if err != nil {
 		return nil, err
 	}
-	if !f.options.SkipChecksums && digest(0, &object.Value) != entry.Checksum {
-		return nil, fmt.Errorf("%s: %w", entry.Link, ErrChecksum)
+	stored, err := openAt[hdf5io.Object](f, entry.link)
+	if err != nil {
+		return nil, err
+	}
+	object := &events.Object{Path: entry.path, Class: entry.class, Title: entry.title, Value: events.NewColumn(t)}
+	if err := readValue(stored, &object.Value, strict); err != nil {
+		return nil, err
+	}
+	if !f.options.SkipChecksums && digest(0, &object.Value) != entry.checksum {
+		return nil, fmt.Errorf("%s: %w", entry.link, ErrChecksum)
+	}
+	if strict {
+		if err := checkAttrs(stored, entry.attrs()); err != nil {
+			return nil, err
+		}
 	}
 	return object, nil
 }
 
-func readValue(parent *hdf5io.Group, link string, c *events.Column) error {
-	if c.Type.Kind == schema.Record {
-		group, err := openAs[*hdf5io.Group](parent, link)
-		for i, member := range memberLinks(c.Type) {
-			if err == nil {
-				err = readValue(group, member, &c.Children[i])
-			}
+func readValue(stored hdf5io.Object, c *events.Column, strict bool) (err error) {
+	group, isGroup := stored.(*hdf5io.Group)
+	switch {
+	case isGroup != (c.Type.Kind == schema.Record):
+		err = errOtherKind(stored.Path())
+	case isGroup:
+		err = readMembers(group, c, strict)
+	default:
+		err = readDataset(stored.(*hdf5io.Dataset), c)
+	}
+	if err != nil || !strict {
+		return err
+	}
+	return checkAttrs(stored, []attribute{{datatypeAttr, valueDatatype(c.Type)}})
+}
+
+func readMembers(group *hdf5io.Group, c *events.Column, strict bool) error {
+	for i, link := range memberLinks(c.Type) {
+		member, err := openAs[hdf5io.Object](group, link)
+		if err != nil {
+			return err
 		}
-		return err
+		if err := readValue(member, &c.Children[i], strict); err != nil {
+			return err
+		}
 	}
-	d, err := openAs[*hdf5io.Dataset](parent, link)
-	if err != nil {
-		return err
-	}
+	return nil
+}
+
+func readDataset(d *hdf5io.Dataset, c *events.Column) error {
 	if !c.Type.Kind.IsNumber() {
 		return readStrings(d, c)
 	}
@@ -93,20 +121,4 @@ func readStrings(d *hdf5io.Dataset, c *events.Column) (err error) {
 		c.AppendBytes([]byte(text))
 	}
 	return nil
-}
-
-// walkValue visits an object of type t, and then each of its members at any depth.
-func walkValue(parent *hdf5io.Group, link string, t *schema.Type, visit func(hdf5io.Object, *schema.Type) error) error {
-	o, err := openAs[hdf5io.Object](parent, link)
-	if err == nil {
-		err = visit(o, t)
-	}
-	if group, ok := o.(*hdf5io.Group); ok {
-		for i, member := range memberLinks(t) {
-			if err == nil {
-				err = walkValue(group, member, t.Fields[i].Type, visit)
-			}
-		}
-	}
-	return err
 }

@@ -3,6 +3,7 @@ package layout
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"example.org/root2h5/hdf5io"
@@ -71,7 +72,8 @@ type Options struct {
 	ChunkBytes int64
 	// OpenChunkBytes is the memory for the partly filled chunks of one tree; 0 means 64 MiB.
 	OpenChunkBytes int64
-	// Threads is how many of those chunks are compressed at once when a tree is closed; 0 means one for each core.
+	// Threads is how many of those chunks are compressed at once when a tree is closed, and how many of an
+	// object's; 0 means one for each core.
 	Threads int
 	// Replaces, if not nil, is the file that this one is written to take the place of. It must have passed
 	// [File.CheckContinuable], and stay open and unchanged until the last Close. Each directory, tree and object gets,
@@ -95,7 +97,11 @@ type ReadOptions struct {
 	Serializer Serializer
 }
 
-const defaultOpenChunkBytes = 64 << 20
+const (
+	defaultOpenChunkBytes = 64 << 20
+	// usualChunkBytes keeps the byte planes of 4-byte numbers near enough for deflate to repeat one.
+	usualChunkBytes = 128 << 10
+)
 
 // chunkBytes returns the size of the chunks of a tree with so many datasets.
 func (o Options) chunkBytes(datasets int) int64 {
@@ -106,10 +112,10 @@ func (o Options) chunkBytes(datasets int) int64 {
 	if o.Layout == Products {
 		share -= checksumChunk // a product's row checksums have an open chunk too
 	}
-	// The byte planes of 4-byte numbers are then near enough for deflate to repeat one.
-	const largest = 128 << 10
-	return columnar.BlockBytes(min(share, largest))
+	return columnar.BlockBytes(min(share, usualChunkBytes))
 }
+
+func (o Options) threads() int { return cmp.Or(o.Threads, runtime.GOMAXPROCS(0)) }
 
 func (o Options) filters() hdf5io.Filters {
 	c := o.Compression

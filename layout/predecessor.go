@@ -52,8 +52,8 @@ func newPredecessor(f *File) predecessor {
 		p.addDirectories(t.entry.Schema.Path, t.entry.Group)
 	}
 	for i, o := range f.objects {
-		p.objects.add(o.Schema.Path, i)
-		p.addDirectories(o.Schema.Path, o.Link)
+		p.objects.add(o.path, i)
+		p.addDirectories(o.path, o.link)
 	}
 	return p
 }
@@ -139,7 +139,7 @@ func (p *predecessor) carryDirectory(key string, target *hdf5io.GroupWriter) err
 	if !ok {
 		return nil
 	}
-	old, err := openAs[*hdf5io.Group](p.file.root, path)
+	old, err := p.file.directory(path)
 	if err != nil {
 		return err
 	}
@@ -185,11 +185,15 @@ func (p *predecessor) carryTree(path []string, t *OpenTree) error {
 // carryObject carries what was added to the object at an index in the catalog.
 func (p *predecessor) carryObject(index int, target hdf5io.ObjectWriter) error {
 	entry := p.file.objects[index]
-	old, err := openAs[hdf5io.Object](p.file.root, entry.Link)
+	old, err := openAt[hdf5io.Object](p.file, entry.link)
 	if err != nil {
 		return err
 	}
-	written := describeValue(entry.Schema.Products[0].Type)
+	t, err := entry.valueType.decode()
+	if err != nil {
+		return err
+	}
+	written := describeValue(t)
 	written.attrs = append(written.attrs, entry.attrs()...)
 	return newCarrier().all(old, &written, target)
 }

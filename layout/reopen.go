@@ -40,7 +40,7 @@ func Reopen(file hdf5io.Storage, size int64, options Options) (*Writer, error) {
 			return nil, err
 		}
 	}
-	continued, err := hdf5io.Reopen(file, size)
+	continued, err := hdf5io.ReopenSealed(file, size, old.objectLinks())
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (w *Writer) inherit(old *File) (err error) {
 		w.replaced.trees.take(t.entry.Schema.Path)
 	}
 	for _, o := range old.objects {
-		w.replaced.objects.take(o.Schema.Path)
+		w.replaced.objects.take(o.path)
 	}
 	for key, path := range w.old.directories {
 		group, err := groupAt(w.file.Root(), path)

@@ -11,7 +11,16 @@ func (f *File) CheckContinuable() error {
 	if err := f.checkOwnReplaceable(); err != nil {
 		return err
 	}
-	return f.file.CheckReopen()
+	return f.file.CheckReopen(f.objectLinks())
+}
+
+// objectLinks returns the absolute paths of the objects, whose metadata stays where it is when the file is continued.
+func (f *File) objectLinks() map[string]bool {
+	links := make(map[string]bool, len(f.objects))
+	for _, entry := range f.objects {
+		links[entry.link] = true
+	}
+	return links
 }
 
 // checkOwnReplaceable refuses attributes on the catalog, the records and the checksums of blocks, which are written anew.

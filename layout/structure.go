@@ -10,7 +10,6 @@ import (
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/columnar"
-	"example.org/root2h5/schema"
 )
 
 // Check compares the file's groups, links, datatypes, shapes and attributes with those that were written, and reports
@@ -30,23 +29,18 @@ func (f *File) Check() error {
 		if err := f.checkObject(o); err != nil {
 			return err
 		}
-		paths = append(paths, o.Link)
+		paths = append(paths, o.link)
 	}
 	return cmp.Or(f.checkDirectories(paths), f.checkMeta())
 }
 
 func (f *File) checkObject(entry objectEntry) error {
-	if _, err := f.readObject(entry); err != nil {
+	o, err := f.readObject(entry, true)
+	if err != nil {
 		return err
 	}
-	whole := entry.Schema.Products[0].Type
-	return walkValue(f.root, entry.Link, whole, func(o hdf5io.Object, t *schema.Type) error {
-		attrs := []attribute{{datatypeAttr, valueDatatype(t)}}
-		if t == whole {
-			attrs = append(attrs, entry.attrs()...)
-		}
-		return checkAttrs(o, attrs)
-	})
+	o.Value.Release()
+	return nil
 }
 
 func (f *File) checkMeta() error {
@@ -77,7 +71,7 @@ func (f *File) checkDirectories(paths []string) error {
 		}
 	}
 	for _, path := range directories {
-		group, err := openAs[*hdf5io.Group](f.root, path)
+		group, err := f.directory(path)
 		if err != nil {
 			return err
 		}
@@ -225,9 +219,13 @@ func openAs[T hdf5io.Object](parent *hdf5io.Group, path string) (object T, err e
 	}
 	object, ok := opened.(T)
 	if !ok {
-		return object, columnar.Altered(full, "it was replaced by another kind of object")
+		return object, errOtherKind(full)
 	}
 	return object, nil
+}
+
+func errOtherKind(path string) error {
+	return columnar.Altered(path, "it was replaced by another kind of object")
 }
 
 // explain tells an edit from trouble, when something that was written cannot be read.

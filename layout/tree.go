@@ -32,7 +32,7 @@ type datasets map[*columnar.Array]*hdf5io.Dataset
 func newSource(f *File, index int, entry treeEntry) *source {
 	t := &source{file: f, entry: entry}
 	t.plan = sync.OnceValues(t.makePlan)
-	t.group = sync.OnceValues(func() (*hdf5io.Group, error) { return openAs[*hdf5io.Group](f.root, entry.Group) })
+	t.group = sync.OnceValues(func() (*hdf5io.Group, error) { return openAt[*hdf5io.Group](f, entry.Group) })
 	t.blockSums = sync.OnceValues(func() (*hdf5io.Dataset, error) { return f.openChecksums(blockChecksumsName(index)) })
 	firstOf := map[string]int{} // of each compound, whose products share its datasets
 	for p, product := range entry.Schema.Products {

@@ -1,10 +1,8 @@
 package layout
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"example.org/root2h5/hdf5io"
@@ -185,8 +183,7 @@ func (t *OpenTree) Close(added Tally) error {
 }
 
 func (t *OpenTree) finish(total Tally) error {
-	threads := cmp.Or(t.Options.Threads, runtime.GOMAXPROCS(0))
-	if err := parallel.Each(threads, len(t.datasets), func(i int) error { return t.Options.Finish(t.Dataset(i)) }); err != nil {
+	if err := parallel.Each(t.Options.threads(), len(t.datasets), func(i int) error { return t.Options.Finish(t.Dataset(i)) }); err != nil {
 		return err
 	}
 	entry := &t.file.trees[t.index]

@@ -27,6 +27,7 @@ type Writer struct {
 	meta        map[string][]byte
 	trees       []treeEntry
 	objects     []objectEntry
+	valueTypes  valueTypes
 	// old is the file that Reopen continues, and replaced that of Options.Replaces.
 	old, replaced predecessor
 	// err keeps the file from being completed: a tree is open, or something has failed.
@@ -51,7 +52,7 @@ func NewWriter(w io.WriterAt, options Options) *Writer {
 func newWriter(file *hdf5io.Writer, options Options) *Writer {
 	return &Writer{
 		options: options, file: file, directories: map[string]directory{}, meta: map[string][]byte{},
-		replaced: newPredecessor(options.Replaces),
+		valueTypes: valueTypes{}, replaced: newPredecessor(options.Replaces),
 	}
 }
 
@@ -163,16 +164,16 @@ func (w *Writer) writeCatalog() error {
 	if w.options.Layout.IsSerialized() {
 		c.Serializer = w.options.ChosenSerializer().Name()
 	}
-	data, err := c.encode()
-	if err != nil {
-		return err
-	}
-	return writeBlob(w.own, catalogName, data)
+	return writeBlob(w.own, catalogName, c.encode)
 }
 
 func (w *Writer) writeMeta() error {
 	for _, link := range slices.Sorted(maps.Keys(w.meta)) {
-		if err := writeBlob(w.metaGroup, link, w.meta[link]); err != nil {
+		write := func(out io.Writer) error {
+			_, err := out.Write(w.meta[link])
+			return err
+		}
+		if err := writeBlob(w.metaGroup, link, write); err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,16 @@ func (d *Dir) Check() error {
 	if err := d.checkNothingAdded(); err != nil {
 		return err
 	}
-	for _, s := range d.items {
+	for _, s := range d.trees {
+		if err := s.check(); err != nil {
+			return err
+		}
+	}
+	for _, o := range d.objects {
+		s, err := o.source()
+		if err != nil {
+			return err
+		}
 		if err := s.check(); err != nil {
 			return err
 		}
@@ -28,33 +37,53 @@ func (d *Dir) Check() error {
 	return nil
 }
 
-// paths returns the type of everything that the directory should hold.
-func (d *Dir) paths() map[string]fs.FileMode {
-	const regular = 0
-	paths := map[string]fs.FileMode{".": fs.ModeDir, columnar.OwnName: fs.ModeDir, metaDirectory: fs.ModeDir, manifestPath: regular}
-	for _, entry := range d.meta {
-		paths[entry.Path] = regular
+// pathTypes has the type of each file that should be there.
+type pathTypes map[string]fs.FileMode
+
+const regular fs.FileMode = 0
+
+func (paths pathTypes) add(p *plan) {
+	for _, path := range p.directories {
+		paths[path] = fs.ModeDir
 	}
-	for _, s := range d.items {
-		for _, path := range s.plan.directories {
-			paths[path] = fs.ModeDir
-		}
-		for _, f := range s.plan.files {
-			paths[f.Path] = regular
-			for _, path := range f.links {
-				paths[path] = regular
-			}
+	for _, f := range p.files {
+		paths[f.Path] = regular
+		for _, path := range f.links {
+			paths[path] = regular
 		}
 	}
-	return paths
 }
 
 func (d *Dir) checkNothingAdded() error {
-	paths := d.paths()
+	paths := pathTypes{".": fs.ModeDir, columnar.OwnName: fs.ModeDir, metaDirectory: fs.ModeDir, manifestPath: regular}
+	for _, entry := range d.meta {
+		paths[entry.Path] = regular
+	}
+	for _, path := range d.directories {
+		paths[path] = fs.ModeDir
+	}
+	for _, s := range d.trees {
+		paths.add(s.plan)
+	}
+	objects := make(map[string]*objectItem, len(d.objects))
+	for _, o := range d.objects {
+		objects[o.path] = o
+	}
 	return fs.WalkDir(d.folder.root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch want, known := paths[path]; {
-		case err != nil:
+		if err != nil {
 			return about(path, err)
+		}
+		// An object's paths are in the map only from when the walk reaches it until each has been seen.
+		if o, ok := objects[path]; ok {
+			s, err := o.source()
+			if err != nil {
+				return err
+			}
+			paths.add(s.plan)
+		}
+		want, known := paths[path]
+		delete(paths, path)
+		switch {
 		case !known:
 			return columnar.Altered(path, "it was added")
 		case entry.Type() != want:

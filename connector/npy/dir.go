@@ -21,8 +21,12 @@ type ReadOptions struct {
 type Dir struct {
 	folder  folder
 	options ReadOptions
-	items   []*source
-	meta    map[string]metaEntry
+	trees   []*source
+	objects []*objectItem
+	// directories has the paths of those above the trees and objects.
+	directories []string
+	size        int64
+	meta        map[string]metaEntry
 }
 
 // Open reads a directory's manifest. Other files are opened when they are needed, and only within the directory.
@@ -59,7 +63,11 @@ func (d *Dir) readManifest() error {
 // plan works out the path of every file, and requires the manifest to have the same.
 func (d *Dir) plan(m manifest) error {
 	planner, pathOf := newPlanner(), metaPaths()
-	for _, it := range m.Items {
+	for _, text := range m.Items {
+		it, err := decodeItem(text)
+		if err != nil {
+			return err
+		}
 		p, err := planner.plan(it.Schema, it.IsObject)
 		if err != nil {
 			return err
@@ -67,7 +75,7 @@ func (d *Dir) plan(m manifest) error {
 		if !slices.EqualFunc(p.files, it.Arrays, (*file).fits) {
 			return fmt.Errorf("%q: its arrays do not match its schema", it.Path)
 		}
-		d.items = append(d.items, &source{d, it, p})
+		d.add(&source{d, it, p}, text)
 	}
 	for _, entry := range m.Meta {
 		name, err := url.PathUnescape(entry.Name)
@@ -79,22 +87,30 @@ func (d *Dir) plan(m manifest) error {
 	return nil
 }
 
+func (d *Dir) add(s *source, text jsonText) {
+	d.directories = append(d.directories, s.plan.above...)
+	for _, f := range s.plan.files {
+		d.size += s.stored(f.Array).size()
+	}
+	if s.item.IsObject {
+		d.objects = append(d.objects, newObjectItem(s, text))
+	} else {
+		d.trees = append(d.trees, s)
+	}
+}
+
 // Trees returns the trees, in the order in which they were written.
 func (d *Dir) Trees() (trees []events.Source) {
-	for _, s := range d.items {
-		if !s.item.IsObject {
-			trees = append(trees, s)
-		}
+	for _, s := range d.trees {
+		trees = append(trees, s)
 	}
 	return trees
 }
 
 // Objects returns the objects beside the trees, in the order in which they were written.
 func (d *Dir) Objects() (objects []events.StoredObject) {
-	for _, s := range d.items {
-		if s.item.IsObject {
-			objects = append(objects, s.storedObject())
-		}
+	for _, o := range d.objects {
+		objects = append(objects, o.stored)
 	}
 	return objects
 }
@@ -113,14 +129,7 @@ func (d *Dir) Meta(name string) ([]byte, error) {
 }
 
 // Size returns the bytes in the .npy files, without those that are links.
-func (d *Dir) Size() (size int64) {
-	for _, s := range d.items {
-		for _, f := range s.plan.files {
-			size += s.stored(f.Array).size()
-		}
-	}
-	return size
-}
+func (d *Dir) Size() int64 { return d.size }
 
 // Close ends the use of the directory. Later reads of its files fail.
 func (d *Dir) Close() error { return d.folder.root.Close() }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"slices"
 
 	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/schema"
@@ -22,15 +24,24 @@ const (
 
 // envelope is the manifest's file.
 type envelope struct {
-	Version int `json:"root2h5_format"`
+	Version int
 	// Checksum covers the text of Store.
-	Checksum uint32          `json:"crc32c"`
-	Store    json.RawMessage `json:"store"`
+	Checksum uint32
+	Store    jsonText
+}
+
+// jsonText is json.RawMessage without the copy: it points into the bytes that were given to json.Unmarshal.
+type jsonText []byte
+
+func (t *jsonText) UnmarshalJSON(text []byte) error {
+	*t = text
+	return nil
 }
 
 // manifest is what a directory says about itself. Its text is percent-encoded, but for the schemas once decoded.
 type manifest struct {
-	Items []item      `json:"items"`
+	// Items are kept as text, which for a histogram is a fraction of the size of the decoded item.
+	Items []jsonText  `json:"items"`
 	Meta  []metaEntry `json:"meta"`
 }
 
@@ -57,17 +68,31 @@ type metaEntry struct {
 	Checksum uint32 `json:"crc32c"`
 }
 
-func (m manifest) encode() ([]byte, error) {
-	store, err := json.Marshal(m)
+// encode returns the manifest's file in pieces, so that the items are not copied.
+func (m manifest) encode() (pieces [][]byte, err error) {
+	meta, err := json.Marshal(m.Meta)
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(envelope{formatVersion, columnar.Checksum(store), store})
+	store := [][]byte{[]byte(`{"items":[`)}
+	for i, text := range m.Items {
+		if i > 0 {
+			store = append(store, []byte(","))
+		}
+		store = append(store, text)
+	}
+	store = append(store, fmt.Appendf(nil, `],"meta":%s}`, meta))
+	var sum uint32
+	for _, piece := range store {
+		sum = crc32.Update(sum, columnar.Castagnoli, piece)
+	}
+	head := fmt.Appendf(nil, `{"root2h5_format":%d,"crc32c":%d,"store":`, formatVersion, sum)
+	return slices.Concat([][]byte{head}, store, [][]byte{[]byte("}")}), nil
 }
 
 // decode takes only keys that are spelt as they were written, as other readers do. Into a struct, any case would pass.
 func (e *envelope) decode(data []byte) error {
-	var keys map[string]json.RawMessage
+	var keys map[string]jsonText
 	if err := json.Unmarshal(data, &keys); err != nil {
 		return err
 	}
@@ -90,19 +115,21 @@ func decodeManifest(data []byte) (m manifest, err error) {
 	case e.Checksum != columnar.Checksum(e.Store):
 		return m, ErrChecksum
 	}
-	if err := json.Unmarshal(e.Store, &m); err != nil {
-		return m, err
+	err = json.Unmarshal(e.Store, &m)
+	return m, err
+}
+
+func decodeItem(text jsonText) (it item, err error) {
+	if err := json.Unmarshal(text, &it); err != nil {
+		return it, err
 	}
-	for i := range m.Items {
-		it := &m.Items[i]
-		if it.Schema, err = columnar.DecodeSchema(it.Schema); err != nil {
-			return m, fmt.Errorf("%q: %w", it.Path, err)
-		}
-		if it.IsObject && (len(it.Schema.Products) != 1 || it.Schema.Products[0].Entries != 1) {
-			return m, fmt.Errorf("%q: an object has one value", it.Path)
-		}
+	if it.Schema, err = columnar.DecodeSchema(it.Schema); err != nil {
+		return it, fmt.Errorf("%q: %w", it.Path, err)
 	}
-	return m, nil
+	if it.IsObject && (len(it.Schema.Products) != 1 || it.Schema.Products[0].Entries != 1) {
+		return it, fmt.Errorf("%q: an object has one value", it.Path)
+	}
+	return it, nil
 }
 
 // blockRows returns how many of a file's rows make a block of so many bytes.

@@ -15,8 +15,8 @@ type plan struct {
 	path  string
 	nodes []columnar.Node
 	files []*file
-	// directories are those that nothing before it had, parents first.
-	directories []string
+	// above has the directories above it that nothing before it had, and directories its own. Parents come first.
+	above, directories []string
 }
 
 // file is an array, at its Path from the top of the store.
@@ -56,21 +56,40 @@ func (p *planner) plan(tree *schema.Tree, isObject bool) (*plan, error) {
 	if len(tree.Path) > schema.MaxDepth {
 		return nil, fmt.Errorf("a path has %d names, and the limit is %d", len(tree.Path), schema.MaxDepth)
 	}
-	result, parent, last := new(plan), p.top, len(tree.Path)-1
+	var above []string
+	parent, last := p.top, len(tree.Path)-1
 	for _, name := range tree.Path[:last] {
 		key := childKey{parent, name}
 		if p.shared[key] == nil {
-			p.shared[key] = result.addDirectory(parent, p.link(key))
+			p.shared[key] = newDirectory(parent.claim(p.link(key), ""))
+			above = append(above, p.shared[key].path)
 		}
 		parent = p.shared[key]
 	}
+	link := p.link(childKey{parent, tree.Path[last]})
+	result := planAt(tree, isObject, func(extension string) string { return parent.claim(link, extension) })
+	result.above = above
+	return result, nil
+}
+
+// planAt plans a tree or an object at the path that place returns for a file's extension, or for "" if it is a directory.
+func planAt(tree *schema.Tree, isObject bool, place func(extension string) string) *plan {
+	result := new(plan)
 	var whole columnar.Link
-	if result.nodes, whole.Children = columnar.Plan(tree); isObject {
+	result.nodes, whole.Children = columnar.Plan(tree)
+	if isObject {
 		whole = whole.Children[0]
 	}
-	whole.Name = p.link(childKey{parent, tree.Path[last]})
-	result.path = result.add(parent, whole, isObject)
-	return result, nil
+	result.path = place(extensionOf(whole))
+	result.add(result.path, whole, isObject)
+	return result
+}
+
+func extensionOf(link columnar.Link) string {
+	if link.Array == nil {
+		return ""
+	}
+	return extension
 }
 
 // link returns the link that the columns layout has for the next use of a name.
@@ -83,29 +102,21 @@ func (p *planner) link(key childKey) string {
 	return columnar.Numbered(columnar.EscapeName(key.name, reserved...), p.uses[key])
 }
 
-func (p *plan) addDirectory(parent *directory, link string) *directory {
-	d := newDirectory(parent.claim(link, ""))
-	p.directories = append(p.directories, d.path)
-	return d
-}
-
-// add places a link with all that it leads to, and returns its path.
-func (p *plan) add(parent *directory, link columnar.Link, single bool) string {
-	a := link.Array
-	if a == nil {
-		d := p.addDirectory(parent, link.Name)
+// add places a link at a path, with all that it leads to.
+func (p *plan) add(path string, link columnar.Link, single bool) {
+	switch a := link.Array; {
+	case a == nil:
+		d := newDirectory(path)
+		p.directories = append(p.directories, path)
 		for _, child := range link.Children {
-			p.add(d, child, single && !link.IsList)
+			p.add(d.claim(child.Name, extensionOf(child)), child, single && !link.IsList)
 		}
-		return d.path
-	}
-	path := parent.claim(link.Name, extension)
-	if a.Path != "" {
+	case a.Path != "":
 		p.files[a.Index].links = append(p.files[a.Index].links, path)
-		return path
+	default:
+		a.Index, a.Path = len(p.files), path
+		f := &file{Array: a, single: single}
+		f.start = int64(len(f.header(0)))
+		p.files = append(p.files, f)
 	}
-	a.Index, a.Path = len(p.files), path
-	f := &file{Array: a, single: single}
-	f.start, p.files = int64(len(f.header(0))), append(p.files, f)
-	return path
 }

@@ -2,9 +2,11 @@ package npy
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"example.org/root2h5/events"
@@ -32,7 +34,7 @@ func newSink(w *Writer, ledger *columnar.Ledger, isObject bool) (*sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := w.folder.mkdir(p.directories...); err != nil {
+	if err := w.folder.mkdir(slices.Concat(p.above, p.directories)...); err != nil {
 		return nil, err
 	}
 	s := &sink{store: w, ledger: ledger, item: item{Path: p.path, IsObject: isObject, Arrays: make([]arrayEntry, len(p.files))}}
@@ -81,9 +83,12 @@ func (s *sink) finish() error {
 	if s.unstored.Load() != 0 {
 		return errors.New(s.item.Path + ": a batch has not been stored")
 	}
-	err := parallel.Each(mostOpen, len(s.files), func(i int) error { return s.files[i].finish() })
+	if err := parallel.Each(mostOpen, len(s.files), func(i int) error { return s.files[i].finish() }); err != nil {
+		return err
+	}
 	s.item.Schema = columnar.EncodeSchema(s.ledger.Tree)
-	s.store.manifest.Items = append(s.store.manifest.Items, s.item)
+	text, err := json.Marshal(s.item)
+	s.store.manifest.Items = append(s.store.manifest.Items, text)
 	return err
 }
 

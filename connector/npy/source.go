@@ -36,35 +36,6 @@ func (s *source) NewReader(products []int) events.Reader {
 	})
 }
 
-func (s *source) storedObject() events.StoredObject {
-	p := s.item.Schema.Products[0]
-	return events.StoredObject{Path: s.item.Schema.Path, Class: p.Class, Title: p.Title, Bytes: s.valueBytes(&s.plan.nodes[0]), Read: s.object}
-}
-
-// valueBytes returns the size of the arrays under a node, without those of offsets.
-func (s *source) valueBytes(n *columnar.Node) (size int64) {
-	if n.Data != nil {
-		size = s.item.Arrays[n.Data.Index].Rows * int64(n.Data.Row.Width())
-	}
-	for i := range n.Children {
-		size += s.valueBytes(&n.Children[i])
-	}
-	return size
-}
-
-func (s *source) object() (*events.Object, error) {
-	described := s.item.Schema
-	b := events.NewBatch(described, []int{0})
-	b.End = 1
-	r := s.NewReader(b.Products)
-	defer r.Close()
-	if err := r.Read(b); err != nil {
-		return nil, err
-	}
-	p := described.Products[0]
-	return &events.Object{Path: described.Path, Class: p.Class, Title: p.Title, Value: b.Columns[0]}, nil
-}
-
 // storedFile is a file, or a link to one, with what is needed to check it. It belongs to one goroutine.
 type storedFile struct {
 	*file

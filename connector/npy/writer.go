@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -39,7 +40,7 @@ var (
 
 // Create starts a directory, which has a temporary name until Close. Defer Discard, to leave nothing after a failure.
 func Create(name string, options Options) (w *Writer, err error) {
-	w = &Writer{name: name, planner: newPlanner(), manifest: manifest{[]item{}, []metaEntry{}}, meta: map[string][]byte{}}
+	w = &Writer{name: name, planner: newPlanner(), manifest: manifest{Meta: []metaEntry{}}, meta: map[string][]byte{}}
 	if w.whole, err = wholefile.CreateDirectory(name, options.Replace, "Options.Replace", replaceable); err != nil {
 		return nil, err
 	}
@@ -126,18 +127,24 @@ func (w *Writer) describe() error {
 		}
 		w.manifest.Meta = append(w.manifest.Meta, entry)
 	}
-	data, err := w.manifest.encode()
+	pieces, err := w.manifest.encode()
 	if err != nil {
 		return err
 	}
-	return w.writeDescription(manifestPath, data)
+	w.manifest = manifest{} // the caller may now open the directory, which takes as much memory again
+	return w.writeDescription(manifestPath, pieces...)
 }
 
-func (w *Writer) writeDescription(path string, data []byte) error {
-	if len(data) > largestDescription {
-		return fmt.Errorf("%s would have %d bytes, and the limit is %d", path, len(data), largestDescription)
+func (w *Writer) writeDescription(path string, pieces ...[]byte) error {
+	size, readers := 0, make([]io.Reader, len(pieces))
+	for i, piece := range pieces {
+		size += len(piece)
+		readers[i] = bytes.NewReader(piece)
 	}
-	return w.folder.create(path, bytes.NewReader(data))
+	if size > largestDescription {
+		return fmt.Errorf("%s would have %d bytes, and the limit is %d", path, size, largestDescription)
+	}
+	return w.folder.create(path, io.MultiReader(readers...))
 }
 
 // Close completes the directory and gives it its name. It fails if a tree is open, or if anything could not be stored.
