@@ -38,9 +38,14 @@ func WithConstant(source events.Source, setting string) (events.Source, error) {
 	})
 }
 
+func isQuoted(text string) bool {
+	n := len(text)
+	return n >= 2 && text[0] == text[n-1] && (text[0] == '"' || text[0] == '\'')
+}
+
 func parseConstant(text string) (schema.Kind, []byte, error) {
-	if n := len(text); n >= 2 && text[0] == text[n-1] && (text[0] == '"' || text[0] == '\'') {
-		return schema.String, []byte(text[1 : n-1]), nil
+	if isQuoted(text) {
+		return schema.String, []byte(text[1 : len(text)-1]), nil
 	}
 	tooLarge := false
 	for _, kind := range []schema.Kind{schema.Int64, schema.Uint64, schema.Float64, schema.Bool} {
