@@ -3,10 +3,12 @@ package root2h5
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -56,7 +58,11 @@ func open(r io.ReaderAt, size int64, state *fileState, options []Option) (*File,
 		return nil, err
 	}
 	f := &File{state: state}
-	if f.Store, err = layout.Open(r, size, layout.ReadOptions{Serializer: s.serializer}); err == nil {
+	f.Store, err = layout.Open(r, size, layout.ReadOptions{Serializer: s.serializer})
+	if err != nil && isROOT(r) {
+		err = errIsROOT
+	}
+	if err == nil {
 		f.Source, err = chooseTree(f.Store.Trees(), s.tree)
 	}
 	if err != nil {
@@ -65,18 +71,50 @@ func open(r io.ReaderAt, size int64, state *fileState, options []Option) (*File,
 	return f, nil
 }
 
+var errIsROOT = errors.New("it is a ROOT file, not HDF5; open it with package rootio, or convert it with root2h5 convert")
+
+// isROOT looks for ROOT's magic bytes, and for the zero byte that starts a version but is in no text.
+func isROOT(r io.ReaderAt) bool {
+	const start = "root\x00"
+	head := make([]byte, len(start))
+	_, err := r.ReadAt(head, 0)
+	return err == nil && string(head) == start
+}
+
 func chooseTree(trees []events.Source, path string) (events.Source, error) {
 	if path == "" && len(trees) == 1 {
 		return trees[0], nil
 	}
 	path = cmp.Or(path, defaultTree)
-	paths := make([]string, len(trees))
+	names := treeNames(trees)
+	if i := slices.Index(names, path); i >= 0 {
+		return trees[i], nil
+	}
+	if slices.ContainsFunc(trees, func(tree events.Source) bool { return pathOf(tree) == path }) {
+		return nil, fmt.Errorf("it has several trees %q; the option Tree chooses among %q", path, names)
+	}
+	return nil, fmt.Errorf("it has no tree %q; the option Tree chooses among %q", path, names)
+}
+
+func pathOf(tree events.Source) string { return strings.Join(tree.Schema().Path, "/") }
+
+// treeNames numbers all the trees that share a path, even the first, so that none is taken for the whole.
+func treeNames(trees []events.Source) []string {
+	total := map[string]int{}
+	for _, tree := range trees {
+		total[pathOf(tree)]++
+	}
+	seen := map[string]int{}
+	names := make([]string, len(trees))
 	for i, tree := range trees {
-		if paths[i] = strings.Join(tree.Schema().Path, "/"); paths[i] == path {
-			return tree, nil
+		path := pathOf(tree)
+		seen[path]++
+		names[i] = path
+		if total[path] > 1 {
+			names[i] = fmt.Sprintf("%s~%d", path, seen[path])
 		}
 	}
-	return nil, fmt.Errorf("it has no tree %q; the option Tree chooses among %q", path, paths)
+	return names
 }
 
 // Close waits for the batches that are being read, and closes the file. Later reads fail with an error that matches

@@ -39,7 +39,7 @@ func defaults() settings {
 }
 
 // Tree names the tree to write or to open, with slashes after any directories. The default is Events,
-// or, for [Open], the file's only tree.
+// or, for [Open], the file's only tree. If a file has several trees of one path, they are Events~1, Events~2 and so on.
 func Tree(path string) Option {
 	return Option{name: "Tree", apply: func(s *settings) { s.tree = path }}
 }

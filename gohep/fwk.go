@@ -11,14 +11,15 @@ import (
 
 	"example.org/root2h5"
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/structs"
 )
 
 // Ports returns a port for each exported field of the struct T, with the field's Go name and type.
-// Fields with the tag `root2h5:"-"` have none.
+// Fields with the tag `root2h5:"-"` or `groot:"-"` are not stored, and have none.
 func Ports[T any]() (ports []fwk.Port) {
 	if t := reflect.TypeFor[T](); t.Kind() == reflect.Struct {
 		for f := range t.Fields() {
-			if f.IsExported() && f.Tag.Get("root2h5") != "-" {
+			if f.IsExported() && !structs.IsSkipped(f) {
 				ports = append(ports, fwk.Port{Name: f.Name, Type: f.Type})
 			}
 		}

@@ -50,9 +50,9 @@ func checkNotHollow(t reflect.Type, path string, fields []field) error {
 
 func appendFields(fields []field, t reflect.Type, base uintptr, path string, shapeOf shaper) (_ []field, err error) {
 	for f := range t.Fields() {
-		tag, at, before := cmp.Or(f.Tag.Get("root2h5"), f.Tag.Get("groot")), path+"."+f.Name, len(fields)
+		tag, at, before := tagOf(f), path+"."+f.Name, len(fields)
 		switch {
-		case tag == "-":
+		case IsSkipped(f):
 		case f.Anonymous && tag == "" && f.Type.Kind() == reflect.Struct:
 			if fields, err = appendFields(fields, f.Type, base+f.Offset, at, shapeOf); err == nil && f.IsExported() {
 				err = checkNotHollow(f.Type, at, fields[before:])
@@ -71,6 +71,11 @@ func appendFields(fields []field, t reflect.Type, base uintptr, path string, sha
 	return fields, nil
 }
 
+func tagOf(f reflect.StructField) string { return cmp.Or(f.Tag.Get("root2h5"), f.Tag.Get("groot")) }
+
+// IsSkipped reports whether a field's tag keeps it from being stored.
+func IsSkipped(f reflect.StructField) bool { return tagOf(f) == "-" }
+
 // pointsToExported reports whether embedding t promotes exported fields from behind a pointer.
 func pointsToExported(t reflect.Type) bool {
 	return t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct &&
@@ -80,7 +85,30 @@ func pointsToExported(t reflect.Type) bool {
 // grootTag matches go-hep's name, name[counter], name[3], name[3][4] and name[counter][3].
 var grootTag = regexp.MustCompile(`^([^\[]*)(?:\[([^\[\]0-9][^\[\]]*)\])?((?:\[[0-9]+\])*)$`)
 
+// tagOptions matches the options of encoding/json and its kin. Other commas are part of a name, such as "eta,phi".
+var tagOptions = regexp.MustCompile(
+	`^-?,|,$|, *(omit\w*|string|inline|optional|required|nullable|squash|flatten|flow|list|skip|\w+[=:][^,]*) *(,|$)`)
+
+// tagKey matches our keys in a tag, whether or not a well-formed value follows.
+var tagKey = regexp.MustCompile(`(?:^|[ ,;])(root2h5|groot) *[:=]`)
+
+// checkTags refuses the slips that would otherwise store a field under a name that nobody meant.
+func (f *field) checkTags(declared reflect.StructField) error {
+	for _, key := range tagKey.FindAllStringSubmatch(string(declared.Tag), -1) {
+		if _, ok := declared.Tag.Lookup(key[1]); !ok {
+			return f.errorf("the tag `%s` is malformed; write `%s:\"name\"`", declared.Tag, key[1])
+		}
+	}
+	if tag := tagOf(declared); tagOptions.MatchString(tag) {
+		return f.errorf("the tag %q has options after a comma, but a tag holds only a name", tag)
+	}
+	return nil
+}
+
 func (f *field) readTags(declared reflect.StructField) error {
+	if err := f.checkTags(declared); err != nil {
+		return err
+	}
 	tag := declared.Tag.Get("groot")
 	parts := grootTag.FindStringSubmatch(tag)
 	if parts == nil {
