@@ -11,8 +11,15 @@
 // [Run] makes ranks of goroutines. [Join] makes this process a rank of the job that mpirun or srun started.
 //
 // In the default build, the processes talk through the file system that they share, in a directory OUTPUT.ranks.
-// The directory goes when the job ends, well or badly. If every rank is killed outright it stays, and the next job
-// ignores and then removes what is in it. No step relies on the clocks of two hosts agreeing.
+// If they cannot write there, they meet in a hidden directory in the first of these that they can write to: the
+// current directory, the home directory, and [os.TempDir], which hosts seldom share.
+//
+// The directory goes when the job ends, well or badly. If every rank is killed outright it stays, and later jobs
+// ignore what is in it. They remove at once what their own host left, and the rest when it has lain for an hour.
+// No step relies on the clocks of two hosts agreeing more closely than that.
+//
+// Several jobs may use one directory at once. They are told apart by the launcher's job id or, since MPICH's Hydra
+// gives none, by their command lines. Two launches that agree in both may exchange ranks of the same number.
 //
 // With -tags mpi they talk through the MPI library that pkg-config knows as "mpi". For any other, build with
 //

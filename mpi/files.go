@@ -28,13 +28,15 @@ const filePiece = 16 << 20
 type files struct {
 	*process
 	dir, run string
+	lock     *os.File // on the run or the hello that this rank made, to show that it lives; nil without locks
 	wake     bell
 	stopped  chan struct{} // closed when watch has returned
 }
 
 func connectFiles(p *process, output string) (network, error) {
-	f := &files{process: p, dir: output + ".ranks", wake: make(bell, 1), stopped: make(chan struct{})}
-	if err := f.enter(); err != nil {
+	f := &files{process: p, wake: make(bell, 1), stopped: make(chan struct{})}
+	if err := f.enter(output); err != nil {
+		f.lock.Close()
 		_ = os.Remove(f.dir) // unless others are in it
 		return nil, err
 	}
@@ -141,17 +143,22 @@ func (f *files) collect() error {
 	return err
 }
 
-// leave removes this rank's inbox, and the last to leave removes the rest. After a failure, some ranks may be dead:
-// so it gives the living the time to read the cause, and then removes whatever remains.
+// leave removes this rank's inbox, and rank 0 keeps its lock until all have. After a failure, some ranks may be dead:
+// so each rank gives the living the time to read the cause, and then removes whatever remains.
 func (f *files) leave(patience context.Context, failure *RankError) {
+	defer f.lock.Close()
 	<-f.stopped
+	if f.rank == 0 {
+		f.removeLeftovers()
+	}
 	removeTree(f.inbox(f.rank))
 	if failure != nil && errors.Is(failure, errSilent) {
 		removeTree(f.inbox(failure.Rank))
 	}
+	waits := failure != nil || f.rank == 0
 	err := f.backoff().poll(patience, func() (bool, error) {
 		err := os.Remove(f.run)
-		return failure == nil || !errors.Is(err, fs.ErrExist), nil
+		return !waits || !errors.Is(err, fs.ErrExist), nil
 	})
 	if err != nil {
 		removeTree(f.run)

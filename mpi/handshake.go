@@ -2,23 +2,23 @@ package mpi
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 )
 
-// The ranks of a job meet in a directory that may hold anything from earlier runs, even runs with the same job id.
-// So each side trusts only an answer to a random name that it has just made up:
+// The ranks of a job meet in a directory that may hold anything from earlier runs, even runs with the same job id,
+// and that other jobs may be using. So each side trusts only an answer to a random name that it has just made up:
 //
-//  1. Rank 0 makes run-NONCE. Every other rank makes hello-JOB-TOKEN.
+//  1. Rank 0 makes run-NONCE. Every other rank makes hello-JOB-COMMAND-TOKEN.
 //  2. Rank 0 puts an empty file named run-NONCE into each hello of its job, old or new.
 //  3. A rank that finds this in its own hello knows that rank 0 is alive, and makes its inbox in run-NONCE.
+//     If the inbox is taken, the run belongs to a launch that looks like its own, and the rank waits for another.
 //  4. Rank 0 knows from the inboxes that all are alive. It removes the leftovers and broadcasts the start.
 const (
 	runPrefix   = "run-"
@@ -28,57 +28,48 @@ const (
 var errLate = errors.New("too late")
 
 func (f *files) helloPrefix() string {
-	return fmt.Sprintf("%s%d.%08x-", helloPrefix, f.size, crc32.ChecksumIEEE([]byte(f.job)))
+	return fmt.Sprintf("%s%d.%s-", helloPrefix, f.size, checksum(f.job))
 }
 
+// commandPrefix is the helloPrefix of the ranks that have this one's command line.
+func (f *files) commandPrefix() string { return f.helloPrefix() + checksum(f.command) + "-" }
+
 // enter finds the directory of this run and makes an inbox in it.
-func (f *files) enter() (err error) {
-	if f.rank == 0 {
-		f.run, err = f.makeFresh(runPrefix)
-	} else {
-		f.run, err = f.awaitInvitation()
+func (f *files) enter(output string) (err error) {
+	if f.rank != 0 {
+		return f.awaitInvitation(output)
 	}
+	f.run, err = f.arrive(output, runPrefix)
 	if err != nil {
 		return err
 	}
-	err = os.Mkdir(f.inbox(f.rank), 0o700)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("another process has joined %s as this rank", f.run)
-	}
-	return err
+	return os.Mkdir(f.inbox(0), 0o700)
 }
 
-// makeFresh makes a directory with a name that was never used.
-func (f *files) makeFresh(prefix string) (path string, err error) {
-	path = filepath.Join(f.dir, prefix+rand.Text())
-	for range 10 { // a rank that is leaving may remove f.dir between the two steps
-		if err = os.Mkdir(f.dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-			break
-		}
-		if err = os.Mkdir(path, 0o700); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-	}
-	return path, err
-}
-
-func (f *files) awaitInvitation() (run string, err error) {
-	hello, err := f.makeFresh(f.helloPrefix())
+func (f *files) awaitInvitation(output string) error {
+	hello, err := f.arrive(output, f.commandPrefix())
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer removeTree(hello)
+	late := f.neverCame([]int{0})
 	err = f.pollAtStart(func() (bool, error) {
-		entries, err := os.ReadDir(hello)
-		if len(entries) > 0 {
-			run = filepath.Join(f.dir, entries[0].Name())
+		invitations, err := os.ReadDir(hello)
+		for _, invitation := range invitations {
+			f.run = filepath.Join(f.dir, invitation.Name())
+			switch err := os.Mkdir(f.inbox(f.rank), 0o700); {
+			case errors.Is(err, fs.ErrExist):
+				late = fmt.Errorf("another process has joined %s as this rank", f.run)
+			case !errors.Is(err, fs.ErrNotExist):
+				return true, err
+			}
 		}
-		return run != "", err
+		return false, err
 	})
 	if errors.Is(err, errLate) {
-		err = f.neverCame([]int{0})
+		return late
 	}
-	return run, err
+	return err
 }
 
 func (f *files) pollAtStart(try func() (bool, error)) error {
@@ -109,8 +100,15 @@ func (f *files) start() error {
 // assemble invites ranks until all have an inbox.
 func (f *files) assemble() (absent, present []int, err error) {
 	invited := map[string]bool{}
+	began := time.Now()
 	err = f.pollAtStart(func() (bool, error) {
-		if err := f.invite(invited); err != nil {
+		// If the launcher gives no job id, only the command line tells two launches apart. The ranks of one launch
+		// may have different command lines too, so those are invited once their own rank 0 has had time to come.
+		prefix := f.helloPrefix()
+		if f.job == "" && time.Since(began) < f.StartTimeout/4 {
+			prefix = f.commandPrefix()
+		}
+		if err := f.invite(prefix, invited); err != nil {
 			return false, err
 		}
 		absent, present, err = f.callRoll()
@@ -119,9 +117,8 @@ func (f *files) assemble() (absent, present []int, err error) {
 	return absent, present, err
 }
 
-func (f *files) invite(invited map[string]bool) error {
+func (f *files) invite(prefix string, invited map[string]bool) error {
 	entries, err := os.ReadDir(f.dir)
-	prefix := f.helloPrefix()
 	for _, entry := range entries {
 		if name := entry.Name(); strings.HasPrefix(name, prefix) && !invited[name] {
 			// A leftover may be unwritable, and a true hello that stays so shows up as an absent rank.
@@ -146,16 +143,6 @@ func (f *files) callRoll() (absent, present []int, err error) {
 		}
 	}
 	return absent, present, err
-}
-
-func (f *files) removeLeftovers() {
-	entries, _ := os.ReadDir(f.dir) // leftovers do no harm
-	for _, entry := range entries {
-		name := entry.Name()
-		if name != filepath.Base(f.run) && (strings.HasPrefix(name, runPrefix) || strings.HasPrefix(name, helloPrefix)) {
-			removeTree(filepath.Join(f.dir, name))
-		}
-	}
 }
 
 func (f *files) neverCame(ranks []int) error {

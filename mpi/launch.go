@@ -30,8 +30,8 @@ const minTimeout = 100 * time.Millisecond
 // It knows Open MPI's mpirun, launchers that speak PMI such as MPICH's Hydra, and Slurm's srun.
 // Without one, as in a plain Slurm batch script, or if ROOT2H5_NO_MPI is set to anything but 0, the job has one rank.
 //
-// Every rank gives the same output: the path of the file that the job is about, in a directory that all can write to.
-// That file is not touched. The end of ctx fails the job, also after Join has returned.
+// Every rank gives the same output: the path of the file that the job is about. That file is not touched.
+// The end of ctx fails the job, also after Join has returned.
 // With -tags mpi a process can join only one job of several ranks, because MPI starts only once.
 func Join(ctx context.Context, output string, opts Options) (Comm, error) {
 	l, err := detectLaunch(os.Getenv)
@@ -59,9 +59,11 @@ func detectLaunch(getenv func(string) string) (launch, error) {
 	switch {
 	case getenv(optOut) != "" && getenv(optOut) != "0":
 	case getenv("OMPI_COMM_WORLD_SIZE") != "":
-		return parseLaunch(getenv, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", getenv("PMIX_NAMESPACE"))
+		// Before Open MPI 5 the namespace has only 16 bits that vary. The key for transports is random.
+		job := getenv("PMIX_NAMESPACE") + getenv("OMPI_MCA_orte_precondition_transports")
+		return parseLaunch(getenv, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", job)
 	case getenv("PMI_SIZE") != "":
-		return parseLaunch(getenv, "PMI_RANK", "PMI_SIZE", "")
+		return parseLaunch(getenv, "PMI_RANK", "PMI_SIZE", getenv("PMI_JOBID"))
 	case inSlurmStep(getenv):
 		return parseLaunch(getenv, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", getenv("SLURM_JOB_ID")+"."+getenv("SLURM_STEP_ID"))
 	}

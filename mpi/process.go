@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -37,6 +38,7 @@ type process struct {
 	*comm
 	Options
 	job     string
+	command string                // the command line
 	caller  context.Context       // the context given to Join
 	silence map[int]*atomic.Int32 // for each neighbour, the beats since it was heard
 }
@@ -44,7 +46,7 @@ type process struct {
 func newProcess(ctx context.Context, l launch, opts Options) *process {
 	p := &process{
 		comm: newComm(context.WithoutCancel(ctx), l.rank, l.size), Options: opts,
-		job: l.job, caller: ctx, silence: map[int]*atomic.Int32{},
+		job: l.job, command: strings.Join(os.Args, " "), caller: ctx, silence: map[int]*atomic.Int32{},
 	}
 	for _, rank := range p.neighbours() {
 		p.silence[rank] = new(atomic.Int32)
