@@ -12,7 +12,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go-hep.org/x/hep/xrootd"
 	"go-hep.org/x/hep/xrootd/xrdproto"
+	"go-hep.org/x/hep/xrootd/xrdproto/protocol"
 
 	"example.org/root2h5/internal/remote/remotetest"
 )
@@ -98,4 +100,19 @@ func TestLastCheckNeedsNoAnswer(t *testing.T) {
 		assert.Empty(t, f.Version())
 		require.NoError(t, f.CheckUnchanged())
 	}
+}
+
+// cache is a server that calls itself one.
+type cache struct{ xrootd.Handler }
+
+func (cache) Protocol([16]byte, *protocol.Request) (xrdproto.Marshaler, xrdproto.ResponseStatus) {
+	return &protocol.Response{Flags: protocol.IsServer | flagCache}, xrdproto.Ok
+}
+
+func TestTheTimeOfACacheIsNoChange(t *testing.T) {
+	dir := contentDir(t)
+	f := mustOpen(t, remotetest.ServeXRootDHandler(t, cache{xrootd.NewFSHandler(dir)})+"/f", Options{})
+	require.NoError(t, os.Chtimes(filepath.Join(dir, "f"), time.Time{}, time.Unix(1e9, 0)))
+	require.NoError(t, readByte(f, readBlock))
+	require.NoError(t, f.CheckUnchanged())
 }

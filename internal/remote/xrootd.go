@@ -41,6 +41,8 @@ type xrootdFile struct {
 	server xrootdServer
 	handle xrdfs.FileHandle
 	size   int64
+	// isCached says that the server is a cache, which gives the time of its own copy. That moves as the copy fills.
+	isCached bool
 }
 
 func newXRootDSource(l location, id *identity) *xrootdSource {
@@ -160,14 +162,17 @@ func (s *xrootdSource) connect(ctx context.Context, server xrootdServer) (*xroot
 }
 
 func (s *xrootdSource) startSession(ctx context.Context, conn net.Conn, server xrootdServer) (*xrootdFile, error) {
-	err := xrootdConn{conn}.handshake(ctx)
+	flags, err := xrootdConn{conn}.handshake(ctx, server.needsTLS != "")
+	if flags&flagGoToTLS != 0 {
+		server.needsTLS = cmp.Or(server.needsTLS, forServer)
+	}
 	if err == nil && server.needsTLS != "" {
-		conn, err = startTLS(ctx, conn, server)
+		conn, err = startTLS(ctx, conn, server, flags)
 	}
 	if err != nil {
 		return nil, err
 	}
-	file := &xrootdFile{xrootdConn: xrootdConn{conn}, server: server}
+	file := &xrootdFile{xrootdConn: xrootdConn{conn}, server: server, isCached: flags&flagCache != 0}
 	if err := s.login(ctx, file.xrootdConn, server.token); err != nil {
 		return nil, err
 	}
@@ -217,12 +222,12 @@ func (s *xrootdSource) open(ctx context.Context, file *xrootdFile, redirectQuery
 		return errMalformedReply
 	}
 	file.handle = xrdfs.FileHandle(reply)
-	file.size, err = s.confirm(reply[statusAt:])
+	file.size, err = s.confirm(file, reply[statusAt:])
 	return err
 }
 
 // confirm checks a file's status, "id size flags mtime", against the first one, and returns the size.
-func (s *xrootdSource) confirm(status []byte) (size int64, err error) {
+func (s *xrootdSource) confirm(file *xrootdFile, status []byte) (size int64, err error) {
 	var id, modified string
 	var flags xrdfs.StatFlags
 	if _, err := fmt.Sscan(string(bytes.TrimRight(status, "\x00")), &id, &size, &flags, &modified); err != nil || size < 0 {
@@ -230,6 +235,9 @@ func (s *xrootdSource) confirm(status []byte) (size int64, err error) {
 	}
 	if flags&xrdfs.StatIsDir != 0 {
 		return 0, noFileError{errors.New("it is a directory")}
+	}
+	if file.isCached {
+		modified = ""
 	}
 	return size, s.id.confirm(size, modified)
 }
@@ -250,7 +258,7 @@ func (s *xrootdSource) read(ctx context.Context, file *xrootdFile, t *transfer) 
 		s.route.shortcut.Store(&encrypted) // this server demands TLS only for data
 	}
 	if err == nil && len(status) > 0 {
-		_, err = s.confirm(status)
+		_, err = s.confirm(file, status)
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 
 	"go-hep.org/x/hep/xrootd/xrdproto"
 	"go-hep.org/x/hep/xrootd/xrdproto/handshake"
+	"go-hep.org/x/hep/xrootd/xrdproto/protocol"
 )
 
 // Codes of the XRootD protocol that xrdproto lacks.
@@ -22,6 +23,14 @@ const (
 	statusDeferred  xrdproto.ResponseStatus = 4006 // kXR_waitresp
 
 	actionDeferredReply = 5008 // kXR_asynresp
+
+	protocolVersion = 0x500 // the first with TLS
+
+	optionAbleTLS protocol.RequestOptions = 0x02 // kXR_ableTLS
+	optionWantTLS protocol.RequestOptions = 0x04 // kXR_wantTLS
+
+	flagCache   = 0x80       // kXR_attrCache
+	flagGoToTLS = 0x40000000 // kXR_gotoTLS
 
 	codeNoMemory    xrdproto.ServerErrorCode = 3008
 	codeServerError xrdproto.ServerErrorCode = 3012
@@ -71,12 +80,28 @@ func marshal[Buffer any, P interface {
 	return buffer.Bytes(), err
 }
 
-func (c xrootdConn) handshake(ctx context.Context) error {
-	message, err := marshal(handshake.NewRequest().MarshalXrd)
+// handshake greets the server, and returns the flags of its reply to kXR_protocol, or none if it refuses that.
+func (c xrootdConn) handshake(ctx context.Context, wantsTLS bool) (flags uint32, err error) {
+	greeting, err := marshal(handshake.NewRequest().MarshalXrd)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return c.roundTrip(ctx, message, map[uint16]call{0: {reply: new(shortReply)}})
+	request := &protocol.Request{ClientProtocolVersion: protocolVersion}
+	if wantsTLS {
+		request.Options = optionAbleTLS | optionWantTLS
+	}
+	var reply shortReply
+	message, pending, err := frameCalls(call{request: request, reply: &reply, optional: true})
+	if err != nil {
+		return 0, err
+	}
+	pending[0] = call{reply: new(shortReply)}
+	err = c.roundTrip(ctx, append(greeting, message...), pending)
+	const flagsAt = 4 // after the version
+	if err != nil || len(reply) < flagsAt+4 {
+		return 0, err
+	}
+	return binary.BigEndian.Uint32(reply[flagsAt:]), nil
 }
 
 func (c xrootdConn) ask(ctx context.Context, request xrdproto.Request) ([]byte, error) {
@@ -87,12 +112,20 @@ func (c xrootdConn) ask(ctx context.Context, request xrdproto.Request) ([]byte, 
 
 // exchange sends requests together and receives their replies, in whatever order they come.
 func (c xrootdConn) exchange(ctx context.Context, calls ...call) error {
-	var message []byte
-	pending := map[uint16]call{}
+	message, pending, err := frameCalls(calls...)
+	if err != nil {
+		return err
+	}
+	return c.roundTrip(ctx, message, pending)
+}
+
+// frameCalls returns the bytes of requests, and the calls by their streams, which count from 1.
+func frameCalls(calls ...call) (message []byte, pending map[uint16]call, err error) {
+	pending = map[uint16]call{}
 	for i, call := range calls {
 		body, err := marshal(call.request.MarshalXrd)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		stream := uint16(i + 1)
 		message = binary.BigEndian.AppendUint16(message, stream)
@@ -100,7 +133,7 @@ func (c xrootdConn) exchange(ctx context.Context, calls ...call) error {
 		message = append(message, body...)
 		pending[stream] = call
 	}
-	return c.roundTrip(ctx, message, pending)
+	return message, pending, nil
 }
 
 func (c xrootdConn) roundTrip(ctx context.Context, message []byte, pending map[uint16]call) error {

@@ -3,20 +3,7 @@ package remote
 import (
 	"context"
 	"crypto/tls"
-	"encoding/binary"
 	"net"
-
-	"go-hep.org/x/hep/xrootd/xrdproto/protocol"
-)
-
-// The parts of kXR_protocol that concern TLS, which xrdproto lacks.
-const (
-	versionWithTLS = 0x500
-
-	optionAbleTLS protocol.RequestOptions = 0x02 // kXR_ableTLS
-	optionWantTLS protocol.RequestOptions = 0x04 // kXR_wantTLS
-
-	flagGoToTLS = 0x40000000 // kXR_gotoTLS
 )
 
 // tlsReason says why a connection has to be encrypted. It is empty if it need not be.
@@ -43,18 +30,9 @@ func tlsReasonOf(l location) tlsReason {
 // tlsDemandError is a server's refusal to go on without TLS.
 type tlsDemandError struct{ error }
 
-// startTLS encrypts a connection between its handshake and its login.
-func startTLS(ctx context.Context, conn net.Conn, server xrootdServer) (net.Conn, error) {
-	request := &protocol.Request{ClientProtocolVersion: versionWithTLS, Options: optionAbleTLS | optionWantTLS}
-	reply, err := xrootdConn{conn}.ask(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	const flagsAt = 4 // after the version
-	if len(reply) < flagsAt+4 {
-		return nil, errMalformedReply
-	}
-	if binary.BigEndian.Uint32(reply[flagsAt:])&flagGoToTLS == 0 {
+// startTLS encrypts a connection whose handshake has asked for TLS, and was answered with flags.
+func startTLS(ctx context.Context, conn net.Conn, server xrootdServer, flags uint32) (net.Conn, error) {
+	if flags&flagGoToTLS == 0 {
 		return nil, permanent("the server %s does not offer TLS, and %s", server.address, server.needsTLS)
 	}
 	host, _, _ := net.SplitHostPort(server.address) // it has been dialled, so it is valid
