@@ -17,10 +17,12 @@ const (
 	AxisClass      = "histogram axis"
 )
 
-// Members of a histogram that include the flow bins. Those of a profile have its weights and weighted values.
+// Members of a histogram that include the flow bins. Those of a profile have its weights, and the weighted sums of
+// its values and of their squares.
 const (
 	HistogramWithFlow = "weights_with_flow"
 	HistogramSquares  = "sumw2_with_flow"
 	ProfileWeights    = "sumw_with_flow"
 	ProfileValues     = "sumwy_with_flow"
+	ProfileSquares    = "sumwy2_with_flow"
 )

@@ -1,17 +1,13 @@
 package rootio
 
 import (
-	"encoding/binary"
-	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/histogram"
 	"example.org/root2h5/internal/rootwire"
-	"example.org/root2h5/schema"
+	"example.org/root2h5/internal/th1"
 )
 
 var histogramClass = sync.OnceValue(func() *regexp.Regexp {
@@ -30,84 +26,111 @@ func histogramAxes(class string) int {
 	return int((match[1] + match[2])[0] - '0')
 }
 
-// members builds a record of one row.
-type members struct {
-	fields  []schema.Field
-	columns []events.Column
-}
+// Bits of a histogram's fBits, of an axis's fBits, and of an axis's fBits2.
+const (
+	isAverageBit  = 1 << 18
+	notWeightsBit = 1 << 19
+	powerOfTwoBit = 1 << 20
 
-func (m *members) add(name string, c events.Column) {
-	m.fields, m.columns = append(m.fields, schema.Field{Name: name, Type: c.Type}), append(m.columns, c)
-}
+	axisRangeBit   = 1 << 11
+	integerAxisBit = 1 << 22
 
-func (m *members) record(class string) events.Column {
-	return events.Column{Type: schema.RecordOf(class, m.fields...), Children: m.columns}
-}
+	canExtendBit = 1 << 1
+)
 
-func floats(values []float64, dims ...int) events.Column {
-	data, _ := binary.Append(nil, binary.LittleEndian, values) // floats always have a fixed size
-	return events.Column{Type: schema.Of(schema.Float64, dims...), Data: data}
-}
+// considerOverflows is the value of fStatOverflows with which the statistics include the flow bins.
+const considerOverflows = 1
 
-func flag(value byte) events.Column {
-	return events.Column{Type: schema.Of(schema.Bool), Data: []byte{value}}
-}
+var axisMembers = []string{"fXaxis", "fYaxis", "fZaxis"}
 
-// moments are the sums that ROOT keeps while filling, from which it computes unbinned means and widths.
-var moments = strings.Fields("w w2 wx wx2 wy wy2 wxy wz wz2 wxz wyz wt wt2")
+// ROOT's names for the ways to compute errors, by the value of a histogram's fBinStatErrOpt and a profile's fErrorMode.
+var (
+	binErrorOptions     = map[int64]string{1: "poisson", 2: "poisson2"}
+	profileErrorOptions = map[int64]string{1: "s", 2: "i", 3: "g"}
+)
 
-// readHistogram returns a TH1, TH2, TH3 or TProfile as an LH5 histogram, with ROOT's other numbers after LH5's.
+var errAxesMismatch = &UnsupportedError{"its axes do not match its bins"}
+
+// readHistogram returns a TH1, TH2, TH3 or TProfile with the contents and statistics that ROOT gives for it.
 func readHistogram(v rootwire.Value, axes int) (events.Column, error) {
-	if v.Has("fBuffer") && v.Get("fBuffer").Float() > 0 {
-		return events.Column{}, &UnsupportedError{"it was saved with entries that are not yet in any bin"}
+	h := &th1.Histogram{
+		Fills:      v.Get("fEntries").Float(),
+		FlowInSums: optionalInt(v, "fStatOverflows") == considerOverflows,
+		IsAverage:  hasBit(v, isAverageBit),
 	}
-	contents := v.Get(contentsMember(v))
-	_, start, end := contents.Numbers()
-	var binning members
-	var grid []int // bins on each axis, with the two flow bins
+	if err := readBins(v, axes, h); err != nil {
+		return events.Column{}, err
+	}
+	for _, name := range th1.SumNames {
+		if !v.Has("fTsum" + name) {
+			break
+		}
+		h.Sums = append(h.Sums, v.Get("fTsum"+name).Float())
+	}
+	if v.Has("fNormFactor") {
+		h.NormFactor = v.Get("fNormFactor").Float()
+	}
+	h.ErrorOption = binErrorOptions[optionalInt(v, "fBinStatErrOpt")]
+	if h.Values != nil {
+		h.ErrorOption = profileErrorOptions[optionalInt(v, "fErrorMode")]
+	}
+	if err := flushBuffer(v, h); err != nil {
+		return events.Column{}, err
+	}
+	h.UpdateSums()
+	return h.Column(), nil
+}
+
+// optionalInt returns 0 for a member that old versions of the class lack.
+func optionalInt(v rootwire.Value, member string) int64 {
+	if !v.Has(member) {
+		return 0
+	}
+	return v.Get(member).Int()
+}
+
+func hasBit(v rootwire.Value, bit int64) bool { return optionalInt(v, "fBits")&bit != 0 }
+
+// readBins gives a histogram its axes and arrays.
+func readBins(v rootwire.Value, axes int, h *th1.Histogram) error {
+	_, start, end := v.Get(contentsMember(v)).Numbers()
 	cells := 1
-	for i, name := range []string{"fXaxis", "fYaxis", "fZaxis"}[:axes] {
+	for _, name := range axisMembers[:axes] {
 		bins := int(v.Get(name).Get("fNbins").Int())
-		if bins < 1 || bins+2 > (end-start)/cells {
-			return events.Column{}, &UnsupportedError{"its axes do not match its bins"}
+		if bins < 1 || bins > (end-start)/cells-2 {
+			return errAxesMismatch
 		}
-		grid, cells = append(grid, bins+2), cells*(bins+2)
-		binning.add(fmt.Sprintf("axis_%d", i), readAxis(v.Get(name), bins))
+		cells *= bins + 2
+		h.Axes = append(h.Axes, readAxis(v.Get(name), bins))
 	}
-	var h members
-	h.add("binning", binning.record(""))
-	isProfile := v.Has("fBinEntries")
-	if isProfile {
-		if len(v.Get("fBinEntries").Floats()) < cells {
-			return events.Column{}, &UnsupportedError{"its axes do not match its bins"}
+	// array returns nil for a member that ROOT has not kept.
+	array := func(member string) *events.Column {
+		if !v.Has(member) {
+			return nil
 		}
-		values, weights := cellsOf(contents, grid, 0), cellsOf(v.Get("fBinEntries"), grid, 0)
-		h.add("weights", histogram.Means(&values, &weights))
+		source, start, end := v.Get(member).Numbers()
+		kind := source.Type.Kind
+		if end-start < cells || !th1.IsCellKind(kind) {
+			return nil
+		}
+		return th1.FromROOT(kind, source.Data[start*kind.Size():], th1.Shape(h.Axes))
+	}
+	if v.Has("fBinEntries") {
+		h.Weights = array("fBinEntries")
+		h.Squares = array("fBinSumw2")
+		h.Values = array(contentsMember(v))
+		h.ValueSquares = array("fSumw2")
+		if h.Values == nil || h.ValueSquares == nil {
+			return errAxesMismatch
+		}
 	} else {
-		h.add("weights", cellsOf(contents, grid, 1))
+		h.Weights = array(contentsMember(v))
+		h.Squares = array("fSumw2")
 	}
-	h.add("isdensity", flag(0))
-	arrays := [][2]string{{events.HistogramWithFlow, contentsMember(v)}, {events.HistogramSquares, "fSumw2"}}
-	if isProfile {
-		arrays = [][2]string{
-			{events.ProfileWeights, "fBinEntries"}, {events.HistogramSquares, "fBinSumw2"},
-			{events.ProfileValues, contentsMember(v)}, {"sumwy2_with_flow", "fSumw2"},
-		}
+	if h.Weights == nil {
+		return errAxesMismatch
 	}
-	for _, array := range arrays {
-		if v.Has(array[1]) && len(v.Get(array[1]).Floats()) >= cells {
-			h.add(array[0], cellsOf(v.Get(array[1]), grid, 0))
-		}
-	}
-	h.add("fills", floats([]float64{v.Get("fEntries").Float()}))
-	var sums members
-	for _, name := range moments {
-		if v.Has("fTsum" + name) {
-			sums.add(name, floats([]float64{v.Get("fTsum" + name).Float()}))
-		}
-	}
-	h.add("sums", sums.record(""))
-	return h.record(events.HistogramClass), nil
+	return nil
 }
 
 // contentsMember returns the name of the TArray that a histogram derives from.
@@ -120,63 +143,66 @@ func contentsMember(v rootwire.Value) string {
 	return "TArray"
 }
 
-func readAxis(v rootwire.Value, bins int) events.Column {
-	edges := v.Get("fXbins").Floats()
-	if len(edges) != bins+1 {
-		low, high := v.Get("fXmin").Float(), v.Get("fXmax").Float()
-		edges = make([]float64, bins+1)
-		for i := range edges {
-			edges[i] = low + float64(float64(i)*((high-low)/float64(bins))) // the conversion forbids a fused multiply-add
-		}
-		edges[bins] = high
+func readAxis(v rootwire.Value, bins int) th1.Axis {
+	axis := th1.Axis{
+		Title:      v.Get("fTitle").Text(),
+		Edges:      v.Get("fXbins").Floats(),
+		Extendable: optionalInt(v, "fBits2")&canExtendBit != 0,
 	}
-	var axis members
-	axis.add("binedges", floats(edges, len(edges)))
-	axis.add("closedleft", flag(1))
-	axis.add("title", textColumn(v.Get("fTitle").Text()))
+	if len(axis.Edges) != bins+1 {
+		axis.Edges = th1.EqualEdges(bins, v.Get("fXmin").Float(), v.Get("fXmax").Float())
+	}
 	if v.Has("fLabels") && !v.Get("fLabels").Deref().IsNull() {
-		axis.add("labels", readLabels(v.Get("fLabels").Deref(), bins))
+		axis.Labels = readLabels(v.Get("fLabels").Deref(), bins)
 	}
-	return axis.record(events.AxisClass)
+	if hasBit(v, axisRangeBit) {
+		axis.Range = []int{int(optionalInt(v, "fFirst")), int(optionalInt(v, "fLast"))}
+	}
+	return axis
 }
 
 // readLabels returns a label for each bin. ROOT keeps those that are set, each with the number of its bin, from 1.
-func readLabels(list rootwire.Value, bins int) events.Column {
-	texts := make([]string, bins)
+func readLabels(list rootwire.Value, bins int) []string {
+	labels := make([]string, bins)
 	for item := range list.Items() {
 		label := item.Deref()
 		if bin := label.Get("fUniqueID").Int(); 1 <= bin && bin <= int64(bins) {
-			texts[bin-1] = label.Get("fString").Text()
+			labels[bin-1] = label.Get("fString").Text()
 		}
-	}
-	labels := events.NewColumn(schema.ListOf(schema.Of(schema.String)))
-	labels.End(bins)
-	for _, text := range texts {
-		labels.Items().AppendBytes([]byte(text))
 	}
 	return labels
 }
 
-// cellsOf returns an array of ROOT's, in which x varies fastest, with the axes in the order x, y, z.
-// It leaves out margin bins at both ends of each axis. The array has a number for each cell of the grid.
-func cellsOf(array rootwire.Value, grid []int, margin int) events.Column {
-	source, start, _ := array.Numbers()
-	dims := slices.Clone(grid)
-	for i := range dims {
-		dims[i] -= 2 * margin
+// flushBuffer adds the entries that were in no bin yet when the histogram was saved. ROOT's buffer starts with their
+// number, which is negative once they are in the bins too.
+func flushBuffer(v rootwire.Value, h *th1.Histogram) error {
+	if !v.Has("fBuffer") || !(v.Get("fBuffer").Float() >= 1) {
+		return nil
 	}
-	result := events.Column{Type: schema.Of(source.Type.Kind, dims...)}
-	size := source.Type.Kind.Size()
-	var copyAxis func(axis, cell, stride int)
-	copyAxis = func(axis, cell, stride int) {
-		if axis == len(grid) {
-			result.Data = append(result.Data, source.Data[(start+cell)*size:][:size]...)
-			return
-		}
-		for bin := margin; bin < grid[axis]-margin; bin++ {
-			copyAxis(axis+1, cell+bin*stride, stride*grid[axis])
+	numbers := v.Get("fBuffer").Floats()
+	buffer := &th1.Buffer{Capacity: (len(numbers) - 1) / h.EntrySize(), NoSquares: hasBit(v, notWeightsBit)}
+	if numbers[0] > float64(buffer.Capacity) {
+		return &UnsupportedError{"its buffer counts more entries than it holds"}
+	}
+	buffer.Entries = numbers[1:][:int(numbers[0])*h.EntrySize()]
+	if h.Values != nil {
+		coordinate := "f" + []string{"Y", "Z", "T"}[len(h.Axes)-1]
+		least, most := v.Get(coordinate+"min").Float(), v.Get(coordinate+"max").Float()
+		if least != most {
+			buffer.ValueRange = []float64{least, most}
 		}
 	}
-	copyAxis(0, 0, 1)
-	return result
+	automatic, special := false, hasBit(v, powerOfTwoBit)
+	for _, name := range axisMembers[:len(h.Axes)] {
+		axis := v.Get(name)
+		automatic = automatic || axis.Get("fXmin").Float() >= axis.Get("fXmax").Float()
+		special = special || hasBit(axis, integerAxisBit)
+	}
+	if automatic && special {
+		return &UnsupportedError{"it was saved before ROOT chose its bins, which are to be whole numbers or powers of two"}
+	}
+	if err := h.Flush(buffer); err != nil {
+		return &UnsupportedError{"its axes cannot grow to take the entries in its buffer: " + err.Error()}
+	}
+	return nil
 }

@@ -43,6 +43,7 @@ func (f *File) objectReader(class string) objectReader {
 }
 
 // Object reads the object of a key for which IsObject holds. The error is an [UnsupportedError] if the file is sound.
+// The caller owns the object's memory.
 func (f *File) Object(key *Key) (*events.Object, error) {
 	object, _, err := f.ObjectWithAttachments(key)
 	return object, err
@@ -53,11 +54,13 @@ func (f *File) ObjectWithAttachments(key *Key) (*events.Object, []*Key, error) {
 	object := &events.Object{Path: key.Path, Class: key.Class, Title: key.Title}
 	v, err := f.decode(key)
 	if err == nil {
+		defer v.Release()
 		// A key's copy of the title may be cut short.
 		if v.Has("fTitle") {
 			object.Title = v.Get("fTitle").Text()
 		}
-		if object.Value, err = f.objectReader(key.Class)(v); v.Err() != nil {
+		object.Value, err = f.objectReader(key.Class)(v)
+		if v.Err() != nil {
 			err = &UnsupportedError{v.Err().Error()}
 		}
 	}

@@ -111,3 +111,25 @@ func TestParametersAreGathered(t *testing.T) {
 		assert.Equal(t, want, string(serialize.AppendJSON(nil, &all.Value, 0)))
 	}
 }
+
+func TestGatheringReusesItsArray(t *testing.T) {
+	for _, one := range []events.Column{
+		eventstest.ColumnOf(schema.Of(schema.Float64), 1.5), eventstest.ColumnOf(schema.Of(schema.String), "v1.2.3"),
+	} {
+		const files = 5000
+		all := &events.Object{Value: events.NewColumn(one.Type)}
+		all.Value.AppendRows(&one, 0, 1)
+		arrays := map[*byte]bool{}
+		for range files {
+			var err error
+			all, err = merge.Objects(all, &events.Object{Value: one})
+			require.NoError(t, err)
+			values := &all.Value
+			if values.Type.Kind == schema.List {
+				values = values.Items()
+			}
+			arrays[&values.Data[0]] = true
+		}
+		assert.Less(t, len(arrays), 20)
+	}
+}

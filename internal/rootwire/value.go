@@ -3,7 +3,9 @@ package rootwire
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
+	"sync"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/schema"
@@ -11,29 +13,87 @@ import (
 
 // Decode reads the one object in a key's record. The key before it took keyLen bytes.
 func Decode(catalog *Catalog, class string, record []byte, keyLen int) (Value, error) {
+	return new(Plans).Decode(catalog, class, record, keyLen)
+}
+
+// Plans keeps what was compiled for the keys of one catalog, since compiling a class costs more than decoding a small
+// object. Its zero value is ready, and it is safe for concurrent use.
+type Plans struct {
+	mu    sync.Mutex // guards known
+	known map[planOrigin]*keyPlan
+}
+
+// planOrigin is all that went into a plan, so that no object affects how another is read.
+type planOrigin struct {
+	class string
+	// previous is the plan that failed, if any, and lessons are what it showed.
+	previous *keyPlan
+	lessons  string
+}
+
+// maxPlans bounds what a file of irregular objects makes Plans keep.
+const maxPlans = 64
+
+type keyPlan struct {
+	Plan
+	withTables *schema.Type
+	tables     *Tables
+	effort     int
+}
+
+// Decode is like the function [Decode]. All calls must give the same catalog.
+func (p *Plans) Decode(catalog *Catalog, class string, record []byte, keyLen int) (Value, error) {
 	var facts Facts
+	origin := planOrigin{class: class}
 	for {
-		k := NewCompiler(catalog, &facts)
-		plan := k.Object(class, class)
-		t, tables := k.Finish(plan.Type)
-		root := &decoded{product: events.NewColumn(t)}
-		value := tables.Value(&root.product)
+		plan := p.compile(catalog, origin, &facts)
+		facts.effort += plan.effort
+		root := &decoded{product: events.NewColumn(plan.withTables)}
+		value := plan.tables.Value(&root.product)
 		c := &Cursor{}
 		c.Reset(record, 0, len(record), keyLen)
 		plan.Decode(c, value, 1)
-		if tables != nil {
-			tables.Follow(c, &root.product)
-			tables.EndEntry(c, &root.product)
-			root.tables = tables.columns(&root.product)
+		if plan.tables != nil {
+			plan.tables.Follow(c, &root.product)
+			plan.tables.EndEntry(c, &root.product)
+			root.tables = plan.tables.columns(&root.product)
 		}
 		if !c.HasLessons() {
 			return Value{root: root, col: value, class: class}, c.err
 		}
 		root.product.Release()
+		var lessons []byte
+		for _, l := range c.lessons {
+			lessons = fmt.Appendf(lessons, "%d %q %q %p;", l.topic, l.site, l.detail, l.streamer)
+		}
+		origin = planOrigin{class: class, previous: plan, lessons: string(lessons)}
 		if err := facts.Learn(c); err != nil {
 			return Value{}, err
 		}
 	}
+}
+
+func (p *Plans) compile(catalog *Catalog, origin planOrigin, facts *Facts) *keyPlan {
+	p.mu.Lock()
+	plan := p.known[origin]
+	p.mu.Unlock()
+	if plan != nil {
+		return plan
+	}
+	// The plan outlives these facts, which go on to learn more.
+	k := NewCompiler(catalog, &Facts{known: maps.Clone(facts.known)})
+	plan = &keyPlan{Plan: k.Object(origin.class, origin.class)}
+	plan.withTables, plan.tables = k.Finish(plan.Type)
+	plan.effort = k.facts.effort
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.known == nil {
+		p.known = map[planOrigin]*keyPlan{}
+	}
+	if len(p.known) < maxPlans {
+		p.known[origin] = plan
+	}
+	return plan
 }
 
 type decoded struct {
@@ -53,6 +113,9 @@ type Value struct {
 
 // Err returns the first error of any part of the object.
 func (v Value) Err() error { return v.root.err }
+
+// Release recycles the memory of the whole object, no part of which may be used afterwards.
+func (v Value) Release() { v.root.product.Release() }
 
 // IsNull reports whether v is what a null pointer or a failed request leads to.
 func (v Value) IsNull() bool { return v.col == nil }
