@@ -16,7 +16,7 @@ func Decode(catalog *Catalog, class string, record []byte, keyLen int) (Value, e
 	return new(Plans).Decode(catalog, class, record, keyLen)
 }
 
-// Plans keeps what was compiled for the keys of one catalog, since compiling a class costs more than decoding a small
+// Plans keeps what was compiled for the keys of a file, since compiling a class costs more than decoding a small
 // object. Its zero value is ready, and it is safe for concurrent use.
 type Plans struct {
 	mu    sync.Mutex // guards known
@@ -25,7 +25,8 @@ type Plans struct {
 
 // planOrigin is all that went into a plan, so that no object affects how another is read.
 type planOrigin struct {
-	class string
+	catalog *Catalog
+	class   string
 	// previous is the plan that failed, if any, and lessons are what it showed.
 	previous *keyPlan
 	lessons  string
@@ -41,12 +42,12 @@ type keyPlan struct {
 	effort     int
 }
 
-// Decode is like the function [Decode]. All calls must give the same catalog.
+// Decode is like the function [Decode].
 func (p *Plans) Decode(catalog *Catalog, class string, record []byte, keyLen int) (Value, error) {
 	var facts Facts
-	origin := planOrigin{class: class}
+	origin := planOrigin{catalog: catalog, class: class}
 	for {
-		plan := p.compile(catalog, origin, &facts)
+		plan := p.compile(origin, &facts)
 		facts.effort += plan.effort
 		root := &decoded{product: events.NewColumn(plan.withTables)}
 		value := plan.tables.Value(&root.product)
@@ -66,14 +67,14 @@ func (p *Plans) Decode(catalog *Catalog, class string, record []byte, keyLen int
 		for _, l := range c.lessons {
 			lessons = fmt.Appendf(lessons, "%d %q %q %p;", l.topic, l.site, l.detail, l.streamer)
 		}
-		origin = planOrigin{class: class, previous: plan, lessons: string(lessons)}
+		origin = planOrigin{catalog: catalog, class: class, previous: plan, lessons: string(lessons)}
 		if err := facts.Learn(c); err != nil {
 			return Value{}, err
 		}
 	}
 }
 
-func (p *Plans) compile(catalog *Catalog, origin planOrigin, facts *Facts) *keyPlan {
+func (p *Plans) compile(origin planOrigin, facts *Facts) *keyPlan {
 	p.mu.Lock()
 	plan := p.known[origin]
 	p.mu.Unlock()
@@ -81,7 +82,7 @@ func (p *Plans) compile(catalog *Catalog, origin planOrigin, facts *Facts) *keyP
 		return plan
 	}
 	// The plan outlives these facts, which go on to learn more.
-	k := NewCompiler(catalog, &Facts{known: maps.Clone(facts.known)})
+	k := NewCompiler(origin.catalog, &Facts{known: maps.Clone(facts.known)})
 	plan = &keyPlan{Plan: k.Object(origin.class, origin.class)}
 	plan.withTables, plan.tables = k.Finish(plan.Type)
 	plan.effort = k.facts.effort

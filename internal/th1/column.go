@@ -20,11 +20,11 @@ const (
 
 // Column returns the histogram as an LH5 histogram, with ROOT's other numbers after LH5's. The two share their arrays.
 func (h *Histogram) Column() events.Column {
-	binning := newRecord("")
+	binning := newRecord("", len(h.Axes))
 	for i := range h.Axes {
 		binning.add(fmt.Sprintf("axis_%d", i), h.Axes[i].column())
 	}
-	r := newRecord(events.HistogramClass)
+	r := newRecord(events.HistogramClass, 7)
 	r.add("binning", &binning.Column)
 	r.add("weights", h.contents())
 	r.add("isdensity", boolColumn(false))
@@ -37,7 +37,7 @@ func (h *Histogram) Column() events.Column {
 	r.add(events.ProfileValues, h.Values)
 	r.add(events.ProfileSquares, h.ValueSquares)
 	r.add("fills", floatColumn([]float64{h.Fills}))
-	sums := newRecord("")
+	sums := newRecord("", len(h.Sums))
 	for i := range h.Sums {
 		sums.add(SumNames[i], floatColumn(h.Sums[i:]))
 	}
@@ -135,7 +135,7 @@ func (h *Histogram) contents() *events.Column {
 }
 
 func (a *Axis) column() *events.Column {
-	r := newRecord(events.AxisClass)
+	r := newRecord(events.AxisClass, 3)
 	r.add("binedges", floatColumn(a.Edges, len(a.Edges)))
 	r.add("closedleft", boolColumn(true))
 	r.add("title", textColumn(a.Title))
@@ -164,7 +164,7 @@ func (p *parser) axis(c *events.Column) Axis {
 }
 
 func (b *Buffer) column(entrySize int) *events.Column {
-	r := newRecord("")
+	r := newRecord("", 2)
 	r.add("entries", floatColumn(b.Entries, len(b.Entries)/entrySize, entrySize))
 	r.add("capacity", intColumn([]int{b.Capacity}))
 	if b.ValueRange != nil {

@@ -40,7 +40,7 @@ func withMembersOf(want, stored *events.Column) events.Column {
 	if len(want.Type.Fields) == 0 {
 		return *want
 	}
-	r := newRecord(want.Type.Class)
+	r := newRecord(want.Type.Class, len(want.Children))
 	for i, f := range stored.Type.Fields {
 		if c := member(want, f.Name); c != nil {
 			r.add(f.Name, new(withMembersOf(c, &stored.Children[i])))

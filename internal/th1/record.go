@@ -11,7 +11,11 @@ import (
 // record is a column of one record.
 type record struct{ events.Column }
 
-func newRecord(class string) *record { return &record{events.Column{Type: schema.RecordOf(class)}} }
+// newRecord has room for some members, and grows to take more.
+func newRecord(class string, room int) *record {
+	t := schema.RecordOf(class, make([]schema.Field, 0, room)...)
+	return &record{events.Column{Type: t, Children: make([]events.Column, 0, room)}}
+}
 
 // add appends a member, unless it is nil.
 func (r *record) add(name string, c *events.Column) {
