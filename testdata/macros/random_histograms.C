@@ -1,7 +1,7 @@
 // Writes random histograms to PREFIX_0.root, PREFIX_1.root and PREFIX_2.root, sums the files with hadd, and describes
 // in PREFIX.json what ROOT reads from each input and from the sum. Those that ROOT refuses to merge are in refused/.
 //
-// It avoids the sums that hadd gets wrong. docs/histograms.md lists them, and histograms.C has them.
+// It avoids the sums that hadd gets wrong. docs/histograms.md lists them, and histograms.C has examples.
 #include <TFile.h>
 #include <TH1.h>
 #include <TH2.h>
@@ -62,6 +62,8 @@ Case randomCase()
       c.mode[0] = automatic;
    // When an axis changes, hadd forgets this setting of the first histogram.
    c.flowInSums = c.flowInSums && (c.alone || c.count(same) + c.count(uneven) == c.dims);
+   if (c.profile && c.dims == 3) // TProfile3D overlooks it when it computes statistics from bins
+      c.flowInSums = false;
    return c;
 }
 
@@ -172,7 +174,9 @@ TH1 *randomHistogram(const Case &c, int file)
    const bool whole = c.mixedClasses || (c.type != 'F' && c.type != 'D');
    const int most = c.has(automatic) && !weighted && c.type != 'C' ? 80 : 12;
    const bool mayBeEmpty = file > 0 || !(c.has(partlyLabelled) || (c.dims > 1 && c.has(filledByLabel)));
-   const int leastWeight = c.profile || c.has(automatic) || c.has(extendable) ? 1 : -1;
+   // ROOT takes a bin whose weights cancel for an empty one, and may then drop its squares or its label.
+   const bool mayCancel = !c.profile && !c.has(automatic) && !c.has(extendable) && (c.dims > 1 || !c.has(filledByLabel));
+   const int leastWeight = mayCancel ? -1 : 1;
    for (int i = mayBeEmpty && oneIn(6) ? 0 : 1 + roll(most); i > 0; --i)
       fill(c, h, !weighted ? 1 : (roll(5) + leastWeight) * (whole ? 1 : 0.75));
    if (h->GetBuffer())
