@@ -16,19 +16,29 @@ type Directory struct {
 	replace     bool
 	remedy      string
 	replaceable func(name string) error
+	// locked is open on the directory, to show that its job is alive.
+	locked *os.File
 }
 
 // CreateDirectory is [Create] for a directory. It replaces only a directory against which replaceable has nothing,
 // now and at Commit.
 func CreateDirectory(name string, replace bool, remedy string, replaceable func(name string) error) (*Directory, error) {
 	name = filepath.Clean(name)
-	d := &Directory{temporaryName(name), name, replace, remedy, replaceable}
+	d := &Directory{name: name, replace: replace, remedy: remedy, replaceable: replaceable}
 	if _, err := d.taken(); err != nil {
 		return nil, err
 	}
-	if err := os.Mkdir(d.Temporary, 0o777); err != nil {
+	locked, err := createTemporary(name, func(path string) (*os.File, error) {
+		if err := os.Mkdir(path, 0o777); err != nil {
+			return nil, err
+		}
+		return os.Open(path)
+	})
+	if err != nil {
 		return nil, About(name, err)
 	}
+	d.locked = locked
+	d.Temporary = locked.Name()
 	return d, nil
 }
 
@@ -58,6 +68,9 @@ func (d *Directory) Commit() error {
 	if err != nil {
 		return err
 	}
+	if !canRenameOpenFiles {
+		d.locked.Close()
+	}
 	if !taken {
 		return d.rename(d.Temporary, d.name)
 	}
@@ -68,7 +81,8 @@ func (d *Directory) Commit() error {
 	if err := d.rename(d.Temporary, d.name); err != nil {
 		return errors.Join(err, os.Rename(old, d.name))
 	}
-	return os.RemoveAll(old)
+	os.RemoveAll(old) // the new one is in place, and the next job removes whatever is left of this
+	return nil
 }
 
 func (d *Directory) rename(from, to string) error {
@@ -79,4 +93,7 @@ func (d *Directory) rename(from, to string) error {
 }
 
 // Discard removes the directory, unless it was committed.
-func (d *Directory) Discard() { os.RemoveAll(d.Temporary) }
+func (d *Directory) Discard() {
+	d.locked.Close()
+	os.RemoveAll(d.Temporary)
+}

@@ -2,12 +2,10 @@
 package wholefile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // File is a file that has a temporary name until it is complete.
@@ -17,6 +15,8 @@ type File struct {
 	name      string
 	replace   bool
 	exists    error
+	// gone says that the temporary name is no longer this file's. Another job may have taken it since.
+	gone bool
 }
 
 // Create starts a file. Unless it is to replace any other, a name that is taken, now or at Commit, gives an error
@@ -26,8 +26,11 @@ func Create(name string, replace bool, remedy string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Unlike os.CreateTemp, this gives the file the permissions that any new file gets.
-	if f.Temporary, err = os.OpenFile(temporaryName(name), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	f.Temporary, err = createTemporary(name, func(path string) (*os.File, error) {
+		// Unlike os.CreateTemp, this gives the file the permissions that any new file gets.
+		return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	})
+	if err != nil {
 		return nil, About(name, err)
 	}
 	return f, nil
@@ -65,10 +68,6 @@ func errIrregular(name string) error {
 	return fmt.Errorf("%s: it is a directory, pipe or device, not a file", name)
 }
 
-func temporaryName(name string) string {
-	return filepath.Join(filepath.Dir(name), ".root2h5-"+rand.Text()+".part")
-}
-
 // Exists returns the error for a name that is taken, and that the option called remedy would replace.
 func Exists(name, remedy string) error { return existsError{name, remedy} }
 
@@ -100,11 +99,57 @@ func (f *File) WriteAt(data []byte, at int64) (int, error) {
 	return n, nil
 }
 
+// Attach opens an existing file to be written in place. Its errors speak of name. It needs Close, and no Commit.
+func Attach(path, name string) (*File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return nil, About(name, err)
+	}
+	return &File{Temporary: file, name: name}, nil
+}
+
+// ReadAt reads what has been written.
+func (f *File) ReadAt(data []byte, at int64) (int, error) { return f.Temporary.ReadAt(data, at) }
+
+// Size returns the length of the file.
+func (f *File) Size() (int64, error) {
+	info, err := f.Temporary.Stat()
+	if err != nil {
+		return 0, About(f.name, err)
+	}
+	return info.Size(), nil
+}
+
+// Sync puts what has been written on disk. Its errors are of type [WriteError].
+func (f *File) Sync() error {
+	if err := f.Temporary.Sync(); err != nil {
+		return WriteError{About(f.name, err)}
+	}
+	return nil
+}
+
+// Close lets go of the file, and leaves it under the name that it has.
+func (f *File) Close() error {
+	unlockFile(f.Temporary)
+	return f.Temporary.Close()
+}
+
 // Commit gives the file its name, once it is safely on disk. Discard must follow.
 func (f *File) Commit() error {
-	if err := errors.Join(f.Temporary.Sync(), f.Temporary.Close()); err != nil {
+	if err := f.Temporary.Sync(); err != nil {
 		return About(f.name, err)
 	}
+	if !canRenameOpenFiles {
+		f.Close()
+	}
+	if err := f.rename(); err != nil {
+		return err
+	}
+	f.gone = true
+	return nil
+}
+
+func (f *File) rename() error {
 	if !f.replace {
 		// A link, unlike a rename, fails if the name has been taken meanwhile. Not every file system has links.
 		if os.Link(f.Temporary.Name(), f.name) == nil {
@@ -121,8 +166,14 @@ func (f *File) Commit() error {
 	return nil
 }
 
-// Discard removes the temporary name, and with it the file unless it was committed.
+// Discard closes the file, and removes it unless it was committed.
 func (f *File) Discard() {
-	f.Temporary.Close()
-	os.Remove(f.Temporary.Name())
+	if !canRenameOpenFiles {
+		f.Close()
+	}
+	if !f.gone {
+		os.Remove(f.Temporary.Name()) // while it is locked, so that no other job can have begun to use it
+		f.gone = true
+	}
+	f.Close()
 }

@@ -1,7 +1,0 @@
-//go:build !unix
-
-package wholefile
-
-import "os"
-
-func isLockedByAnother(*os.File) bool { return false }

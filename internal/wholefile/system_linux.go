@@ -1,0 +1,39 @@
+package wholefile
+
+import (
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// startWriteback has the disk work while the writer does, so that the final sync has little left to wait for.
+// Whenever a write crosses into a new window of the file, the windows before it are sent off.
+func startWriteback(f *os.File, at, size int64) {
+	const window = 4 << 20
+	if from, to := at/window, (at+size)/window; from != to {
+		// This is only a hint: a failure shows in the sync.
+		_ = unix.SyncFileRange(int(f.Fd()), from*window, (to-from)*window, unix.SYNC_FILE_RANGE_WRITE)
+	}
+}
+
+// copyExtendedAttributes copies a file's access control list, and the attributes that its users have set.
+func copyExtendedAttributes(to, from *os.File) error {
+	const accessList, longest = "system.posix_acl_access", 64 << 10
+	_ = unix.Fremovexattr(int(to.Fd()), accessList) // a new file inherits one from its directory, if that has any
+	buffer := make([]byte, longest)
+	n, _ := unix.Flistxattr(int(from.Fd()), buffer) // a file system that has no attributes lists none
+	for name := range strings.SplitSeq(string(buffer[:max(0, n)]), "\x00") {
+		if name != accessList && !strings.HasPrefix(name, "user.") {
+			continue
+		}
+		size, err := unix.Fgetxattr(int(from.Fd()), name, buffer)
+		if err != nil {
+			return err
+		}
+		if err := unix.Fsetxattr(int(to.Fd()), name, buffer[:size], 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
