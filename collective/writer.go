@@ -113,6 +113,7 @@ func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
 	if agreed.Options.Serializer, err = layout.ChooseSerializer(agreed.Serializer, w.options.File.Serializer); err != nil {
 		return nil, err
 	}
+	agreed.Options.EventIDs = w.options.File.EventIDs // each rank identifies its own events
 	s, err := newShare(w, tree, open, agreed.Options)
 	if err != nil {
 		return nil, err

@@ -25,7 +25,10 @@ func (j *job) compare(ctx context.Context, d *dataset, r *run, out *storage) err
 		}
 		defer stored.Close()
 		c := &comparison{in: d, out: stored, scrutiny: r.Scrutiny, worst: map[[2]int]float64{}}
-		if err := j.agreeWithLeader(ctx, func() error { return judge(out.name, c.compareDescriptions()) }); err != nil {
+		if err := j.agreeWithLeader(ctx, r, func() error { return judge(out.name, c.compareDescriptions()) }); err != nil {
+			return err
+		}
+		if err := j.agreeWithLeader(ctx, r, func() error { return judge(out.name, c.compareObjects(ctx, j)) }); err != nil {
 			return err
 		}
 		defer func() { c.current.close() }()
@@ -60,20 +63,15 @@ type comparison struct {
 	worst map[[2]int]float64
 }
 
-// compareDescriptions compares all but the values in the trees.
+// compareDescriptions compares the trees, but for their values.
 func (c *comparison) compareDescriptions() error {
-	trees, objects := c.out.Trees(), c.out.Objects()
+	trees := c.out.Trees()
 	err := cmp.Or(
 		c.sameNames("the tree ", mapped(c.in.trees, (*mergedTree).path),
 			mapped(trees, func(t events.Source) string { return pathOf(t.Schema().Path) })),
-		c.sameNames("the object ", mapped(c.in.objects, func(o *events.Object) string { return pathOf(o.Path) }),
-			mapped(objects, func(o events.StoredObject) string { return pathOf(o.Path) })),
 		c.out.Check())
 	for i := 0; err == nil && i < len(trees); i++ {
 		err = c.compareSchemas(c.in.trees[i], trees[i].Schema())
-	}
-	for i := 0; err == nil && i < len(objects); i++ {
-		err = c.compareObjects(c.in.objects[i], objects[i])
 	}
 	return err
 }
@@ -211,7 +209,43 @@ func show(c events.Cell) string {
 	return fmt.Sprintf("%.200s", serialize.AppendJSON(nil, c.Column, c.Row))
 }
 
-func (c *comparison) compareObjects(want *events.Object, stored events.StoredObject) error {
+// compareObjects compares the objects beside the trees, a few at a time.
+func (c *comparison) compareObjects(ctx context.Context, j *job) error {
+	all := c.out.Objects()
+	unmatched := map[string]events.StoredObject{}
+	for _, stored := range all {
+		unmatched[pathKey(stored.Path)] = stored
+	}
+	declined := map[string]bool{}
+	err := j.eachObject(ctx, c.in, func(want *events.Object) error {
+		stored, isStored := unmatched[pathKey(want.Path)]
+		delete(unmatched, pathKey(want.Path))
+		if isStored {
+			return c.compareObject(want, stored)
+		}
+		// The version that wrote the output may have converted less, and said so.
+		key, isDeclined := c.in.declined[pathOf(want.Path)]
+		if !isDeclined {
+			return differ("the object %s is missing from %s", pathOf(want.Path), c.out.noun)
+		}
+		declined[pathKey(want.Path)] = true
+		c.in.sources[0].skip([]SkippedKey{key})
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, stored := range all {
+		o := c.in.objectAt[pathKey(stored.Path)]
+		if _, isExtra := unmatched[pathKey(stored.Path)]; isExtra && (o == nil || !o.written) {
+			return differ("the object %s is in %s, and not in the ROOT file", pathOf(stored.Path), c.out.noun)
+		}
+	}
+	c.in.objects = slices.DeleteFunc(c.in.objects, func(o *mergedObject) bool { return declined[pathKey(o.path)] })
+	return nil
+}
+
+func (c *comparison) compareObject(want *events.Object, stored events.StoredObject) error {
 	got, err := stored.Read()
 	if err != nil {
 		return err

@@ -17,12 +17,12 @@ import (
 
 // lookAtOutput finds out, before any input is opened, what there is to continue or to refuse to replace.
 func (c *converter) lookAtOutput(ctx context.Context) error {
-	c.record = record{fileFormat: c.format(), Runs: []*run{c.current}}
-	wholefile.DropSecondName(partialName(c.output), c.output)
-	info, err := os.Lstat(c.output)
+	c.record = record{Revision: currentRevision, fileFormat: c.format(), Runs: []*run{c.current}}
+	if err := c.job.team.lead(ctx, c.claimOutput); err != nil {
+		return err
+	}
+	_, err := os.Lstat(c.output)
 	switch exists := !errors.Is(err, fs.ErrNotExist); {
-	case err == nil && info.IsDir() && c.Store == HDF5:
-		return fmt.Errorf("%s is a directory; -o names the file to write, as in %s", c.output, filepath.Join(c.output, "out.h5"))
 	case exists && (c.Append || c.Resume && !c.Force):
 		if err := c.openExisting(ctx); err != nil {
 			return err
@@ -33,22 +33,37 @@ func (c *converter) lookAtOutput(ctx context.Context) error {
 	if c.Store != HDF5 {
 		return nil
 	}
-	unfinished := readCheckpoint(ctx, partialName(c.output))
+	unfinished := readCheckpoint(ctx, c.partialName(c.output))
 	switch {
 	case unfinished == nil:
 	case c.Resume:
 		last := unfinished.Runs[len(unfinished.Runs)-1]
 		if len(last.Sources) != len(c.current.Sources) {
-			return errChanged(c.output)
+			return c.errOtherJob()
 		}
 		c.resumed, c.current.Scrutiny = unfinished, last.Scrutiny
 		for i, s := range last.Sources {
-			c.current.Sources[i].Bad = s.Bad
+			if s.isBad() && s.isAsItWas(c.current.Sources[i]) {
+				c.current.Sources[i].leaveOut(s.Bad)
+			}
 		}
 	case unfinished.Checkpoint.hasProgress() && !c.Force:
-		return fmt.Errorf("%s was begun and not finished; --resume continues it, and removing %s starts over", c.output, partialName(c.output))
+		return fmt.Errorf("%s was begun and not finished; --resume continues it, and removing %s starts over", c.output, c.partialName(c.output))
 	}
 	return nil
+}
+
+// claimOutput keeps all other jobs from the output, from before its record is read until this one has ended.
+func (c *converter) claimOutput() (err error) {
+	if c.Store != HDF5 {
+		return nil // a directory is never added to, and takes its name in one step
+	}
+	if info, err := os.Stat(c.output); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a directory; -o names the file to write, as in %s", c.output, filepath.Join(c.output, "out.h5"))
+	}
+	c.claim, err = wholefile.NewClaim(c.output, c.intent(), forceFlag)
+	c.keepPartial = true // whatever an earlier run has left, until this one writes to it
+	return err
 }
 
 // readCheckpoint returns the record of an unfinished output, or nil if there is none or it never reached a checkpoint.
@@ -59,8 +74,11 @@ func readCheckpoint(ctx context.Context, name string) *record {
 	}
 	defer in.Close()
 	r, err := readRecord(in.stored)
-	if err != nil {
+	if err != nil || in.stored.checkContinuable() != nil {
 		return nil
+	}
+	if r.Checkpoint == nil && in.size < smallJob && len(r.Runs) > 1 {
+		return nil // an append that is quickly done again is no reason to hold up the others
 	}
 	if r.Checkpoint == nil { // all was written, and only its name is missing
 		r.Checkpoint = &checkpoint{Tree: len(r.Trees)}
@@ -78,9 +96,13 @@ func (c *converter) openExisting(ctx context.Context) (err error) {
 	if err := c.inheritFormat(); err != nil {
 		return err
 	}
-	c.record = record{fileFormat: c.history.fileFormat, Runs: append(slices.Clone(c.history.Runs), c.current)}
+	c.record = record{Revision: c.history.Revision, fileFormat: c.history.fileFormat, Runs: append(slices.Clone(c.history.Runs), c.current)}
+	c.current.Selection.firstRevision = c.history.Revision == 0
 	c.current.Scrutiny = max(c.current.Scrutiny, checkFirstEntries)
-	return judge(c.output, c.existing.stored.Check())
+	c.record.Extends, err = fromLeader(ctx, c.job.team, func() (string, error) {
+		return wholefile.Stamp(c.output), judge(c.output, c.existing.stored.checkContinuable())
+	})
+	return err
 }
 
 // finishedRecord returns the record of an output, which must not be a checkpoint.
@@ -95,44 +117,6 @@ func (in *input) finishedRecord() (*record, error) {
 	return r, nil
 }
 
-// finishedAlready returns a summary if the job that is to be resumed was killed only after it had done its work.
-func (c *converter) finishedAlready(ctx context.Context) (*Summary, error) {
-	if !c.Resume || c.existing == nil {
-		return nil, nil
-	}
-	same := c.existing.stored.layout == c.Layout && c.history.equal(c.format()) &&
-		c.existing.stored.serializer.orDefault() == c.Serializer.orDefault()
-	done := slices.ContainsFunc(c.history.Runs, func(r *run) bool { return c.isRepeatOf(ctx, r) })
-	switch {
-	case same && done:
-		d, err := datasetOf(c.existing, c.history)
-		if err != nil {
-			return nil, err
-		}
-		summary := d.summarize(c.existing.storage, c.history.Runs...)
-		summary.FinishedBefore = true
-		return summary, nil
-	case !c.Append:
-		return nil, fmt.Errorf("%s is finished, and was made with other inputs or options; --force replaces it", c.output)
-	}
-	return nil, nil
-}
-
-// isRepeatOf reports whether the current run has the options and the inputs of a recorded one.
-func (c *converter) isRepeatOf(ctx context.Context, r *run) bool {
-	return r.options() == c.current.options() && slices.EqualFunc(r.Sources, c.current.Sources, func(recorded, given *source) bool {
-		if recorded.isBad() {
-			return recorded.Name == given.Name
-		}
-		in, err := openROOT(ctx, given.location, c.Recover)
-		if err != nil {
-			return false
-		}
-		defer in.Close()
-		return in.identity() == recorded.identity
-	})
-}
-
 // startingPoint returns the dataset that this run adds to.
 func (c *converter) startingPoint() (*dataset, error) {
 	if c.existing == nil {
@@ -144,13 +128,18 @@ func (c *converter) startingPoint() (*dataset, error) {
 // datasetOf returns an output as a dataset of one input, itself.
 func datasetOf(in *input, r *record) (*dataset, error) {
 	d := newDataset()
+	d.existing, d.runs = in, slices.Clone(r.Runs)
 	for i, stored := range in.stored.Trees() {
 		s := stored.Schema()
-		t := newMergedTree(s.Path)
+		t := d.addTree(s.Path)
 		if i < len(r.Trees) {
 			t.before = r.Trees[i]
 		}
-		d.trees = append(d.trees, t)
+		for _, earlier := range r.Runs {
+			if earlier.isOfFirstRevision() {
+				t.unnamedSelections = append(t.unnamedSelections, earlier.Selection)
+			}
+		}
 		p := &part{name: in.name, stored: stored, origin: origin{
 			Read: events.All, AllProducts: len(s.Products), AllEntries: s.Entries, Rows: s.Entries, Runs: batch.Runs(stored),
 		}}
@@ -161,11 +150,8 @@ func datasetOf(in *input, r *record) (*dataset, error) {
 	}
 	d.learnFilters(in.stored)
 	for _, stored := range in.stored.Objects() {
-		object, err := stored.Read()
-		if err != nil {
-			return nil, judge(in.name, err)
-		}
-		d.objects = append(d.objects, object)
+		o := d.addObject(stored.Path, stored.Class)
+		o.stored, o.bytes = &stored, stored.Bytes
 	}
 	for _, earlier := range r.Runs {
 		d.noteMadeUp(earlier.Shaping)
@@ -174,7 +160,7 @@ func datasetOf(in *input, r *record) (*dataset, error) {
 		if s.isBad() {
 			continue
 		}
-		d.names[s.identity] = fmt.Sprintf("%s, which is in %s already", s.Name, in.name)
+		d.recall(s)
 		if s.Streamers != "" && d.streamers[s.Streamers] == nil {
 			var err error
 			if d.streamers[s.Streamers], err = in.stored.Meta(s.Streamers); err != nil {
@@ -183,6 +169,22 @@ func datasetOf(in *input, r *record) (*dataset, error) {
 		}
 	}
 	return d, nil
+}
+
+// recall notes a source that the existing output has.
+func (d *dataset) recall(s *source) {
+	if !s.Unread {
+		d.admitted.add(s)
+	}
+	hasEvents := false
+	for _, c := range s.Trees {
+		// A record of the first revision does not say which trees hold events.
+		isEventTree := c.HasEvents || s.Digest == "" && !slices.Contains(cmsBookkeepingNames, c.Path)
+		hasEvents = hasEvents || isEventTree && max(c.AllEntries, c.Entries.End) > 0
+	}
+	if hasEvents {
+		d.withEvents = append(d.withEvents, s)
+	}
 }
 
 // fitsExisting reports whether the existing output has the merged products, so that it can grow where it is.
@@ -200,5 +202,8 @@ func (d *dataset) fitsExisting() bool {
 func (d *dataset) skipExisting() {
 	for _, t := range d.trees {
 		t.parts[0].written = t.parts[0].source == nil
+	}
+	for _, o := range d.objects {
+		o.written = !o.hasInputs
 	}
 }

@@ -58,9 +58,15 @@ type converter struct {
 	history  *record
 	// resumed is the record of the checkpoint to continue from, until that has been tried.
 	resumed *record
-	out     destination
+	// claim is rank 0's hold on an HDF5 output. keepPartial says that its partial file is an earlier run's.
+	claim       *wholefile.Claim
+	keepPartial bool
+	out         destination
+	// mustCompare says that an input of the resumed job may have changed in a way that only its values show.
+	mustCompare bool
 	// eventTree is the path of the first tree of events.
 	eventTree []string
+	stepIDs   layout.IDReader // of the step that is being written
 	lossy     []layout.LossyProduct
 	// midTree says that the tree that is being written has more to come after the next checkpoint.
 	midTree bool
@@ -91,10 +97,13 @@ func (c *converter) convert(ctx context.Context) (summary *Summary, err error) {
 
 func (c *converter) release() {
 	if c.out != nil {
-		c.out.release(c.saved)
+		c.out.release()
 	}
 	if c.existing != nil {
 		c.existing.Close()
+	}
+	if c.claim != nil {
+		c.claim.Release(c.saved || c.keepPartial)
 	}
 }
 
@@ -121,65 +130,101 @@ func (c *converter) attempt(ctx context.Context) (*Summary, error) {
 	if err := w.run(ctx); err != nil {
 		return nil, err
 	}
-	written, err := c.out.written()
+	written, err := c.out.written(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if c.Verify {
-		if err := c.job.compare(ctx, d, c.current, written); err != nil {
-			c.saved = c.saved && !errors.Is(err, ErrDifferent)
-			return nil, err
-		}
+	if err := c.checkWritten(ctx, d, written); err != nil {
+		return nil, err
 	}
 	summary := d.summarize(written, c.current)
+	if err := c.noteHEPCCE(summary, written); err != nil {
+		return nil, err
+	}
 	summary.Stages, summary.Resumed = c.trace.Stages(), c.wasResumed
 	err = c.commit(ctx)
 	c.saved = c.saved && err != nil
 	return summary, err
 }
 
+// checkWritten makes sure that the inputs are still what was read and, if need be, compares every value.
+func (c *converter) checkWritten(ctx context.Context, d *dataset, written *storage) (err error) {
+	if c.Verify || c.mustCompare {
+		err = c.job.compare(ctx, d, c.current, written)
+	}
+	if errors.Is(err, ErrDifferent) {
+		c.saved = false
+		if c.mustCompare {
+			err = fmt.Errorf("an input has changed since the checkpoint of %s, which is now removed: %s", c.output, err.Error())
+		}
+	}
+	if changed := c.job.checkInputs(); changed != nil {
+		c.saved = false
+		return changed
+	}
+	return err
+}
+
 // commit gives the output its name, once no other handle is open on it or on the file that it replaces, as Windows needs.
+// Whatever happens after that, the job has succeeded.
 func (c *converter) commit(ctx context.Context) error {
 	if c.existing != nil {
 		c.existing.Close()
 	}
 	if !c.job.team.leads() {
-		c.out.release(c.saved)
+		c.out.release()
 	}
-	return c.job.team.lead(ctx, c.out.commit)
+	if err := c.job.team.lead(ctx, c.out.sync); err != nil {
+		return err
+	}
+	committed := false
+	err := c.job.team.lead(ctx, func() error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err := c.out.commit()
+		committed = err == nil
+		return err
+	})
+	if committed {
+		return nil
+	}
+	return err
 }
 
 // begin opens the store: anew, at the end of the existing output, or at the checkpoint that is being resumed.
 func (w *writing) begin(ctx context.Context) (err error) {
-	inPlace := w.Append && w.existing != nil && w.dataset.fitsExisting()
-	if inPlace && w.resumed != nil {
-		return errChanged(w.output)
+	resumed := w.resumed
+	if resumed != nil && resumed.Job != w.record.Job {
+		return w.errOtherJob()
 	}
-	if err := w.chooseDestination(ctx, inPlace); err != nil {
+	if resumed != nil && resumed.Extends != w.record.Extends {
+		resumed = nil // it has copied an output that has been edited since
+	}
+	grows := w.Append && w.existing != nil && w.dataset.fitsExisting()
+	if err := w.chooseDestination(ctx, grows); err != nil {
 		return err
 	}
-	resumed := w.resumed
-	w.resumed, w.saved, w.wasResumed = nil, false, false
-	switch {
-	case inPlace:
+	w.resumed, w.saved, w.wasResumed, w.keepPartial, w.mustCompare = nil, false, false, false, false
+	if grows {
 		w.dataset.skipExisting()
-	case resumed == nil:
+	}
+	if resumed == nil || !w.out.canCheckpoint() {
 		w.store, err = w.traced(w.out.start(ctx))
 		return err
-	case resumed.Job != w.record.Job:
-		w.out.release(true)
-		w.out = nil
-		return errChanged(w.output)
-	default:
-		w.at = *resumed.Checkpoint
-		w.saved, w.wasResumed = w.at.hasProgress(), w.at.hasProgress()
+	}
+	w.at = *resumed.Checkpoint
+	if w.at.hasProgress() {
+		w.saved, w.wasResumed = true, true
+		w.mustCompare = w.adoptCheckpoint(resumed)
 	}
 	w.store, err = w.traced(w.out.reopen(ctx))
 	return err
 }
 
-func errChanged(output string) error {
-	return fmt.Errorf("%s was begun with other inputs or options, so it cannot be resumed; removing %s starts over", output, partialName(output))
+func (c *converter) errOtherJob() error {
+	return fmt.Errorf("%s was begun with other inputs or options, so it cannot be resumed; removing %s starts over",
+		c.output, c.partialName(c.output))
 }
 
 func (c *converter) traced(store events.StoreWriter, err error) (events.StoreWriter, error) {

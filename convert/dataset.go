@@ -14,18 +14,32 @@ import (
 // dataset is all the inputs of an output, seen as one file.
 type dataset struct {
 	trees   []*mergedTree
-	objects []*events.Object
+	objects []*mergedObject
+	// byPath and objectAt have the same by pathKey.
+	byPath   map[string]*mergedTree
+	objectAt map[string]*mergedObject
+	// residentBytes is the memory that the sums of the objects take.
+	residentBytes int64
+	// existing is the output that is being appended to or checked, if there is one.
+	existing *input
+	// runs are those that have been added, sources their inputs that were read now, and withEvents all inputs with events.
+	runs                []*run
+	sources, withEvents []*source
+	admitted            admitted
+	// declined has, by path, the keys that the output which is being verified says that it lacks.
+	declined map[string]SkippedKey
 	// streamers holds the distinct streamer infos of the sources, by name.
 	streamers map[string][]byte
-	// names has the name of each file that is in, to refuse it a second time.
-	names map[identity]string
 	// madeUp has the flag behind each product that no input has, and that must therefore never be filled.
 	madeUp      map[string]string
 	compression hdf5io.Compression
 }
 
 func newDataset() *dataset {
-	return &dataset{streamers: map[string][]byte{}, names: map[identity]string{}, madeUp: map[string]string{}}
+	return &dataset{
+		byPath: map[string]*mergedTree{}, objectAt: map[string]*mergedObject{}, admitted: newAdmitted(),
+		streamers: map[string][]byte{}, madeUp: map[string]string{},
+	}
 }
 
 func (d *dataset) noteMadeUp(s Shaping) {
@@ -63,6 +77,8 @@ type mergedTree struct {
 	stages []stage
 	// before is the tree's record in the output that is being appended to.
 	before treeRecord
+	// unnamedSelections are those of the earlier runs, if their record does not name what they left out.
+	unnamedSelections []Selection
 	// bounds has those of the lossy products, by index, and worst their errors, once they have been compared.
 	bounds map[int]layout.Bound
 	worst  map[int]float64
@@ -102,6 +118,8 @@ type part struct {
 	stored events.Source
 	// empty says that the input has no entries, so that its products do not count.
 	empty bool
+	// unselected has, in order, the products that the input has and its run leaves out.
+	unselected []string
 	// written says that its rows are in the output already.
 	written bool
 	// has marks the products of the merged tree that the part has. It lacks those past the end.
@@ -138,12 +156,15 @@ func (d *dataset) describe() []treeRecord {
 		var rows events.Range
 		for _, p := range t.parts {
 			if rows = (events.Range{Start: rows.End, End: rows.End + p.Rows}); p.source != nil {
-				p.source.Trees = append(p.source.Trees, contribution{t.path(), p.read(), rows, p.padded()})
+				p.source.Trees = append(p.source.Trees, contribution{t.path(), p.read(), rows, p.padded(), p.AllEntries, p.HasEvents, p.IsFriend})
 			}
 		}
 	}
 	return mapped(d.trees, func(t *mergedTree) treeRecord {
-		return treeRecord{Path: t.path(), Provisional: t.provisional, Absent: t.absent(), Dropped: slices.Concat(t.before.Dropped, t.dropped)}
+		return treeRecord{
+			Path: t.path(), Provisional: t.provisional, Absent: t.absent(), Dropped: slices.Concat(t.before.Dropped, t.dropped),
+			Unselected: union(t.before.Unselected, t.leftOut.Unselected),
+		}
 	})
 }
 

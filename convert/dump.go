@@ -32,16 +32,18 @@ func Dump(ctx context.Context, w io.Writer, name string, s Selection) error {
 		if err := t.settleForGood(ctx, Resources{}); err != nil {
 			return err
 		}
-		if err := dumpTree(ctx, out, in, t); err != nil {
+		if err := in.conclude(dumpTree(ctx, out, in, t)); err != nil {
 			return err
 		}
 	}
-	for _, o := range c.objects {
+	_, err = in.eachObject(ctx, c.objects, Resources{}, func(o *events.Object) error {
 		line := serialize.AppendJSONString([]byte(`{"@object":`), pathOf(o.Path))
 		line = serialize.AppendJSON(append(line, `,"value":`...), &o.Value, 0)
-		if _, err := out.Write(append(line, "}\n"...)); err != nil {
-			return err
-		}
+		_, err := out.Write(append(line, "}\n"...))
+		return err
+	})
+	if err := in.conclude(err); err != nil {
+		return err
 	}
 	return out.Flush()
 }

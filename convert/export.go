@@ -30,9 +30,20 @@ func Export(ctx context.Context, input, output string, o ExportOptions) (*Export
 // createOutput starts a local file that is none of the inputs.
 func createOutput(inputs []string, output string, force bool) (*wholefile.File, error) {
 	for _, input := range inputs {
-		if err := checkFiles([]string{input}, output); err != nil {
+		if err := checkFiles([]string{input}, output, output); err != nil {
 			return nil, err
 		}
 	}
 	return wholefile.Create(output, force, forceFlag)
+}
+
+// commitUnlessStopped names an output, unless its job has been told to stop by the time that it is on disk.
+func commitUnlessStopped(ctx context.Context, file *wholefile.File) error {
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return file.Commit()
 }

@@ -33,15 +33,15 @@ func export(ctx context.Context, input, output string, o ExportOptions) (*Export
 		e.Skipped = append(e.Skipped, SkippedKey{pathOf(object.Path), object.Class, "only trees are exported"})
 	}
 	if err := e.plan(ctx, c.trees); err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+		return nil, cmp.Or(ctx.Err(), in.conclude(err))
 	}
-	if err := e.write(ctx, file.Temporary.Name()); err != nil {
+	if err := in.conclude(e.write(ctx, file.Temporary.Name())); err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	if e.OutputBytes, err = file.Size(); err != nil {
 		return nil, err
 	}
-	return &e.Exported, file.Commit()
+	return &e.Exported, commitUnlessStopped(ctx, file)
 }
 
 type exporter struct {

@@ -38,19 +38,19 @@ same(e["HLT_New"], [True] * 16)
 }
 
 func TestAppendsKeepWhatWasFilledIn(t *testing.T) {
-	inputs := append(copies(t, newer, 2), copies(t, older, 4)[2:]...)
-	output, _ := merged(t, filling("event"), inputs[0])
-	for i, options := range []convert.Options{filling("event,nJet,Jet_*,filterBits", "99999"), filling("*t,Jet_*", "5"), filling("event,Jet_pt", "6")} {
-		options.Append, options.Drop = true, []string{"misfit"}
+	inputs := append(copies(t, older, 1), newer)
+	inputs = append(inputs, copies(t, older, 3)[1:]...)
+	output, _ := merged(t, filling("event,Jet_*"), inputs[0])
+	for i, value := range []string{"99999", "5", "6"} {
+		options := filling("event,Jet_*", value)
+		options.Append = true
 		_, err := convert.Convert(t.Context(), inputs[i+1:i+2], output, options)
 		require.NoError(t, err)
 		_, err = convert.Verify(t.Context(), inputs[:i+2], output, convert.Resources{})
 		require.NoError(t, err)
 	}
 	oracle.Python(t, recordInPython+`
-same(e["filterBits"], [99999] * 6 + [6] * 6 + [5] * 10 + [6] * 10)
-same(e["nJet"][:8], [0] * 7 + [1])
-same(e["Jet_tagger/flattened_data"][6:], [5] * 9 + [6] * 9)
+same(e["Jet_tagger/flattened_data"], [99999] * 9 + [0.5, 0.5, 0.25] * 2 + [5] * 9 + [6] * 9)
 `, output)
 }
 

@@ -45,6 +45,7 @@ func (c *converter) inheritFormat() error {
 func (c *converter) fileOptions() layout.Options {
 	options := c.layout()
 	options.EventTree, options.Lossy = c.eventTree, c.lossy
+	options.EventIDs = c.eventIDs()
 	// A tree that is being closed may get more rows. Who appends once is likely to again.
 	options.WillContinue = func() bool { return c.Append || c.midTree }
 	return options

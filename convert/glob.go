@@ -57,19 +57,33 @@ func (m miss) Error() string {
 // is a list of patterns.
 func matchAll(flag string, patterns, names []string, try func(pattern string) bool) (misses []miss) {
 	for _, pattern := range patterns {
-		switch {
-		case try(pattern):
-		case strings.Contains(pattern, "{"):
-			misses = append(misses, newMiss(flag, pattern, names))
-		default:
-			for part := range strings.SplitSeq(pattern, ",") {
-				if part = strings.TrimSpace(part); !try(part) {
-					misses = append(misses, newMiss(flag, part, names))
-				}
+		if try(pattern) {
+			continue
+		}
+		for _, part := range splitGlobs(pattern) {
+			if !try(part) {
+				misses = append(misses, newMiss(flag, part, names))
 			}
 		}
 	}
 	return misses
+}
+
+// splitGlobs splits a list at the commas that are not within braces or brackets.
+func splitGlobs(list string) (globs []string) {
+	start, depth := 0, 0
+	for i, c := range list {
+		switch {
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth = max(0, depth-1)
+		case c == ',' && depth == 0:
+			globs = append(globs, strings.TrimSpace(list[start:i]))
+			start = i + 1
+		}
+	}
+	return append(globs, strings.TrimSpace(list[start:]))
 }
 
 // productList has the products of all trees, one tree after another.

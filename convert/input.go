@@ -1,76 +1,14 @@
 package convert
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/remote"
-	"example.org/root2h5/internal/wholefile"
 	"example.org/root2h5/rootio"
 )
-
-// storage is the bytes of a local or remote file, or a local directory.
-type storage struct {
-	io.ReaderAt
-	io.Closer
-	// name is safe to print and to record: a URL has lost its credentials.
-	name   string
-	size   int64
-	remote *remote.File
-	// directory is the path of a directory, which has no bytes to read.
-	directory string
-}
-
-func openStorage(ctx context.Context, name string) (*storage, error) {
-	if remote.IsURL(name) {
-		f, err := remote.Open(ctx, name, remote.Options{})
-		if err != nil {
-			return nil, err
-		}
-		return &storage{ReaderAt: f, Closer: f, name: remote.Redact(name), size: f.Size(), remote: f}, nil
-	}
-	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		return &storage{Closer: nothingToClose, name: name, directory: name}, nil
-	}
-	f, size, err := wholefile.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	return &storage{ReaderAt: f, Closer: f, name: name, size: size}, nil
-}
-
-func aboutFile(name string, err error) error { return wholefile.About(name, err) }
-
-// isConversion reports whether it can only be an HDF5 file or an npy directory.
-func (s *storage) isConversion() bool {
-	if s.directory != "" {
-		return true
-	}
-	const signature = "\x89HDF\r\n\x1a\n"
-	head := make([]byte, len(signature))
-	_, _ = s.ReadAt(head, 0) // whatever cannot be read is not the signature
-	return bytes.Equal(head, []byte(signature))
-}
-
-// prefetch tells a remote file which baskets are about to be read.
-func (s *storage) prefetch(source events.Source) {
-	if s.remote == nil {
-		return
-	}
-	var extents []remote.Extent
-	for segment := range segments(source) {
-		if segment.At > 0 {
-			extents = append(extents, remote.Extent{At: segment.At, Size: segment.Stored})
-		}
-	}
-	s.remote.Prefetch(extents)
-}
 
 // input is a ROOT file or a conversion, seen as its trees and objects.
 type input struct {
@@ -90,7 +28,11 @@ func (in *input) Close() error {
 
 // key is one thing in a file. It is a tree, an object, or neither, and then it cannot be converted.
 type key struct {
-	path, class string
+	// names are its directories and then its name, and path is the same with slashes.
+	names              []string
+	path, class, title string
+	// bytes is about what an object takes in memory.
+	bytes       int64
 	unreadable  string // why it is neither, if not for its class
 	openTree    func() (events.Source, error)
 	readObject  func() (*events.Object, []*rootio.Key, error) // with what is attached to it
@@ -140,8 +82,8 @@ func open(ctx context.Context, name string, read func(*input) error) (*input, er
 	}
 	in := &input{storage: s}
 	if err := read(in); err != nil {
-		s.Close()
-		return nil, err
+		defer s.Close()
+		return nil, s.conclude(err)
 	}
 	return in, nil
 }
@@ -155,10 +97,11 @@ func (in *input) readROOT(recovering bool) (err error) {
 		return err
 	}
 	for _, k := range in.root.Keys {
-		entry := key{path: k.String(), class: k.Class, unreadable: k.Unreadable, olderCycles: k.OlderCycles}
+		entry := key{names: k.Path, path: k.String(), class: k.Class, title: k.Title, unreadable: k.Unreadable, olderCycles: k.OlderCycles}
 		if in.root.IsTree(k) {
 			entry.openTree = func() (events.Source, error) { return in.root.Tree(k) }
 		} else if in.root.IsObject(k) {
+			entry.bytes = 2 * k.Size() // a histogram is held both with and without its flow bins
 			entry.readObject = func() (*events.Object, []*rootio.Key, error) { return in.root.ObjectWithAttachments(k) }
 		}
 		in.keys = append(in.keys, entry)
@@ -167,6 +110,9 @@ func (in *input) readROOT(recovering bool) (err error) {
 }
 
 func (in *input) readConversion() (err error) {
+	if in.directory == "" && in.remote == nil {
+		in.stamp = "" // an append leaves alone all that an open reader can see
+	}
 	if in.stored, err = in.openConversion(false); err != nil {
 		return err
 	}
@@ -176,10 +122,13 @@ func (in *input) readConversion() (err error) {
 		})
 	}
 	for _, object := range in.stored.Objects() {
-		in.keys = append(in.keys, key{path: pathOf(object.Path), class: object.Class, readObject: func() (*events.Object, []*rootio.Key, error) {
-			read, err := object.Read()
-			return read, nil, err
-		}})
+		in.keys = append(in.keys, key{
+			names: object.Path, path: pathOf(object.Path), class: object.Class, title: object.Title, bytes: object.Bytes,
+			readObject: func() (*events.Object, []*rootio.Key, error) {
+				read, err := object.Read()
+				return read, nil, err
+			},
+		})
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/merge"
-	"example.org/root2h5/internal/remote"
 )
 
 // job is one rank's state while it reads the inputs of a dataset, to convert or to verify them.
@@ -27,6 +27,8 @@ type job struct {
 	mu sync.Mutex // guards open
 	// open is the input that was used last. A job keeps only one, so that it can have any number.
 	open *openSource
+	// stamps has the state in which this rank first found each local input, by path.
+	stamps sync.Map
 }
 
 type openSource struct {
@@ -34,6 +36,8 @@ type openSource struct {
 	in     *input
 	// views has what each of its trees gives, by key.
 	views map[int]events.Source
+	// objects is made by chosenObjects.
+	objects map[string]object
 }
 
 func newRun(locations []string, o Options) *run {
@@ -41,9 +45,7 @@ func newRun(locations []string, o Options) *run {
 	if o.Missing == MissingFill {
 		r.MissingFill = o.Fill
 	}
-	for _, location := range locations {
-		r.Sources = append(r.Sources, &source{Name: remote.Redact(location), location: location})
-	}
+	r.addSources(locations)
 	if len(locations) > 1 {
 		r.Scrutiny = checkFirstEntries // or a guess about one file's types might clash with a guess about another's
 	}
@@ -60,22 +62,75 @@ func (j *job) keep(opened *openSource) {
 	j.open = opened
 }
 
+// openInput opens a source, which must be as this rank has found it before.
+func (j *job) openInput(s *source) (*input, error) {
+	in, err := openROOT(j.lifetime, s.location, s.run.Selection.Recover)
+	if err != nil {
+		return nil, err
+	}
+	if in.remote != nil {
+		return in, nil
+	}
+	if first, _ := j.stamps.LoadOrStore(s.location, in.stamp); first != in.stamp {
+		in.Close()
+		return nil, errInputChanged(in.name)
+	}
+	return in, nil
+}
+
+// openSource makes a source that has been surveyed the open one.
+func (j *job) openSource(s *source) (*openSource, error) {
+	if j.open != nil && j.open.source == s {
+		return j.open, nil
+	}
+	if err := j.checkOpen(); err != nil {
+		return nil, err
+	}
+	j.keep(nil)
+	in, err := j.openInput(s)
+	if err != nil {
+		return nil, accessError{err} // the survey could open it
+	}
+	// Another host has its own stamp for a copy of the file, and another server for a replica.
+	if in.stamp == "" || in.stamp != s.Stamp {
+		if id, err := in.identity(); err != nil || id != s.identity {
+			in.Close()
+			return nil, cmp.Or(err, errInputChanged(in.name))
+		}
+	}
+	j.keep(&openSource{source: s, in: in, views: map[int]events.Source{}})
+	return j.open, nil
+}
+
+func (j *job) checkOpen() error {
+	if j.open == nil {
+		return nil
+	}
+	return j.open.in.checkStable()
+}
+
+// checkInputs fails if an input has changed since this rank first opened it.
+func (j *job) checkInputs() error {
+	for location, stamp := range j.stamps.Range {
+		if err := checkStamp(location.(string), stamp.(string)); err != nil {
+			return err
+		}
+	}
+	return j.checkOpen()
+}
+
 // openPart returns what a part gives, with the types that its survey found.
 func (j *job) openPart(ctx context.Context, p *part) (*input, events.Source, error) {
-	if j.open == nil || j.open.source != p.source {
-		j.keep(nil)
-		in, err := openROOT(j.lifetime, p.source.location, p.run.Selection.Recover)
-		if err != nil {
-			return nil, nil, err
-		}
-		j.keep(&openSource{source: p.source, in: in, views: map[int]events.Source{}})
+	opened, err := j.openSource(p.source)
+	if err != nil {
+		return nil, nil, err
 	}
-	in := j.open.in
-	if view, ok := j.open.views[p.Key]; ok {
+	in := opened.in
+	if view, ok := opened.views[p.Key]; ok {
 		return in, view, nil
 	}
-	changed := fmt.Errorf("%s: it has changed since the job began", in.name)
-	if in.identity() != p.source.identity || p.Key >= len(in.keys) || in.keys[p.Key].openTree == nil {
+	changed := errInputChanged(in.name)
+	if p.Key >= len(in.keys) || in.keys[p.Key].openTree == nil {
 		return nil, nil, changed
 	}
 	whole, err := in.keys[p.Key].openTree()
@@ -175,8 +230,14 @@ func (j *job) setbackFor(ctx context.Context, r *run, err error) (*setback, erro
 	if back, ok := errors.AsType[*setback](err); ok {
 		return back, nil
 	}
+	if _, isAccess := errors.AsType[accessError](err); isAccess || err == nil || ctx.Err() != nil {
+		return nil, err
+	}
+	if unstable := j.checkOpen(); unstable != nil {
+		return nil, unstable // which explains whatever else went wrong
+	}
 	failed, ok := errors.AsType[inputError](err)
-	if stale := errors.Is(err, events.ErrStaleSchema); ok && ctx.Err() == nil && (stale || j.skipBad) {
+	if stale := errors.Is(err, events.ErrStaleSchema); ok && (stale || j.skipBad) {
 		return &setback{Source: slices.Index(r.Sources, failed.source), Stale: stale, Reason: err.Error()}, nil
 	}
 	return nil, err

@@ -1,6 +1,10 @@
 package convert
 
-import "context"
+import (
+	"context"
+
+	"example.org/root2h5/events"
+)
 
 // Listing is the contents of a ROOT file or of a conversion.
 type Listing struct {
@@ -64,10 +68,19 @@ func List(ctx context.Context, name string, s Selection) (*Listing, error) {
 		}
 		l.Trees = append(l.Trees, listTree(t))
 	}
-	for _, o := range c.objects {
-		l.Objects = append(l.Objects, ListedObject{pathOf(o.Path), o.Class, o.Title})
+	if in.stored != nil {
+		for _, o := range c.objects {
+			l.Objects = append(l.Objects, ListedObject{pathOf(o.Path), o.Class, o.Title})
+		}
+		return l, nil
 	}
-	return l, nil
+	// Only its value shows whether an object can be converted, and what is attached to it.
+	skipped, err := in.eachObject(ctx, c.objects, Resources{}, func(o *events.Object) error {
+		l.Objects = append(l.Objects, ListedObject{pathOf(o.Path), o.Class, o.Title})
+		return nil
+	})
+	l.Skipped = append(l.Skipped, skipped...)
+	return l, in.conclude(err)
 }
 
 func listTree(t *tree) ListedTree {

@@ -2,11 +2,10 @@ package convert
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
-	"example.org/root2h5/events"
-	"example.org/root2h5/internal/merge"
 	"example.org/root2h5/internal/rootwire"
 	"example.org/root2h5/schema"
 )
@@ -14,12 +13,15 @@ import (
 // merger adds the inputs of one run to a dataset, and finds out before any work whether they fit together.
 type merger struct {
 	*dataset
+	job *job
 	run *run
+	// earlierRuns are those before it, and earlierWithEvents counts their sources that have events.
+	earlierRuns       []*run
+	earlierWithEvents int
+	objectMemory      int64
 	// earlier has the number of products that each tree had before this run.
 	earlier map[*mergedTree]int
-	// withEvents are the good sources so far that have events. Only they have to have every tree.
-	withEvents []*source
-	good       int
+	good    int
 	// misses are the globs that have matched nothing so far.
 	misses []miss
 	// offsets counts the entries of each tree in this run, by pathKey, and longest those of the longest event tree.
@@ -30,8 +32,12 @@ type merger struct {
 	assumed  []miss
 }
 
-func (d *dataset) begin(r *run) *merger {
-	m := &merger{dataset: d, run: r, earlier: map[*mergedTree]int{}, offsets: map[string]int64{}, triggers: map[string]bool{}}
+func (j *job) newMerger(d *dataset, r *run) *merger {
+	m := &merger{
+		dataset: d, job: j, run: r, earlierRuns: d.runs, earlierWithEvents: len(d.withEvents), objectMemory: j.objectMemory(),
+		earlier: map[*mergedTree]int{}, offsets: map[string]int64{}, triggers: map[string]bool{},
+	}
+	d.runs = append(d.runs, r)
 	d.noteMadeUp(r.Shaping)
 	for _, t := range d.trees {
 		if !t.provisional {
@@ -41,16 +47,18 @@ func (d *dataset) begin(r *run) *merger {
 	return m
 }
 
-func (m *merger) add(s *source, found *survey) error {
+func (m *merger) add(ctx context.Context, s *source, found *survey) error {
 	if found.Bad != "" {
 		s.leaveOut(found.Bad)
 		return nil
 	}
-	if other, seen := m.names[found.Identity]; seen && found.Identity.UUID != "" {
-		return errTwice(s.Name, other)
+	found.Source.Name, found.Source.location, found.Source.identity, found.Source.run = s.Name, s.location, found.Identity, m.run
+	*s = found.Source
+	if !s.Unread {
+		if err := m.job.admit(ctx, m.dataset, s); err != nil {
+			return err
+		}
 	}
-	found.Source.Name, found.Source.location, found.Source.identity = s.Name, s.location, found.Identity
-	*s, m.names[found.Identity] = found.Source, s.Name
 	if found.Streamers != nil {
 		m.streamers[s.Streamers] = found.Streamers
 	}
@@ -67,22 +75,36 @@ func (m *merger) add(s *source, found *survey) error {
 			m.longest = max(m.longest, m.offsets[key])
 		}
 		t := m.tree(surveyed.Schema.Path)
+		p.unselected = union(surveyed.LeftOut.Unselected, nil)
+		if last := len(t.parts) - 1; last >= 0 && slices.Equal(p.unselected, t.parts[last].unselected) {
+			p.unselected = t.parts[last].unselected // thousands of inputs leave out the same thousands of names
+		}
 		if err := t.add(p, surveyed.Schema); err != nil {
-			return err
+			return conflict{err}
 		}
 		t.leftOut.add(surveyed.LeftOut)
 	}
 	m.noteTriggers(found)
-	return m.addObjects(s.Name, found.Objects)
+	if !m.job.team.leads() || s.Unread {
+		return nil
+	}
+	m.sources = append(m.sources, s)
+	return m.addObjects(found.Objects)
 }
 
 // tree returns the tree at a path, which it adds if it is new.
 func (d *dataset) tree(path []string) *mergedTree {
-	i := slices.IndexFunc(d.trees, func(t *mergedTree) bool { return slices.Equal(t.schema.Path, path) })
-	if i < 0 {
-		i, d.trees = len(d.trees), append(d.trees, newMergedTree(path))
+	if t := d.byPath[pathKey(path)]; t != nil {
+		return t
 	}
-	return d.trees[i]
+	return d.addTree(path)
+}
+
+func (d *dataset) addTree(path []string) *mergedTree {
+	t := newMergedTree(path)
+	d.trees = append(d.trees, t)
+	d.byPath[pathKey(path)] = t
+	return t
 }
 
 func (t *mergedTree) add(p *part, own *schema.Tree) error {
@@ -139,22 +161,6 @@ func (t *mergedTree) mergeProducts(p *part, own *schema.Tree) error {
 				p.name, t.path(), product.Name, t.first[places[i]].name, err)
 		}
 		merged.Type, t.widened[product.Name] = wider, true
-	}
-	return nil
-}
-
-func (d *dataset) addObjects(file string, objects []*events.Object) error {
-	places := schema.Match(objects, d.objects, func(o *events.Object) string { return pathKey(o.Path) })
-	for i, object := range objects {
-		if places[i] < 0 {
-			d.objects = append(d.objects, object)
-			continue
-		}
-		var err error
-		if d.objects[places[i]], err = merge.Objects(d.objects[places[i]], object); err != nil {
-			return fmt.Errorf("%s: %s cannot be merged with that of the files before it: %w; --tree chooses what to convert",
-				file, pathOf(object.Path), err)
-		}
 	}
 	return nil
 }

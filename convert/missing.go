@@ -27,6 +27,10 @@ func (m *merger) finish() error {
 	if m.good == 0 {
 		return errors.New("no input can be read: " + m.run.Sources[0].Bad)
 	}
+	if m.run.isProbe {
+		return nil
+	}
+	m.misses = slices.DeleteFunc(m.misses, m.knownEarlier)
 	if len(m.misses) > 0 {
 		if len(m.run.Sources) == 1 {
 			return aboutFile(m.run.Sources[0].Name, m.misses[0])
@@ -37,8 +41,8 @@ func (m *merger) finish() error {
 		return err
 	}
 	for _, t := range slices.Clone(m.trees) {
-		if err := cmp.Or(m.checkShaped(t), m.checkTree(t)); err != nil {
-			return err
+		if err := cmp.Or(t.checkFriends(), m.checkShaped(t), m.checkTree(t)); err != nil {
+			return conflict{err}
 		}
 		t.settleForms()
 	}
@@ -58,12 +62,7 @@ func (m *merger) noteTriggers(found *survey) {
 
 // checkTriggers makes sure that what the cut took for a trigger bit that did not fire is one, and not a typo.
 func (m *merger) checkTriggers() error {
-	for t, n := range m.earlier {
-		for _, p := range t.schema.Products[:n] {
-			m.triggers[p.Name] = m.triggers[p.Name] || isTriggerBit(p)
-		}
-	}
-	if i := slices.IndexFunc(m.assumed, func(a miss) bool { return !m.triggers[a.Glob] }); i >= 0 {
+	if i := slices.IndexFunc(m.assumed, func(a miss) bool { return !m.triggers[a.Glob] && !m.knownEarlier(a) }); i >= 0 {
 		return fmt.Errorf("in at least one input, %w", m.assumed[i])
 	}
 	return nil
@@ -82,19 +81,8 @@ func (m *merger) checkShaped(t *mergedTree) error {
 const missingAdvice = "; --missing fill or --missing drop says what to do"
 
 func (m *merger) checkTree(t *mergedTree) error {
-	having := map[*source]bool{}
-	for _, p := range t.parts {
-		having[p.source] = true
-	}
-	_, isOld := m.earlier[t]
-	if i := slices.IndexFunc(m.withEvents, func(s *source) bool { return !having[s] }); i >= 0 && !t.provisional {
-		switch {
-		case m.run.Missing == MissingIsError:
-			return fmt.Errorf("%s has no tree %s, which %s has%s", m.withEvents[i].Name, t.path(), t.parts[0].name, missingAdvice)
-		case m.run.Missing == MissingDrop && !isOld && !t.parts[0].HasEvents:
-			m.dropTree(t)
-			return nil
-		}
+	if dropped, err := m.checkPresence(t); dropped || err != nil {
+		return err
 	}
 	keep := slices.Repeat([]bool{true}, len(t.schema.Products))
 	for i, product := range t.schema.Products {
@@ -102,7 +90,18 @@ func (m *merger) checkTree(t *mergedTree) error {
 		if flag := m.madeUp[product.Name]; lacking >= 0 && flag != "" && t.parts[0].run != m.run {
 			return fmt.Errorf("%s/%s comes from %s, which every run of one output needs if any has it", t.path(), product.Name, flag)
 		}
-		if lacking < 0 || isTriggerBit(product) || m.run.Missing == MissingFill {
+		if lacking < 0 {
+			continue
+		}
+		isNew := i >= m.earlier[t]
+		if input, found := t.leftOutBy(i, product.Name); found && isNew && m.run.Missing == MissingDrop {
+			keep[i], t.dropped = false, append(t.dropped, product.Name)
+			continue
+		} else if found {
+			return fmt.Errorf("%s/%s is left out of %s and taken from %s, and to fill it would hide real values; "+
+				"give every run the same --keep and --drop", t.path(), product.Name, input, t.first[i].name)
+		}
+		if isTriggerBit(product) || m.run.Missing == MissingFill {
 			continue
 		}
 		if i < m.earlier[t] {
@@ -130,6 +129,7 @@ func (m *merger) checkTree(t *mergedTree) error {
 
 func (m *merger) dropTree(t *mergedTree) {
 	m.trees = slices.DeleteFunc(m.trees, func(other *mergedTree) bool { return other == t })
+	delete(m.byPath, pathKey(t.schema.Path))
 	for _, p := range t.parts {
 		p.source.Skipped = append(p.source.Skipped, SkippedKey{t.path(), "tree", "other inputs lack it"})
 	}

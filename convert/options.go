@@ -21,8 +21,9 @@ import (
 
 // Selection says which part of a file a job is about. The zero value is all of it.
 //
-// The event trees are those called Events, events or CollectionTree or, if there is none, all trees. The others hold
-// bookkeeping, such as the sums of weights in Runs, and stay whole unless a glob is meant for them.
+// The event trees are those called Events, events, CollectionTree or EventData or, if there is none, all trees but those
+// whose names mark them as bookkeeping. The friends of an event tree keep the same entries as it does. Other trees,
+// such as Runs with its sums of weights, stay whole unless a glob is meant for them.
 type Selection struct {
 	// Trees are globs for the paths of trees and of the objects beside them.
 	Trees []string `json:"trees,omitempty"`
@@ -35,6 +36,9 @@ type Selection struct {
 	Entries *events.Range `json:"entries,omitempty"`
 	// Recover takes what is whole from a ROOT file that is cut off or was never closed.
 	Recover bool `json:"recover,omitempty"`
+
+	// firstRevision says that the selection is, or continues, one in a record of revision 0.
+	firstRevision bool
 }
 
 // DefaultMemory is the budget for the whole process.
@@ -105,7 +109,7 @@ func (o Options) check(inputs []string, output string) error {
 	case o.Append && o.Force:
 		return errors.New("--append keeps the output and --force replaces it: choose one")
 	}
-	return cmp.Or(o.Compression.Validate(), o.checkTexts(), o.checkStore(), o.checkCompounds(), o.checkLossy(), checkFiles(inputs, output))
+	return cmp.Or(o.Compression.Validate(), o.checkTexts(), o.checkStore(), o.checkCompounds(), o.checkLossy(), checkFiles(inputs, output, o.partialName(output)))
 }
 
 // checkTexts refuses what the record's JSON would alter, so that verify could not repeat it.
@@ -119,13 +123,13 @@ func (o Options) checkTexts() error {
 }
 
 // checkFiles refuses a remote output, and a file that is given twice, by any name. Copies are found out later, by
-// their UUID.
-func checkFiles(inputs []string, output string) error {
+// their content.
+func checkFiles(inputs []string, output, partialName string) error {
 	if remote.IsURL(output) {
 		return fmt.Errorf("%s: the output has to be a local file", remote.Redact(output))
 	}
 	final, _ := os.Stat(output)
-	partial, _ := os.Stat(partialName(output))
+	partial, _ := os.Stat(partialName)
 	type file struct {
 		name string
 		info os.FileInfo

@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -28,12 +27,24 @@ func DefaultOutput(input string, store Store) string {
 	return strings.TrimSuffix(filepath.Base(input), ".root") + stores[store].extension
 }
 
-// partialName is what an HDF5 output is called until it is finished.
-func partialName(output string) string { return output + ".root2h5-partial" }
-
 const forceFlag = "--force"
 
-// destination is an output that is being written. All ranks call each method, but for commit.
+func (o Options) intent() wholefile.Intent {
+	switch {
+	case o.Append:
+		return wholefile.Extend
+	case o.Force:
+		return wholefile.Replace
+	}
+	return wholefile.Keep
+}
+
+// partialName is what an HDF5 output is called until it is finished.
+func (o Options) partialName(output string) string {
+	return wholefile.PartialName(wholefile.Target(output, o.intent()))
+}
+
+// destination is an output that is being written. All ranks call each method, but for sync and commit.
 type destination interface {
 	// start throws away whatever has been written, and returns a store whose Close does not give it its name.
 	start(ctx context.Context) (events.StoreWriter, error)
@@ -41,60 +52,61 @@ type destination interface {
 	reopen(ctx context.Context) (events.StoreWriter, error)
 	canCheckpoint() bool
 	// written returns what the last store has completed.
-	written() (*storage, error)
+	written(ctx context.Context) (*storage, error)
+	// sync does the slow part of commit.
+	sync() error
 	commit() error
-	// release lets go of the output. Unless it was committed or is to be kept, that undoes the writing.
-	release(keep bool)
+	// release lets go of the output. Unless it was committed or has checkpoints, that undoes the writing.
+	release()
 }
 
 // chooseDestination opens the output for an attempt, in place of that of any attempt before it.
-func (c *converter) chooseDestination(ctx context.Context, inPlace bool) error {
+func (c *converter) chooseDestination(ctx context.Context, grows bool) error {
 	if c.out != nil {
-		c.out.release(false)
+		c.out.release()
+		c.out = nil
 	}
 	if c.Store == NPY {
 		c.out = &npyOutput{name: c.output, force: c.Force}
 		return nil
 	}
-	o := &hdf5Output{converter: c, path: partialName(c.output), inPlace: inPlace}
-	if inPlace {
-		o.path = c.output
-	}
-	c.out = o
-	return c.job.team.lead(ctx, o.claim)
-}
-
-// hdf5Output is a file with the name partialName or, for an append in place, the output itself.
-type hdf5Output struct {
-	*converter
-	path    string
-	inPlace bool
-	file    *wholefile.File
-	// superblock is as it was before an append.
-	superblock []byte
-}
-
-// claim opens the file on rank 0, and locks it.
-func (o *hdf5Output) claim() (err error) {
-	var file *wholefile.File
-	if o.inPlace {
-		if file, err = wholefile.Attach(o.path, o.output); err == nil {
-			err = file.Lock()
-		}
-	} else {
-		file, err = wholefile.CreateAt(o.path, o.output, o.Force || o.existing != nil, forceFlag)
-	}
+	o := &hdf5Output{converter: c, rewrites: c.existing != nil && !grows}
+	inPlace, err := fromLeader(ctx, c.job.team, func() (bool, error) { return o.open(grows) })
 	if err != nil {
 		return err
 	}
-	if o.file = file; o.existing == nil {
-		return nil
-	}
-	if now, err := os.Stat(o.output); err != nil || now.Size() != o.existing.size {
-		return errors.New(o.output + " was changed by another program in the meantime")
-	}
-	o.superblock = o.readSuperblock()
+	o.inPlace = inPlace
+	c.out = o
 	return nil
+}
+
+// hdf5Output is the partial file or, for an append in place, the output itself.
+type hdf5Output struct {
+	*converter
+	// inPlace says that it is the output itself, and rewrites that the old rows are written anew.
+	inPlace, rewrites bool
+	file              *wholefile.File
+	// superblock is the one that commit is to write, in place. Until then the output has its old content.
+	superblock []byte
+	committed  bool
+}
+
+// open takes the file from rank 0's claim, and reports whether it is the output itself.
+func (o *hdf5Output) open(grows bool) (inPlace bool, err error) {
+	inPlace = grows
+	if o.rewrites {
+		canCopy, err := o.claim.PrepareCopy()
+		if err != nil {
+			return false, err
+		}
+		inPlace = !canCopy
+	}
+	if inPlace {
+		o.file = o.claim.Existing
+		return true, nil
+	}
+	o.file, err = o.claim.Partial()
+	return false, err
 }
 
 // attach opens the file anew on the other ranks, so that a network file system shows them what rank 0 has done.
@@ -105,11 +117,18 @@ func (o *hdf5Output) attach() (err error) {
 	if o.file != nil {
 		o.file.Close()
 	}
-	o.file, err = wholefile.Attach(o.path, o.output)
+	name := o.partialName(o.output)
+	if o.inPlace {
+		name = o.output
+	}
+	o.file, err = wholefile.Attach(name, o.output)
 	return err
 }
 
 func (o *hdf5Output) start(ctx context.Context) (events.StoreWriter, error) {
+	if o.inPlace {
+		return o.reopen(ctx)
+	}
 	err := o.job.team.lead(ctx, func() error { return o.file.Temporary.Truncate(0) })
 	if err == nil {
 		err = o.attach()
@@ -118,7 +137,7 @@ func (o *hdf5Output) start(ctx context.Context) (events.StoreWriter, error) {
 		return nil, err
 	}
 	if o.job.team.size() == 1 {
-		return layout.NewWriter(o.storage(), o.fileOptions()), nil
+		return layout.NewWriter(o.storage(), o.options()), nil
 	}
 	return collective.Create(ctx, o.job.team.comm, o.storage(), o.collective()), nil
 }
@@ -132,70 +151,107 @@ func (o *hdf5Output) reopen(ctx context.Context) (events.StoreWriter, error) {
 		return nil, err
 	}
 	if o.job.team.size() == 1 {
-		return layout.Reopen(o.storage(), size, o.fileOptions())
+		return layout.Reopen(o.storage(), size, o.options())
 	}
 	return collective.Reopen(ctx, o.job.team.comm, o.storage(), size, o.collective())
 }
 
-// collective keeps the spool beside the output unless $TMPDIR says where, for a node's /tmp is often its memory.
-func (o *hdf5Output) collective() collective.Options {
-	return collective.Options{File: o.fileOptions(), SpoolDir: cmp.Or(os.Getenv("TMPDIR"), filepath.Dir(o.output))}
+func (o *hdf5Output) options() layout.Options {
+	options := o.fileOptions()
+	options.Checked = true // by openExisting or readCheckpoint under the lock, or written by this job
+	if o.rewrites {
+		options.Replaces = o.existing.stored.StoreReader.(*layout.File)
+		options.StartOver = o.inPlace
+	}
+	return options
 }
 
-func (o *hdf5Output) storage() hdf5io.Storage {
+// collective keeps the spool beside the output unless $TMPDIR says where, for a node's /tmp is often its memory.
+func (o *hdf5Output) collective() collective.Options {
+	return collective.Options{File: o.options(), SpoolDir: cmp.Or(os.Getenv("TMPDIR"), filepath.Dir(o.output))}
+}
+
+// disk returns the file as it is.
+func (o *hdf5Output) disk() hdf5io.Storage {
 	if o.intercept != nil {
 		return o.intercept(o.file)
 	}
 	return o.file
 }
 
+// storage returns the file as it is to be after commit.
+func (o *hdf5Output) storage() hdf5io.Storage {
+	if o.inPlace {
+		return heldSuperblock{o.disk(), &o.superblock}
+	}
+	return o.disk()
+}
+
+// heldSuperblock keeps in memory the one write that gives a continued file its new content.
+type heldSuperblock struct {
+	hdf5io.Storage
+	held *[]byte
+}
+
+func (h heldSuperblock) WriteAt(data []byte, at int64) (int, error) {
+	if at > 0 {
+		return h.Storage.WriteAt(data, at)
+	}
+	*h.held = append([]byte(nil), data...)
+	return len(data), nil
+}
+
+func (h heldSuperblock) ReadAt(data []byte, at int64) (int, error) {
+	n, err := h.Storage.ReadAt(data, at)
+	if at < int64(len(*h.held)) {
+		copy(data, (*h.held)[at:])
+	}
+	return n, err
+}
+
 // An append in place has to leave the old content or the new, and nothing between.
 func (o *hdf5Output) canCheckpoint() bool { return !o.inPlace }
 
-func (o *hdf5Output) written() (*storage, error) {
+func (o *hdf5Output) written(ctx context.Context) (_ *storage, err error) {
+	if o.superblock, err = fromLeader(ctx, o.job.team, func() ([]byte, error) { return o.superblock, nil }); err != nil {
+		return nil, err
+	}
 	if err := o.attach(); err != nil {
 		return nil, err
 	}
 	size, err := o.file.Size()
-	return &storage{ReaderAt: o.file, name: o.output, size: size}, err
+	return &storage{reader: o.storage(), name: o.output, size: size}, err
 }
+
+func (o *hdf5Output) sync() error { return o.disk().Sync() }
 
 func (o *hdf5Output) commit() error {
-	if o.inPlace {
-		return nil
+	if !o.inPlace {
+		return o.claim.Commit()
 	}
-	if err := o.storage().Sync(); err != nil {
-		return err
+	old := make([]byte, len(o.superblock))
+	if _, err := o.file.ReadAt(old, 0); err != nil {
+		return aboutFile(o.output, err)
 	}
-	return o.file.Commit()
+	o.committed = true // from here on the disk may hold either superblock, so nothing is cut off
+	_, err := o.disk().WriteAt(o.superblock, 0)
+	if err == nil {
+		err = o.disk().Sync()
+	}
+	if err != nil {
+		_, _ = o.file.WriteAt(old, 0) // a job that fails should not have appended
+	}
+	return err
 }
 
-func (o *hdf5Output) release(keep bool) {
+func (o *hdf5Output) release() {
 	switch {
 	case o.file == nil:
-	case o.inPlace && o.job.team.leads():
-		o.dropFailedAppend()
+	case !o.job.team.leads():
 		o.file.Close()
-	case keep || !o.job.team.leads():
-		o.file.Close()
-	default:
-		o.file.Discard()
-	}
-}
-
-// dropFailedAppend gives back the space of an append that never reached the superblock.
-func (o *hdf5Output) dropFailedAppend() {
-	if o.superblock != nil && bytes.Equal(o.superblock, o.readSuperblock()) {
+	case o.inPlace && !o.committed:
 		_ = o.file.Temporary.Truncate(o.existing.size) // what lies past the end does no harm
 	}
-}
-
-func (o *hdf5Output) readSuperblock() []byte {
-	superblock := make([]byte, 48)
-	if _, err := o.file.ReadAt(superblock, 0); err != nil {
-		return nil
-	}
-	return superblock
 }
 
 type npyOutput struct {
@@ -227,7 +283,7 @@ func (o *npyOutput) Close() (err error) {
 	return err
 }
 
-func (o *npyOutput) written() (*storage, error) {
+func (o *npyOutput) written(context.Context) (*storage, error) {
 	s := &storage{name: o.name, directory: o.temporary}
 	measured, err := s.openConversion(false)
 	if err != nil {
@@ -236,9 +292,11 @@ func (o *npyOutput) written() (*storage, error) {
 	return s, measured.Close()
 }
 
+func (o *npyOutput) sync() error { return nil }
+
 func (o *npyOutput) commit() error { return o.explain(o.Writer.Close()) }
 
-func (o *npyOutput) release(bool) {
+func (o *npyOutput) release() {
 	if o.Writer != nil {
 		o.Discard()
 	}

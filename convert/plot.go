@@ -47,7 +47,7 @@ func Plot(ctx context.Context, w io.Writer, files, quantities []string, o PlotOp
 		}
 		return figure.Text(w, p.panels, o.Log, o.Columns)
 	}
-	return writePicture(files, o.Output, o.Force, func(format figure.Format) ([]byte, error) {
+	return writePicture(ctx, files, o.Output, o.Force, func(format figure.Format) ([]byte, error) {
 		const usualBins = 80
 		if err := p.count(ctx, usualBins); err != nil {
 			return nil, err
@@ -57,7 +57,7 @@ func Plot(ctx context.Context, w io.Writer, files, quantities []string, o PlotOp
 }
 
 // writePicture makes sure of the output before the work of drawing.
-func writePicture(inputs []string, output string, force bool, draw func(figure.Format) ([]byte, error)) error {
+func writePicture(ctx context.Context, inputs []string, output string, force bool, draw func(figure.Format) ([]byte, error)) error {
 	format, err := figure.FormatOf(output)
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func writePicture(inputs []string, output string, force bool, draw func(figure.F
 	if _, err := file.WriteAt(image, 0); err != nil {
 		return err
 	}
-	return file.Commit()
+	return commitUnlessStopped(ctx, file)
 }
 
 type plotter struct {
@@ -134,7 +134,7 @@ func (p *plotter) count(ctx context.Context, usualBins int) error {
 
 func (p *plotter) pass(ctx context.Context, scans []*scan, visit func(*series, []float64)) error {
 	for _, s := range scans {
-		if err := s.run(ctx, p.pipeline(), visit); err != nil {
+		if err := s.in.conclude(s.run(ctx, p.pipeline(), visit)); err != nil {
 			return cmp.Or(ctx.Err(), err)
 		}
 	}
@@ -155,7 +155,7 @@ func (p *plotter) addFile(ctx context.Context, in *input, isFirst bool) (scans [
 	}
 	for i, quantity := range p.quantities {
 		s := &series{Histogram: new(histogram.Histogram), quantity: quantity, panel: min(i, len(p.panels)-1)}
-		if err := p.locate(s, c); err != nil {
+		if err := p.locate(ctx, s, in, c); err != nil {
 			return nil, aboutFile(in.name, err)
 		}
 		var labels []string
@@ -206,7 +206,7 @@ func (p *plotter) makePanels(c *chosen) error {
 }
 
 // locate finds the stored histogram of a series, or else its tree.
-func (p *plotter) locate(s *series, c *chosen) (err error) {
+func (p *plotter) locate(ctx context.Context, s *series, in *input, c *chosen) (err error) {
 	for _, o := range c.objects {
 		if pathOf(o.Path) != s.quantity {
 			continue
@@ -214,12 +214,19 @@ func (p *plotter) locate(s *series, c *chosen) (err error) {
 		if p.Cut != "" || p.Bins != 0 || p.Range != nil {
 			return fmt.Errorf("%s is stored in its bins, so --cut, --bins and --range cannot apply", s.quantity)
 		}
+		skipped, err := in.readObjects(ctx, []*object{o}, 1)
+		if err != nil {
+			return err
+		}
+		if o.Value == nil {
+			return fmt.Errorf("%s: %s", s.quantity, skipped[0].Reason)
+		}
 		var axis string
-		if s.Histogram, axis, err = histogram.Stored(o); err != nil {
+		if s.Histogram, axis, err = histogram.Stored(o.Value); err != nil {
 			return fmt.Errorf("%s: %w", s.quantity, err)
 		}
 		if panel := &p.panels[s.panel]; !p.Overlay {
-			panel.Title, panel.Quantity = o.Title, cmp.Or(axis, s.quantity)
+			panel.Title, panel.Quantity = o.Value.Title, cmp.Or(axis, s.quantity)
 		}
 		return nil
 	}

@@ -59,6 +59,20 @@ func (t team) lead(ctx context.Context, do func() error) error {
 	return err
 }
 
+// wait returns once all ranks have come this far.
+func (t team) wait(ctx context.Context) error { return t.lead(ctx, func() error { return nil }) }
+
+// fromLeader has rank 0 alone find something out, and gives the result to all ranks.
+func fromLeader[T any](ctx context.Context, t team, find func() (T, error)) (result T, err error) {
+	if t.leads() {
+		result, err = find()
+	}
+	if err != nil || t.size() == 1 {
+		return result, err
+	}
+	return message.Broadcast(ctx, t.comm, result)
+}
+
 // share returns the part of some items that is this rank's, balanced by weight.
 func share[T any](t team, items []T, weight func(T) int64) []T {
 	weights := make([]int64, len(items))
@@ -111,6 +125,9 @@ func onRanks(ctx context.Context, r Resources, job func(context.Context, team, R
 		})
 		if failed, ok := errors.AsType[*mpi.RankError](err); ok {
 			err = failed.Err // which goroutine it was means nothing to the user
+		}
+		if ofLeader == nil && summary != nil {
+			return summary, nil // it has committed, whatever stopped the others afterwards
 		}
 		if isResumable(ofLeader) && !isResumable(err) {
 			err = ResumableError{err}

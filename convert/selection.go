@@ -3,7 +3,6 @@ package convert
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,7 +13,7 @@ import (
 // chosen is what a Selection leaves of a file.
 type chosen struct {
 	trees   []*tree
-	objects []*events.Object
+	objects []*object
 	// skipped are the keys that are not converted.
 	skipped []SkippedKey
 	misses  []miss
@@ -27,12 +26,6 @@ type SkippedKey struct {
 	Reason string `json:"reason"`
 }
 
-var (
-	eventTreeNames = []string{"Events", "events", "CollectionTree"}
-	// bookkeepingNames are not taken for event trees even in a file that has lost its own.
-	bookkeepingNames = []string{"Runs", "LuminosityBlocks", "MetaData", "ParameterSets", "Parentage"}
-)
-
 // open opens a ROOT file or a conversion, which the caller closes, and applies the selection to it.
 func (s Selection) open(ctx context.Context, name string) (*input, *chosen, error) {
 	in, err := openEither(ctx, name, s.Recover)
@@ -41,8 +34,8 @@ func (s Selection) open(ctx context.Context, name string) (*input, *chosen, erro
 	}
 	c, err := s.choose(in)
 	if err != nil {
-		in.Close()
-		return nil, nil, err
+		defer in.Close()
+		return nil, nil, in.conclude(err)
 	}
 	return in, c, nil
 }
@@ -58,7 +51,7 @@ func (s Selection) choose(in *input) (*chosen, error) {
 	}
 	most := int64(0)
 	for _, t := range c.trees {
-		if t.hasEvents && s.Entries != nil {
+		if t.followsEvents && s.Entries != nil {
 			t.entries, most = *s.Entries, max(most, t.whole.Schema().Entries)
 		}
 	}
@@ -80,11 +73,7 @@ func (s Selection) chooseLoosely(in *input) (*chosen, error) {
 		}
 		c.skipOlderCycles(k)
 	}
-	if !slices.ContainsFunc(c.trees, func(t *tree) bool { return t.hasEvents }) {
-		for _, t := range c.trees {
-			t.hasEvents = len(s.Trees) > 0 || !slices.Contains(bookkeepingNames, t.path())
-		}
-	}
+	s.assignRoles(c.trees)
 	c.misses = append(c.misses, s.chooseProducts(c.trees)...)
 	return c, nil
 }
@@ -111,30 +100,18 @@ func (c *chosen) add(index int, k key) error {
 		if err != nil {
 			return err
 		}
-		c.skip(rootio.Attachments(source))
-		path := source.Schema().Path
-		c.trees = append(c.trees, &tree{
-			key: index, whole: source, entries: events.All, hasEvents: slices.Contains(eventTreeNames, path[len(path)-1]),
-		})
+		c.skipped = append(c.skipped, skippedKeys(rootio.Attachments(source))...)
+		c.trees = append(c.trees, &tree{key: index, whole: source, entries: events.All})
 	case k.readObject != nil:
-		object, attached, err := k.readObject()
-		if cause, ok := errors.AsType[*rootio.UnsupportedError](err); ok {
-			c.skipped = append(c.skipped, SkippedKey{k.path, k.class, cause.Reason})
-			return nil
-		}
-		c.objects = append(c.objects, object)
-		c.skip(attached)
-		return err
+		c.objects = append(c.objects, &object{Key: index, Path: k.names, Class: k.class, Title: k.title, Bytes: k.bytes})
 	default:
 		c.skipped = append(c.skipped, SkippedKey{k.path, k.class, cmp.Or(k.unreadable, "root2h5 does not convert this class")})
 	}
 	return nil
 }
 
-func (c *chosen) skip(attached []*rootio.Key) {
-	for _, a := range attached {
-		c.skipped = append(c.skipped, SkippedKey{a.String(), a.Class, a.Unreadable})
-	}
+func skippedKeys(attached []*rootio.Key) []SkippedKey {
+	return mapped(attached, func(a *rootio.Key) SkippedKey { return SkippedKey{a.String(), a.Class, a.Unreadable} })
 }
 
 func (c *chosen) skipOlderCycles(k key) {

@@ -39,6 +39,10 @@ type shaped struct {
 	Triggers []string
 	Assumed  []miss
 	Pads     []shape.Pad
+	// Follows says that the tree takes its mask from the friend that is the input's chosen tree number Leader.
+	// OnlyRows says that the cut does not fit it, and that nothing else is done to it.
+	Follows, OnlyRows bool
+	Leader            int
 	// Mask, Tally and Padded are found from the data.
 	Mask   *shape.Mask
 	Tally  shape.Tally
@@ -74,6 +78,9 @@ func (s Shaping) plan(trees []*tree, origins []origin, hasOtherInputs, fillsMiss
 	if misfit != nil && !slices.ContainsFunc(origins, func(o origin) bool { return o.Shaped != nil }) {
 		return nil, misfit
 	}
+	if s.Cut != "" {
+		followLeaders(trees, origins)
+	}
 	pads, misses, err := s.planPads(kept)
 	if err != nil {
 		return nil, err
@@ -90,11 +97,56 @@ func (s Shaping) plan(trees []*tree, origins []origin, hasOtherInputs, fillsMiss
 	return append(misses, unmatched...), unused
 }
 
+// checkSettings refuses a formula in the place of a constant. What a record has is repeated as it is.
+func (r *run) checkSettings(trees []*tree) error {
+	for _, t := range trees {
+		for _, setting := range r.Shaping.Set {
+			if r.isRecorded || !t.hasEvents {
+				continue
+			}
+			if err := shape.CheckSetting(setting, t.whole.Schema()); err != nil {
+				return fmt.Errorf("--set: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+// followLeaders makes the friends of a tree that is cut keep the same entries.
+func followLeaders(trees []*tree, origins []origin) {
+	place := map[*tree]int{}
+	for i, t := range trees {
+		place[t] = i
+	}
+	for _, t := range trees {
+		first := slices.IndexFunc(t.group, func(member *tree) bool { return origins[place[member]].Shaped != nil })
+		if t != t.group[0] || first < 0 {
+			continue
+		}
+		for _, member := range t.group {
+			o := &origins[place[member]]
+			if member == t.group[first] {
+				continue
+			}
+			if o.Shaped == nil {
+				o.Shaped = &shaped{OnlyRows: true}
+			}
+			o.Shaped.Follows = true
+			o.Shaped.Leader = place[t.group[first]]
+		}
+	}
+}
+
+// cutWords returns whatever in a cut may be a name.
+func cutWords(cut string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`[\w.]+`).FindAllString(cut, -1))))
+}
+
 // planCut finds what a cut reads. A trigger bit that the file lacks is false, if some other input turns out to have it.
 func (s Shaping) planCut(t *tree, o *origin, hasOtherInputs bool) error {
 	products := t.whole.Schema().Products
 	names := mapped(products, func(p schema.Product) string { return p.Name })
-	for _, word := range slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`[\w.]+`).FindAllString(s.Cut, -1)))) {
+	for _, word := range cutWords(s.Cut) {
 		switch i := slices.Index(names, word); {
 		case i >= 0 && isTriggerBit(products[i]):
 			o.Shaped.Triggers = append(o.Shaped.Triggers, word)
@@ -181,7 +233,7 @@ func cutLast(item string) (before, after string) {
 
 // measure reads what shaping has to know of the data, and then returns the view.
 func (s Shaping) measure(ctx context.Context, in *input, whole events.Source, o *origin, r Resources) (events.Source, error) {
-	if o.Shaped != nil && s.Cut != "" && o.AllEntries > 0 {
+	if o.Shaped != nil && !o.Shaped.Follows && s.Cut != "" && o.AllEntries > 0 {
 		source, condition, err := s.condition(whole, o)
 		if err != nil {
 			return nil, optionError{aboutFile(in.name, err)}
@@ -213,6 +265,9 @@ func (s Shaping) view(in *input, whole events.Source, o *origin, tally func(even
 	if err != nil {
 		return nil, mistake("--cut", err)
 	}
+	if o.Shaped.OnlyRows {
+		return view, nil
+	}
 	if len(o.Shaped.Pads) > 0 {
 		padding, err := shape.NewPadding(view, o.Shaped.Pads)
 		if err != nil {
@@ -240,5 +295,8 @@ func (s Shaping) filtered(whole events.Source, o *origin) (events.Source, error)
 	mask := cmp.Or(o.Shaped.Mask, new(shape.Mask)) // a tree without entries has none
 	// The mask counts entries as the whole tree does, and keeps none outside those that are read.
 	filtered := shape.Filter(events.Select(whole, o.Products, events.All), mask)
+	if o.Shaped.OnlyRows {
+		return filtered, nil
+	}
 	return shape.WithSourceEntry(filtered, mask, sourceEntryName)
 }

@@ -83,4 +83,20 @@ func (s *storage) openConversion(skipChecksums bool) (*conversion, error) {
 	return &conversion{f, nothingToClose, stores[HDF5], f.Layout, Serializer(f.Serializer)}, nil
 }
 
+// checkContinuable fails if an append would lose or build on something that another program has done to an HDF5 file.
+func (c *conversion) checkContinuable() error { return c.StoreReader.(*layout.File).CheckContinuable() }
+
+// exactProducts returns the products of a tree that are not lossy.
+func (c *conversion) exactProducts(tree int) []int {
+	products := allProducts(c.Trees()[tree])
+	if f, isHDF5 := c.StoreReader.(*layout.File); isHDF5 {
+		bounds := f.Bounds(tree)
+		return slices.DeleteFunc(products, func(product int) bool {
+			_, isLossy := bounds[product]
+			return isLossy
+		})
+	}
+	return products
+}
+
 var nothingToClose = io.NopCloser(nil)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"example.org/root2h5/connector"
-	"example.org/root2h5/events"
 	"example.org/root2h5/schema"
 )
 
@@ -25,6 +24,9 @@ type Summary struct {
 	Selections []Selection
 	// Recovered are the inputs that are incomplete.
 	Recovered []string
+	// Unread are the inputs of which Entries takes no event, and so nothing else. ReadInPart are those of which it takes
+	// some events, and whose bookkeeping and objects therefore count more events than the output has.
+	Unread, ReadInPart []string
 	// Resumed says that the job went on from a checkpoint, and FinishedBefore that there was nothing left to do.
 	Resumed, FinishedBefore bool
 	// Plugins names the filters that readers need a plugin for.
@@ -42,7 +44,9 @@ type TreeSummary struct {
 	Products, AllProducts int
 	// Failed counts the events that were read and did not pass the cut. Earlier counts those from before an append.
 	Failed, Earlier int64
-	Opaque          []OpaqueValue
+	// OutsideCut and OutsideEntries say that the job has a cut or a range of entries, which does not apply to this tree.
+	OutsideCut, OutsideEntries bool
+	Opaque                     []OpaqueValue
 	// Uneven are the products that do not have as many entries as the tree.
 	Uneven []schema.Product
 	// Shortened are the products that go on past the end of the tree, and of which the selection leaves out such entries.
@@ -54,6 +58,8 @@ type TreeSummary struct {
 	Padded                   []Padded
 	Lossy                    []Lossy
 	Bare                     []BareProduct
+	// HEPCCE is for the event tree, after a conversion to packed ROOT rows.
+	HEPCCE HEPCCEObstacles
 }
 
 // Padded is lists that were padded to one length and share a mask.
@@ -80,6 +86,9 @@ func (d *dataset) summarize(out *storage, runs ...*run) *Summary {
 			continue
 		}
 		s.Inputs, s.InputBytes = append(s.Inputs, input.Name), s.InputBytes+input.Size
+		if input.Unread {
+			s.Unread = append(s.Unread, input.Name)
+		}
 		if input.Recovered {
 			s.Recovered = append(s.Recovered, input.Name)
 		}
@@ -90,16 +99,46 @@ func (d *dataset) summarize(out *storage, runs ...*run) *Summary {
 		}
 	}
 	s.Selections = mapped(runs, func(r *run) Selection { return r.Selection })
-	// Files that have no UUID and the same size have one name between them.
-	s.Summed = max(len(d.names), len(s.Inputs)) > 1 &&
-		slices.ContainsFunc(d.objects, func(o *events.Object) bool { return o.Value.Type.Class == events.HistogramClass })
+	read := slices.DeleteFunc(sourcesOf(d.runs), func(input *source) bool { return input.isBad() || input.Unread })
+	s.Summed = len(read) > 1 && slices.ContainsFunc(d.objects, (*mergedObject).isHistogram)
+	recorded := d.recordedContributions()
 	for _, t := range d.trees {
-		s.Trees = append(s.Trees, t.summarize(d.madeUp, runs))
+		s.Trees = append(s.Trees, t.summarize(d.madeUp, recorded[t.path()]))
+	}
+	if len(d.objects) > 0 || slices.ContainsFunc(s.Trees, func(t TreeSummary) bool { return t.OutsideEntries }) {
+		s.ReadInPart = d.readInPart()
 	}
 	return s
 }
 
-func (t *mergedTree) summarize(madeUp map[string]string, runs []*run) TreeSummary {
+// recordedContributions returns what the sources of the existing output gave to each tree, by its path.
+func (d *dataset) recordedContributions() map[string][]contribution {
+	byTree := map[string][]contribution{}
+	for _, input := range sourcesOf(d.runs) {
+		for _, c := range input.Trees {
+			if input.location == "" {
+				byTree[c.Path] = append(byTree[c.Path], c)
+			}
+		}
+	}
+	return byTree
+}
+
+// readInPart returns the inputs of which --entries leaves out some events, but not all.
+func (d *dataset) readInPart() (names []string) {
+	named := map[*source]bool{}
+	for _, t := range d.trees {
+		for _, p := range t.parts {
+			if p.source != nil && !p.source.Unread && !named[p.source] && p.read().Len() < p.AllEntries {
+				named[p.source] = true
+				names = append(names, p.name)
+			}
+		}
+	}
+	return names
+}
+
+func (t *mergedTree) summarize(madeUp map[string]string, recorded []contribution) TreeSummary {
 	s := TreeSummary{
 		Path: t.path(), Entries: t.rows(), Products: len(t.schema.Products),
 		Filled: sortedKeys(t.absent()), Widened: sortedKeys(t.widened), Unselected: t.leftOut.Unselected, Shortened: t.leftOut.Shortened,
@@ -112,10 +151,15 @@ func (t *mergedTree) summarize(madeUp map[string]string, runs []*run) TreeSummar
 		switch s.AllEntries += p.AllEntries; {
 		case p.source != nil:
 			s.addInput(p.read().Len()-p.Rows, p.padded())
+			s.OutsideCut = s.OutsideCut || p.run.Shaping.Cut != "" && p.Shaped == nil
+			s.OutsideEntries = s.OutsideEntries || p.run.Selection.Entries != nil && !p.FollowsEvents
 		case len(t.parts) > 1:
 			s.Earlier = p.Rows
+			for _, c := range recorded {
+				s.AllEntries += max(c.AllEntries, c.Entries.Len()) - c.Rows.Len()
+			}
 		default:
-			s.recall(runs)
+			s.recall(recorded)
 		}
 	}
 	for _, p := range t.schema.Products {
@@ -136,14 +180,10 @@ func (t *mergedTree) summarize(madeUp map[string]string, runs []*run) TreeSummar
 	return s
 }
 
-// recall adds what the record says was done to the inputs of some runs.
-func (s *TreeSummary) recall(runs []*run) {
-	for _, input := range sourcesOf(runs) {
-		for _, c := range input.Trees {
-			if c.Path == s.Path {
-				s.addInput(c.Entries.Len()-c.Rows.Len(), c.Padded)
-			}
-		}
+// recall adds what the record says was done to the inputs.
+func (s *TreeSummary) recall(recorded []contribution) {
+	for _, c := range recorded {
+		s.addInput(c.Entries.Len()-c.Rows.Len(), c.Padded)
 	}
 	s.AllEntries += s.Failed
 }

@@ -23,7 +23,7 @@ type survey struct {
 	Source    source
 	Streamers []byte
 	Trees     []surveyedTree
-	Objects   []*events.Object
+	Objects   []*object
 	Misses    []miss
 }
 
@@ -37,6 +37,10 @@ type surveyedTree struct {
 type origin struct {
 	Key       int
 	HasEvents bool
+	// FollowsEvents says that --entries applies to the tree, and IsFriend that its rows go with those of another.
+	FollowsEvents, IsFriend bool
+	// OutOfStep is the path of a tree in its group that has another number of entries.
+	OutOfStep string
 	// Products and Read are the chosen part of a tree of AllProducts and AllEntries. Needed adds what a cut reads.
 	Products, Needed []int
 	Read             events.Range
@@ -69,7 +73,7 @@ func (j *job) surveyRun(ctx context.Context, d *dataset, r *run) error {
 	} else if j.team.size() == 1 {
 		wave = j.filesAtOnce()
 	}
-	m := d.begin(r)
+	m := j.newMerger(d, r)
 	for sources := range slices.Chunk(slices.DeleteFunc(slices.Clone(r.Sources), (*source).isBad), wave) {
 		mine, err := j.surveyAll(ctx, share(j.team, sources, func(*source) int64 { return 1 }), m)
 		if err != nil {
@@ -77,7 +81,7 @@ func (j *job) surveyRun(ctx context.Context, d *dataset, r *run) error {
 		}
 		all, err := pool(ctx, j.team, mine)
 		for i := 0; err == nil && i < len(all); i++ {
-			err = m.add(sources[i], &all[i])
+			err = m.add(ctx, sources[i], &all[i])
 		}
 		if err != nil {
 			return err
@@ -95,7 +99,7 @@ func (j *job) surveyAll(ctx context.Context, sources []*source, m *merger) ([]su
 	each.Memory, each.Threads = max(1, j.eighths(8)/int64(atOnce)), max(1, j.threads()/atOnce)
 	_ = parallel.Each(atOnce, len(sources), func(i int) error {
 		surveys[i], errs[i] = (&surveyor{job: j, merger: m, each: each}).survey(ctx, sources[i])
-		if _, isOurs := errors.AsType[optionError](errs[i]); errs[i] != nil && j.skipBad && !isOurs && ctx.Err() == nil {
+		if j.skipBad && isOwnFault(errs[i]) && ctx.Err() == nil {
 			surveys[i], errs[i] = survey{Bad: errs[i].Error()}, nil
 		}
 		return errs[i]
@@ -107,6 +111,11 @@ func (j *job) surveyAll(ctx context.Context, sources []*source, m *merger) ([]su
 type optionError struct{ error }
 
 func (e optionError) Unwrap() error { return e.error }
+
+// isOwnFault reports whether an error means that an input is bad.
+func isOwnFault(err error) bool {
+	return err != nil && !errors.As(err, new(optionError)) && !errors.As(err, new(accessError))
+}
 
 // surveyor looks at one input. It only reads the merger.
 type surveyor struct {
@@ -120,12 +129,12 @@ type surveyor struct {
 func (s *surveyor) survey(ctx context.Context, input *source) (survey, error) {
 	r := s.merger.run
 	for level := r.Scrutiny; ; level++ {
-		in, err := openROOT(s.lifetime, input.location, r.Selection.Recover)
+		in, err := s.openInput(input)
 		if err != nil {
 			return survey{}, err
 		}
 		s.opened = &openSource{source: input, in: in, views: map[int]events.Source{}}
-		if err = s.surveyOpen(ctx, level); err == nil && len(r.Sources) == 1 {
+		if err = in.conclude(s.surveyOpen(ctx, level)); err == nil && len(r.Sources) == 1 {
 			s.keep(s.opened)
 			return s.result, nil
 		}
@@ -141,8 +150,12 @@ func (s *surveyor) surveyOpen(ctx context.Context, level scrutiny) error {
 	if err != nil {
 		return err
 	}
-	s.result = survey{Identity: in.identity(), Objects: c.objects, Misses: c.misses}
+	s.result = survey{Misses: c.misses}
 	if err := s.describeSource(c); err != nil {
+		return err
+	}
+	s.limitEntries(c.trees)
+	if err := s.takeObjects(ctx, c.objects); err != nil {
 		return err
 	}
 	origins, err := s.origins(c.trees)
@@ -154,8 +167,12 @@ func (s *surveyor) surveyOpen(ctx context.Context, level scrutiny) error {
 	for _, size := range sizes {
 		total += size
 	}
-	for i, t := range c.trees {
-		o := &origins[i]
+	s.result.Trees = make([]surveyedTree, len(c.trees))
+	for _, i := range leadersFirst(origins) {
+		t, o := c.trees[i], &origins[i]
+		if o.Shaped != nil && o.Shaped.Follows {
+			o.Shaped.Mask = origins[o.Shaped.Leader].Shaped.Mask
+		}
 		if o.Scrutiny = level; sizes[i] < total/10 {
 			o.Scrutiny = max(level, checkFirstEntries) // so that a small tree cannot make a large one start over
 		}
@@ -167,7 +184,7 @@ func (s *surveyor) surveyOpen(ctx context.Context, level scrutiny) error {
 			return err
 		}
 		o.Rows, o.Runs, s.opened.views[o.Key] = view.Schema().Entries, batch.Runs(view), view
-		s.result.Trees = append(s.result.Trees, surveyedTree{s.withForms(ctx, view, t), *o, t.leftOut()})
+		s.result.Trees[i] = surveyedTree{s.withForms(ctx, view, t), *o, t.leftOut()}
 	}
 	return nil
 }
@@ -175,6 +192,10 @@ func (s *surveyor) surveyOpen(ctx context.Context, level scrutiny) error {
 func (s *surveyor) describeSource(c *chosen) (err error) {
 	in, described := s.opened.in, &s.result.Source
 	described.ROOTVersion, described.Recovered, described.Skipped = in.root.Version, in.root.Recovered, c.skipped
+	described.Stamp = in.stamp
+	if s.result.Identity, err = in.identity(); err != nil {
+		return err
+	}
 	if s.result.Streamers, described.StreamersKeyLen, err = in.root.StreamerInfos(); err != nil {
 		return aboutFile(in.name, err)
 	}
@@ -184,21 +205,86 @@ func (s *surveyor) describeSource(c *chosen) (err error) {
 	return nil
 }
 
+// limitEntries gives the trees their part of --entries, which counts through all the inputs. The bookkeeping of an input
+// belongs to its events, so none of it is taken if none of them are.
+func (s *surveyor) limitEntries(trees []*tree) {
+	r := s.merger.run
+	wanted := r.Selection.Entries
+	if wanted == nil {
+		return
+	}
+	hasEvents, isRead := false, len(r.Sources) == 1
+	for _, t := range trees {
+		if !t.followsEvents {
+			continue
+		}
+		whole := t.whole.Schema()
+		before := s.merger.offsets[pathKey(whole.Path)]
+		t.entries = events.Range{Start: max(0, wanted.Start-before), End: max(0, wanted.End-before)}
+		hasEvents = true
+		// An input without events goes with the event after it, so that adjacent ranges take it once.
+		isRead = isRead || t.entries.Len() > 0 && t.entries.Start < max(1, whole.Entries)
+	}
+	if !hasEvents || isRead {
+		return
+	}
+	s.result.Source.Unread = true
+	for _, t := range trees {
+		t.entries = events.Range{}
+	}
+}
+
+// takeObjects lists the objects of the input, and reads them if they are small.
+func (s *surveyor) takeObjects(ctx context.Context, objects []*object) error {
+	if s.result.Source.Unread || s.merger.run.isProbe {
+		return nil
+	}
+	var bytes int64
+	for _, o := range objects {
+		bytes += o.Bytes
+	}
+	if bytes > smallObjects {
+		s.result.Objects = objects
+		return nil
+	}
+	skipped, err := s.opened.in.readObjects(ctx, objects, s.each.threads())
+	s.result.Source.Skipped = append(s.result.Source.Skipped, skipped...)
+	s.result.Objects = slices.DeleteFunc(objects, func(o *object) bool { return o.Value == nil })
+	return err
+}
+
+// leadersFirst returns the indices of the origins, with those that take their mask from another after all others.
+func leadersFirst(origins []origin) []int {
+	var leaders, followers []int
+	for i, o := range origins {
+		if o.Shaped != nil && o.Shaped.Follows {
+			followers = append(followers, i)
+		} else {
+			leaders = append(leaders, i)
+		}
+	}
+	return append(leaders, followers...)
+}
+
 // origins says what is to be read of each chosen tree, and how it is to be shaped.
 func (s *surveyor) origins(trees []*tree) ([]origin, error) {
 	r := s.merger.run
 	origins := make([]origin, len(trees))
 	for i, t := range trees {
 		whole := t.whole.Schema()
-		if e, before := r.Selection.Entries, s.merger.offsets[pathKey(whole.Path)]; e != nil && t.hasEvents {
-			t.entries = events.Range{Start: max(0, e.Start-before), End: max(0, e.End-before)}
-		}
 		origins[i] = origin{
 			Key: t.key, HasEvents: t.hasEvents, Products: t.products, Needed: t.products, Read: t.entries,
 			AllProducts: len(whole.Products), AllEntries: whole.Entries,
+			FollowsEvents: t.followsEvents, IsFriend: t.followsEvents && len(t.group) > 1,
+		}
+		if first := t.group[0]; origins[i].IsFriend && first.whole.Schema().Entries != whole.Entries {
+			origins[i].OutOfStep = first.path()
 		}
 	}
-	misses, err := r.Shaping.plan(trees, origins, len(r.Sources) > 1 || len(s.merger.earlier) > 0, len(r.MissingFill) > 0)
+	if err := r.checkSettings(trees); err != nil {
+		return nil, optionError{err}
+	}
+	misses, err := r.Shaping.plan(trees, origins, len(r.Sources) > 1 || len(s.merger.earlier) > 0 || r.isProbe, len(r.MissingFill) > 0)
 	if s.result.Misses = append(s.result.Misses, misses...); err != nil {
 		return nil, optionError{aboutFile(s.opened.in.name, err)}
 	}
@@ -206,13 +292,6 @@ func (s *surveyor) origins(trees []*tree) ([]origin, error) {
 }
 
 func pathKey(path []string) string { return strings.Join(path, "\x00") }
-
-func (in *input) identity() identity {
-	if strings.Trim(in.root.UUID, "0-") == "" { // as some writers leave it
-		return identity{Size: in.size}
-	}
-	return identity{in.root.UUID, in.size}
-}
 
 // settle makes the types of a newly opened tree as certain as its origin asks, and returns the scrutiny that gives
 // the same types with the least work.

@@ -16,6 +16,10 @@ type tree struct {
 	products  []int
 	entries   events.Range
 	hasEvents bool
+	// group is the tree and its friends, whose entries belong together.
+	group []*tree
+	// followsEvents says that its entries are events, or belong to events.
+	followsEvents bool
 }
 
 // source returns the chosen part, with the types that its products have now.

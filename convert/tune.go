@@ -60,7 +60,7 @@ func Tune(ctx context.Context, input string, o TuneOptions) (t *Tuning, err erro
 	if o.Plot == "" {
 		return tune(ctx, input, o)
 	}
-	err = writePicture([]string{input}, o.Plot, o.Force, func(format figure.Format) ([]byte, error) {
+	err = writePicture(ctx, []string{input}, o.Plot, o.Force, func(format figure.Format) ([]byte, error) {
 		if t, err = tune(ctx, input, o); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,6 +48,7 @@ func Verify(ctx context.Context, inputs []string, output string, r Resources) (*
 		if err != nil {
 			return nil, err
 		}
+		recorded.noteDeclined()
 		if err := recorded.assign(inputs, out.name); err != nil {
 			return nil, err
 		}
@@ -69,6 +71,16 @@ func openToVerify(ctx context.Context, output string) (*input, error) {
 	return out, err
 }
 
+// noteDeclined keeps the keys that were not converted, before verify surveys the sources anew.
+func (r *record) noteDeclined() {
+	r.declined = map[string]SkippedKey{}
+	for _, s := range sourcesOf(r.Runs) {
+		for _, key := range s.Skipped {
+			r.declined[key.Path] = key
+		}
+	}
+}
+
 // assign gives the recorded sources the inputs that stand for them.
 func (r *record) assign(inputs []string, output string) error {
 	sources := sourcesOf(r.Runs)
@@ -86,16 +98,23 @@ func (r *record) assign(inputs []string, output string) error {
 
 func (j *job) verify(ctx context.Context, recorded *record, closer *run, out *storage) (*Summary, error) {
 	d := newDataset()
+	d.declined = recorded.declined
 	for _, r := range recorded.Runs {
 		r.Scrutiny = max(r.Scrutiny, closer.Scrutiny)
 		err := j.surveyRun(ctx, d, r)
 		if _, isMiss := errors.AsType[miss](err); isMiss {
 			return nil, differ("%s was not made from these inputs: %w", out.name, err)
+		} else if errors.As(err, new(conflict)) {
+			return nil, differ("%s cannot be the conversion of these inputs: %w", out.name, err)
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	if err := j.compare(ctx, d, closer, out); err != nil {
+	err := j.compare(ctx, d, closer, out)
+	if err := cmp.Or(j.checkInputs(), err); err != nil {
+		return nil, err
+	}
+	if err := j.team.wait(ctx); err != nil {
 		return nil, err
 	}
 	return d.summarize(out, recorded.Runs...), nil
@@ -111,7 +130,7 @@ func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
 		}
 		defer out.Close()
 		j := &job{Resources: r, team: t, lifetime: ctx}
-		if err := j.agreeWithLeader(ctx, func() error { return judge(out.name, out.stored.Check()) }); err != nil {
+		if err := j.agreeWithLeader(ctx, &run{}, func() error { return judge(out.name, out.stored.Check()) }); err != nil {
 			return nil, err
 		}
 		recorded, err := out.finishedRecord()
@@ -121,6 +140,10 @@ func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
 			recorded = &record{} // a file that the library wrote has none
 		}
 		d, err := datasetOf(out, recorded)
+		if err != nil {
+			return nil, err
+		}
+		err = j.agreeWithLeader(ctx, &run{}, func() error { return j.eachObject(ctx, d, func(*events.Object) error { return nil }) })
 		if err != nil {
 			return nil, err
 		}
@@ -180,11 +203,11 @@ func (j *job) agree(ctx context.Context, r *run, tree int, found error) error {
 }
 
 // agreeWithLeader has rank 0 alone make a check that would be the same on all.
-func (j *job) agreeWithLeader(ctx context.Context, check func() error) (found error) {
+func (j *job) agreeWithLeader(ctx context.Context, r *run, check func() error) (found error) {
 	if j.team.leads() {
 		found = check()
 	}
-	return j.agree(ctx, &run{}, 0, found)
+	return j.agree(ctx, r, 0, found)
 }
 
 func (f finding) Error() string { return f.Text }

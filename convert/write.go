@@ -49,6 +49,12 @@ func (w *writing) run(ctx context.Context) error {
 			return err
 		}
 	}
+	// Objects go first, so that two that cannot be summed end the job before the long work on the trees.
+	if !w.at.hasProgress() {
+		if err := w.writeObjects(ctx); err != nil {
+			return err
+		}
+	}
 	for i, t := range w.dataset.trees {
 		steps := t.steps()
 		done := len(steps)
@@ -66,15 +72,35 @@ func (w *writing) run(ctx context.Context) error {
 		}
 		w.at.Tree, w.at.Step = i+1, 0
 	}
-	for _, object := range w.dataset.objects {
-		if err := w.store.AddObject(object); err != nil {
-			return err
-		}
-	}
 	for _, name := range slices.Sorted(maps.Keys(w.dataset.streamers)) {
 		w.store.SetMeta(name, w.dataset.streamers[name])
 	}
 	return w.close(nil)
+}
+
+// writeObjects has rank 0 write the objects. The other ranks know of none.
+func (w *writing) writeObjects(ctx context.Context) (err error) {
+	if w.job.team.leads() {
+		err = w.job.eachObject(ctx, w.dataset, w.store.AddObject)
+	}
+	return w.agreeOnSetback(ctx, err)
+}
+
+// agreeOnSetback takes the outcome of this rank's work, and returns the first setback of any rank.
+func (w *writing) agreeOnSetback(ctx context.Context, outcome error) error {
+	back, err := w.job.setbackFor(ctx, w.current, outcome)
+	if err != nil {
+		return err
+	}
+	var mine []*setback
+	if back != nil {
+		mine = append(mine, back)
+	}
+	all, err := pool(ctx, w.job.team, mine)
+	if err == nil && len(all) > 0 {
+		return all[0]
+	}
+	return err
 }
 
 func (w *writing) close(at *checkpoint) error {
@@ -87,6 +113,9 @@ func (w *writing) close(at *checkpoint) error {
 
 // checkpoint completes the file as far as it goes, and opens it again.
 func (w *writing) checkpoint(ctx context.Context) (err error) {
+	if err := w.job.checkOpen(); err != nil {
+		return err
+	}
 	if err := w.close(&w.at); err != nil {
 		return err
 	}
@@ -143,27 +172,22 @@ func (w *writing) windowLength(steps []step) int {
 }
 
 func (w *writing) writeWindow(ctx context.Context, t *mergedTree, sink events.Sink, window []step) (rows int64, err error) {
-	var setbacks []*setback
 	for _, s := range w.job.team.myExactShare(window) {
-		err := w.job.read(ctx, t, s, func(source events.Source) error {
+		err = w.job.read(ctx, t, s, func(source events.Source) error {
 			if s.share.From == 0 { // of the ranks that divide a step, the first counts it
 				rows += source.Schema().Entries
+			}
+			if err := w.identifyStep(ctx, t, s); err != nil {
+				return err
 			}
 			if !w.SkipStages {
 				source = w.trace.Source("read", source)
 			}
 			return batch.Copy(ctx, sink, source, w.meter.during(s))
 		})
-		if back, err := w.job.setbackFor(ctx, w.current, err); err != nil {
-			return 0, err
-		} else if back != nil {
-			setbacks = append(setbacks, back)
+		if err != nil {
 			break
 		}
 	}
-	all, err := pool(ctx, w.job.team, setbacks)
-	if err == nil && len(all) > 0 {
-		err = all[0]
-	}
-	return rows, err
+	return rows, w.agreeOnSetback(ctx, err)
 }

@@ -7,6 +7,7 @@ import "example.org/root2h5/schema"
 type StoreWriter interface {
 	// AddTree starts a tree, whose sink must be closed before anything else is added. The Entries of the tree and of
 	// its products are ignored: the sink counts them. The schema is not changed, and is in use until Close.
+	// A path can be added only once.
 	AddTree(tree *schema.Tree) (Sink, error)
 	// AddObject stores an object at its path.
 	AddObject(o *Object) error

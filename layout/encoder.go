@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -32,7 +31,8 @@ type Tally struct {
 
 // Add adds the counts of more entries of the same tree.
 func (t *Tally) Add(more Tally) {
-	t.Entries, t.Lumi = t.Entries+more.Entries, cmp.Or(t.Lumi, more.Lumi)
+	t.Entries += more.Entries
+	t.Lumi = t.Lumi.then(more.Lumi)
 	for i, n := range more.Products {
 		t.Products[i] += n
 	}
@@ -48,7 +48,7 @@ type Encoder struct {
 	reserve reserver
 	// items is what reserve has counted for the Tally, which began at itemsBefore.
 	items, itemsBefore []int64
-	lumi               *lumiWriter // nil unless the tree is also /Lumi
+	lumi               idWriter // nil unless the tree is also /Lumi
 }
 
 // reserver places a batch in the way of a layout, and returns the function that stores it.
@@ -77,7 +77,9 @@ func NewEncoder(tree *schema.Tree, options Options, writer func(hdf5io.DatasetSp
 
 func newEncoder(ledger *columnar.Ledger, p *plan, options Options, writers []RowWriter, items []int64) (*Encoder, error) {
 	tree, e := ledger.Tree, &Encoder{ledger: ledger, losses: p.losses, items: slices.Clone(items), itemsBefore: items}
-	if p.ids != nil {
+	if p.ids != nil && options.EventIDs != nil {
+		e.lumi = &givenIDWriter{read: options.EventIDs, ids: writers[p.ids.Index]}
+	} else if p.ids != nil {
 		e.lumi = newLumiWriter(tree, writers[p.ids.Index], &e.items[p.ids.Index])
 	}
 	if !options.Layout.IsSerialized() {
@@ -125,7 +127,7 @@ func (e *Encoder) Close(entries int64) (Tally, error) {
 	}
 	tally := Tally{Entries: entries}
 	if e.lumi != nil {
-		tally.Lumi = e.lumi.first()
+		tally.Lumi = e.lumi.lumi()
 	}
 	for _, p := range e.ledger.Tree.Products {
 		tally.Products = append(tally.Products, p.Entries)

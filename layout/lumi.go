@@ -14,14 +14,60 @@ import (
 
 // In the packed layout the event tree is also /Lumi, with the number of each event and the run and block of the first.
 
-// Lumi is the run and the luminosity block of a tree's first event. Each is 0 if the tree lacks it.
+// Lumi is the run and the luminosity block of the first of some events. Each is 0 if the tree lacks it.
 type Lumi struct {
 	Known   bool  `json:"known"`
 	Run     int64 `json:"run"`
 	Lumisec int64 `json:"lumisec"`
+	// Several says that some of the events are of another run or block.
+	Several bool `json:"several,omitempty"`
+	// MadeUp says that some of the events had no number, no run or no block.
+	MadeUp bool `json:"made_up,omitempty"`
+}
+
+// then returns the Lumi of l's events followed by others.
+func (l Lumi) then(later Lumi) Lumi {
+	joined := l
+	if !l.Known {
+		joined = later
+	}
+	differs := later.Known && (later.Run != joined.Run || later.Lumisec != joined.Lumisec)
+	joined.Several = l.Several || later.Several || differs
+	joined.MadeUp = l.MadeUp || later.MadeUp
+	return joined
+}
+
+// firstValue is the first value of a column that is seen a batch at a time.
+type firstValue struct {
+	value         int64
+	known, varies bool
+}
+
+// note takes the next batch of the column, which is nil if the tree lacks it.
+func (f *firstValue) note(c *events.Column, rows int64) {
+	if c == nil || rows == 0 {
+		return
+	}
+	if !f.known {
+		*f = firstValue{value: c.Int(0), known: true}
+	}
+	for i := 0; i < int(rows) && !f.varies; i++ {
+		f.varies = c.Int(i) != f.value
+	}
+}
+
+func lumiOf(run, block firstValue) Lumi {
+	return Lumi{Known: run.known || block.known, Run: run.value, Lumisec: block.value, Several: run.varies || block.varies}
 }
 
 func (l Lumi) attrs() []attribute { return []attribute{{runAttr, l.Run}, {lumisecAttr, l.Lumisec}} }
+
+// The places of an event's number, run and block in CMS's EDM files and in NanoAOD.
+var (
+	eventPaths = []string{"EventAuxiliary/id_/event_", "event"}
+	runPaths   = []string{"EventAuxiliary/id_/run_", "run"}
+	blockPaths = []string{"EventAuxiliary/id_/luminosityBlock_", "EventAuxiliary/luminosityBlock_", "luminosityBlock"}
+)
 
 // identifier is where a tree has one of the numbers that identify an event. Its product is -1 if it has none.
 type identifier struct {
@@ -30,7 +76,7 @@ type identifier struct {
 }
 
 // findIdentifier returns the first of some paths, each a product and members within it, that leads to an integer.
-func findIdentifier(tree *schema.Tree, paths ...string) identifier {
+func findIdentifier(tree *schema.Tree, paths []string) identifier {
 	for _, path := range paths {
 		names := strings.Split(path, "/")
 		p := slices.IndexFunc(tree.Products, func(p schema.Product) bool { return strings.TrimSuffix(p.Name, ".") == names[0] })
@@ -68,33 +114,39 @@ func (id identifier) in(b *events.Batch) *events.Column {
 	return c
 }
 
-// lumiWriter fills Event_IDs, and notes the first run and block.
+// idWriter fills Event_IDs, and notes the run and the block.
+type idWriter interface {
+	// reserve returns a store function that writes any event numbers of a batch, and also calls rest.
+	reserve(b *events.Batch, rest func() error) (store func() error)
+	// lumi describes all the batches, once every store has returned.
+	lumi() Lumi
+}
+
+// lumiWriter is the idWriter that takes the numbers from the tree's own products.
 type lumiWriter struct {
 	event, run, block identifier
 	ids               RowWriter
 	// counted is the rows so far, if the tree has no event numbers and gets those of its entries.
 	// As an item of the tally, it is added to the rows of later ranks.
 	counted              *int64
-	firstRun, firstBlock *int64
+	firstRun, firstBlock firstValue
 }
 
 func newLumiWriter(tree *schema.Tree, ids RowWriter, counted *int64) *lumiWriter {
-	const aux = "EventAuxiliary/"
 	return &lumiWriter{
-		event: findIdentifier(tree, aux+"id_/event_", "event"),
-		run:   findIdentifier(tree, aux+"id_/run_", "run"),
-		block: findIdentifier(tree, aux+"id_/luminosityBlock_", aux+"luminosityBlock_", "luminosityBlock"),
+		event: findIdentifier(tree, eventPaths),
+		run:   findIdentifier(tree, runPaths),
+		block: findIdentifier(tree, blockPaths),
 		ids:   ids, counted: counted,
 	}
 }
 
-// reserve returns a store function that writes any event numbers of a batch, and then calls rest.
 func (w *lumiWriter) reserve(b *events.Batch, rest func() error) (store func() error) {
 	if b.Len() == 0 {
 		return rest
 	}
-	noteFirst(&w.firstRun, w.run.in(b))
-	noteFirst(&w.firstBlock, w.block.in(b))
+	w.firstRun.note(w.run.in(b), b.Len())
+	w.firstBlock.note(w.block.in(b), b.Len())
 	if !slices.Contains(b.Products, max(w.event.product, 0)) {
 		return rest
 	}
@@ -116,17 +168,10 @@ func (w *lumiWriter) reserve(b *events.Batch, rest func() error) (store func() e
 	}
 }
 
-func (w *lumiWriter) first() Lumi {
-	if w.firstRun == nil && w.firstBlock == nil {
-		return Lumi{}
-	}
-	return Lumi{true, *cmp.Or(w.firstRun, new(int64)), *cmp.Or(w.firstBlock, new(int64))}
-}
-
-func noteFirst(first **int64, c *events.Column) {
-	if c != nil && *first == nil {
-		*first = new(c.Int(0))
-	}
+func (w *lumiWriter) lumi() Lumi {
+	lumi := lumiOf(w.firstRun, w.firstBlock)
+	lumi.MadeUp = min(w.event.product, w.run.product, w.block.product) < 0
+	return lumi
 }
 
 // checkLumi looks at the link /Lumi, and reads the event numbers, which no product's reader does.

@@ -60,6 +60,9 @@ type Options struct {
 	Serializer Serializer
 	// EventTree is the path of the tree, if any, that the packed layout also links as /Lumi, with its Event_IDs.
 	EventTree []string
+	// EventIDs, if not nil, identifies the events of that tree in place of its products. It is asked about the entries
+	// of a batch while the batch is stored.
+	EventIDs IDReader
 	// Compression follows a shuffle. Unless it is deflate, which has a checksum of its own, chunks get a Fletcher32.
 	Compression hdf5io.Compression
 	// Lossy lists the products that are not stored exactly. A tree that is continued keeps the losses that it has.

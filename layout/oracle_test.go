@@ -95,21 +95,21 @@ func TestNames(t *testing.T) {
 
 	oracle.Python(t, prelude+`
 same(sorted(f), ["%5Froot2h5", "_root2h5", "dir", "dir~2"])
-same(sorted(f["dir"]), ["T", "T~2", "_root2h5", "a%2Fb"])
+same(sorted(f["dir"]), ["T", "_root2h5", "a%2Fb"])
 same((f["dir/a%2Fb/T"].attrs["entries"], "entries" in f["dir"].attrs, "entries" in f["dir~2"].attrs), (0, False, True))
 t = f["%5Froot2h5"]
 links = ["~1", "~2", "%2E", "..", "a%2Fb%2C%7Bc%7D%7E%25", "\u00b5 [0]", "%00%1B%C2%9B%FF", "a", "a~2", "a%7E2", "r"]
 same((sorted(t), t.attrs["datatype"]), (sorted(links), "table{" + ",".join(links) + "}"))
 same(sorted(t["r"]), ["%63umulative_length", "%66lattened_data"])
 `, save(t, write(t, layout.Options{}, 1,
-		awkward, at("dir", "T"), at("dir", "T"), at("dir", "a/b", "T"), at("dir", "_root2h5"), at("dir"))))
+		awkward, at("dir", "T"), at("dir", "a/b", "T"), at("dir", "_root2h5"), at("dir"))))
 }
 
 func randomTrees() (trees []*eventstest.Source) {
 	for seed := range 12 {
 		trees = append(trees, rapid.Custom(eventstest.Tree).Example(seed))
 	}
-	return trees
+	return eventstest.WithDistinctPaths(trees)
 }
 
 // The specification has Python that reads a file and checks it. It must work as it is printed, after h5repack too.

@@ -88,12 +88,12 @@ func TestReopenAddsReplacesAndKeeps(t *testing.T) {
 		options := layout.Options{Layout: l, Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 3}}
 		var want, got layouttest.Disk
 		fill(layout.NewWriter(&want, options), map[string]string{"a": "1", "b": "3", "c": "4"}, []*events.Object{replacement, kept, added},
-			at(sample(), "d/1", "T"), at(sample(), "Runs"), at(sample(), "d/1", "New"), at(wide(1, 5), "d/1", "T"))
+			at(sample(), "d/1", "T"), at(sample(), "Runs"), at(sample(), "d/1", "New"), at(wide(1, 5), "d/1", "Wide"))
 
 		fill(layout.NewWriter(&got, options), map[string]string{"a": "1", "b": "2"}, []*events.Object{replaced, kept},
 			at(layouttest.Slice(sample(), 0, 1), "d/1", "T"), at(sample(), "Runs"))
 		fill(reopen(t, &got), map[string]string{"b": "3", "c": "4"}, []*events.Object{added, replacement},
-			at(sample(), "d/1", "New"), at(layouttest.Slice(sample(), 1, 3), "d/1", "T"), at(wide(1, 5), "d/1", "T"))
+			at(sample(), "d/1", "New"), at(layouttest.Slice(sample(), 1, 3), "d/1", "T"), at(wide(1, 5), "d/1", "Wide"))
 		layouttest.RequireSame(t, want.Bytes(), got.Bytes())
 	}
 }

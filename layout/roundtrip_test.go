@@ -29,7 +29,7 @@ func drawOptions(t *rapid.T) layout.Options {
 
 func TestRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		want := rapid.SliceOfN(rapid.Custom(layouttest.Tree), 0, 4).Draw(t, "trees")
+		want := eventstest.WithDistinctPaths(rapid.SliceOfN(rapid.Custom(layouttest.Tree), 0, 4).Draw(t, "trees"))
 		options := drawOptions(t)
 		data := write(t, options, rapid.Int64Range(1, 50).Draw(t, "batch"), want...)
 		require.Equal(t, options.Layout, open(t, data).Layout)

@@ -37,6 +37,11 @@ func (w *Writer) OpenTree(tree *schema.Tree) (*OpenTree, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The file is not completed without the events that were refused.
+	w.err = w.added.Add(tree.Path)
+	if w.err != nil {
+		return nil, w.err
+	}
 	t := &OpenTree{Options: w.options, file: w}
 	var exists bool
 	if t.index, exists = w.old.trees.take(tree.Path); exists {
@@ -167,6 +172,11 @@ func (t *OpenTree) Tally() Tally {
 	}
 	if t.before.Lumi != nil {
 		tally.Lumi = *t.before.Lumi
+	}
+	if ids := t.plan.ids; ids != nil && t.Options.EventIDs != nil && tally.Items[ids.Index] > 0 {
+		// The earlier events were numbered by counting. Ranks must not add that count to the numbers that are given.
+		tally.Items[ids.Index] = 0
+		tally.Lumi.MadeUp = true
 	}
 	return tally
 }

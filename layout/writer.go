@@ -28,6 +28,7 @@ type Writer struct {
 	trees       []treeEntry
 	objects     []objectEntry
 	valueTypes  valueTypes
+	added       columnar.TreePaths
 	// old is the file that Reopen continues, and replaced that of Options.Replaces.
 	old, replaced predecessor
 	// err keeps the file from being completed: a tree is open, or something has failed.

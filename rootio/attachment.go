@@ -22,6 +22,29 @@ func Attachments(tree events.Source) (keys []*Key) {
 	return keys
 }
 
+// Friends returns the paths of a tree's friends, as the tree gives them. Entry i of a friend belongs to entry i of the
+// tree, unless the friend [HasIndex]. A friend may be in another file.
+func Friends(tree events.Source) []string {
+	if t, ok := tree.(*ttree); ok {
+		return t.friends
+	}
+	return nil
+}
+
+// HasIndex reports whether a tree's entries are found by value, as after TTree::BuildIndex.
+func HasIndex(tree events.Source) bool {
+	return slices.ContainsFunc(Attachments(tree), func(k *Key) bool { return k.Path[len(k.Path)-1] == "fTreeIndex" })
+}
+
+func parseFriends(tree rootwire.Value) (paths []string) {
+	for _, friend := range listed(tree, "fFriends") {
+		if friend.Has("fTreeName") {
+			paths = append(paths, friend.Get("fTreeName").Text())
+		}
+	}
+	return paths
+}
+
 func parseAttachments(tree rootwire.Value, path []string) []*Key {
 	keys := slices.Concat(
 		attachedList(tree, path, "fUserInfo", "a tree's user info"), attachedList(tree, path, "fFriends", "a tree's links to its friends"))

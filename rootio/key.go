@@ -33,6 +33,12 @@ type keyHeader struct {
 // String returns the path, with slashes.
 func (k *Key) String() string { return strings.Join(k.Path, "/") }
 
+// Size returns the bytes of the object, uncompressed.
+func (k *Key) Size() int64 { return int64(k.size) }
+
+// Extent returns where the key and its object are stored. For a tree, that is its description and not its entries.
+func (k *Key) Extent() (at, size int64) { return k.at, int64(k.stored) }
+
 func (k *Key) isDirectory() bool { return k.Class == "TDirectory" || k.Class == "TDirectoryFile" }
 
 func readKeyHeader(c *rootwire.Cursor) keyHeader {

@@ -20,6 +20,7 @@ type ttree struct {
 	tally    rootwire.Tally
 	// attached is what the tree holds besides its branches.
 	attached []*Key
+	friends  []string
 	// unequalLengths has the names of the counters whose arrays turned out not to agree with each other.
 	unequalLengths sync.Map
 	// settledOnce says that Settle has already taken its quick look.
@@ -70,6 +71,7 @@ func (f *File) openTTree(key *Key) (*ttree, error) {
 	if f.Recovered {
 		t.attached = append(t.attached, f.lostBranches(key, branches)...)
 	}
+	t.friends = parseFriends(object)
 	t.catalog, _ = f.catalog() // decode has succeeded with it
 	for _, br := range branches {
 		p := &product{branch: br}

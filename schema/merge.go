@@ -22,8 +22,9 @@ func (k Kind) Holds(other Kind) bool {
 	return k.IsFloat() || k.IsSigned() || !other.IsSigned()
 }
 
-// mergeKinds returns the narrowest kind that holds two others, or 0. For uint64 and a signed integer there is none,
-// and it returns uint64: such columns are bit masks, which grow and are not negative.
+// mergeKinds returns the narrowest kind that holds two others, or 0. For two pairs there is none, and the values decide.
+// uint64 and a signed integer give uint64: such columns are bit masks, which grow and are not negative.
+// A float and an integer of 64 bits give float64: such columns are mostly small numbers, some of them written whole.
 func mergeKinds(a, b Kind) Kind {
 	if a == Uint64 && b.IsSigned() || b == Uint64 && a.IsSigned() {
 		return Uint64
@@ -33,11 +34,14 @@ func mergeKinds(a, b Kind) Kind {
 			return k
 		}
 	}
+	if a.IsNumber() && b.IsNumber() {
+		return Float64
+	}
 	return 0
 }
 
 // Merge returns the type that holds the values of two others, with numbers widened as far as is needed.
-// Only a negative number beside a uint64 may turn out not to fit.
+// Only a negative number beside a uint64, or a very large integer beside a float, may turn out not to fit.
 func Merge(a, b *Type) (*Type, error) {
 	switch {
 	case a.Wraps(b):

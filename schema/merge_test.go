@@ -20,6 +20,7 @@ func TestMergeWidensNumbers(t *testing.T) {
 		{schema.Int16, schema.Float32, schema.Float32},
 		{schema.Int32, schema.Float32, schema.Float64},
 		{schema.Float32, schema.Float64, schema.Float64},
+		{schema.Int64, schema.Float32, schema.Float64},
 	} {
 		for _, order := range [][2]int{{0, 1}, {1, 0}} {
 			merged, err := schema.Merge(schema.ListOf(schema.Of(c[order[0]], 2)), schema.ListOf(schema.Of(c[order[1]], 2)))
@@ -33,7 +34,6 @@ func TestMergeRefusesWhatWouldLose(t *testing.T) {
 	number := schema.Of(schema.Int64)
 	record := func(name string) *schema.Type { return schema.RecordOf("", schema.Field{Name: name, Type: number}) }
 	for _, pair := range [][2]*schema.Type{
-		{number, schema.Of(schema.Float64)},
 		{number, schema.Of(schema.Int64, 1)},
 		{number, schema.ListOf(number)},
 		{schema.Of(schema.String), schema.OpaqueBecause("")},

@@ -10,7 +10,8 @@ cd "$work"
 # Each macro has a process to itself, since their classes clash.
 for macro in cms_model.C+ nanoaod.C+ leaves.C+ containers.C+ classes.C+ 'classes.C+(true)' storage.C+ opaque.C+ \
 	rootclasses.C+ pointers.C+ oldstyle.C+ versions_old.C+ versions_new.C+ names.C+ ragged.C+ values.C+ \
-	unclosed.C+ 'unclosed.C+(false)' autosaved.C+ beside.C+ irregular.C+ dataset.C+ corners.C+ unruly.C+; do
+	unclosed.C+ 'unclosed.C+(false)' autosaved.C+ beside.C+ irregular.C+ dataset.C+ corners.C+ unruly.C+ \
+	late.C+ clones_pointers.C+ jobs.C; do
 	root -l -b -q "$macro"
 done
 
@@ -22,8 +23,11 @@ buffers() {
 buffers cms_model cms_model Events
 buffers containers containers Containers
 buffers classes classes_split0 Classes
+buffers clones_pointers clones_pointers Events
 buffers pointers pointers_split0 Pointers
 buffers rootclasses rootclasses_split0 Objects
+
+mv jobs/*.root "$here/jobs"
 
 # Keep the two ends of the sparse file, without the hole of 5 GB between them.
 head -c 512 sparse.root >"$here/sparse.head"

@@ -28,7 +28,7 @@ the work.
   root2h5 convert --files-from ttbar.txt -o train.h5 --keep 'Jet_*' \
       --cut 'nJet >= 2 && MET_pt > 40' --pad 'Jet_*=10' --set label=1 --append`,
 		RunE: func(command *cobra.Command, args []string) error {
-			inputs, err := listInputs(command, args, list)
+			inputs, passedOver, err := listInputs(command, args, list)
 			if err != nil {
 				return err
 			}
@@ -43,7 +43,10 @@ the work.
 			if summary == nil || err != nil {
 				return err
 			}
-			return printSummary(command.OutOrStdout(), summary, conversionHeadline(summary, time.Since(start), options.Verify))
+			return reportCommitted(func() error {
+				headline := conversionHeadline(summary, time.Since(start), options.Verify)
+				return printSummary(command.OutOrStdout(), summary, headline, notePassedOver(passedOver)...)
+			})
 		},
 	}
 	flags := command.Flags()
@@ -100,8 +103,10 @@ func chooseOutput(command *cobra.Command, output string, inputs []string, store 
 	switch last := inputs[len(inputs)-1]; {
 	case store == convert.HDF5 && endsIn(output, npyEndings):
 		return "", usageError(command, "-o %s needs --store npy", remote.Redact(output))
+	case output != "" && store == convert.NPY:
+		return output, checkOutputName(command, output, npyEndings)
 	case output != "":
-		return output, checkOutputName(command, output, rootEndings)
+		return output, checkOutputName(command, output, hdf5Endings)
 	case len(inputs) == 1:
 		return convert.DefaultOutput(last, store), nil
 	case endsIn(last, outputEndings):

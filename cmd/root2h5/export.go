@@ -23,7 +23,7 @@ Lists become counted arrays. Any other product is an error, until --drop leaves 
 			if output == "" {
 				return usageError(command, "export needs -o to name its output")
 			}
-			if err := checkOutputName(command, output, outputEndings); err != nil {
+			if err := checkOutputName(command, output, rootEndings); err != nil {
 				return err
 			}
 			limitProcess(options.Resources)
@@ -35,7 +35,7 @@ Lists become counted arrays. Any other product is an error, until --drop leaves 
 			if len(e.Counters) > 0 {
 				headline += ", with new counters: " + firstOf(e.Counters)
 			}
-			return printSummary(command.OutOrStdout(), &e.Summary, headline)
+			return reportCommitted(func() error { return printSummary(command.OutOrStdout(), &e.Summary, headline) })
 		},
 	}
 	flags := command.Flags()

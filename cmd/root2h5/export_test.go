@@ -81,8 +81,8 @@ func TestExportRefusals(t *testing.T) {
 func TestExportNeverReplacesPartOfItsInput(t *testing.T) {
 	input := filepath.Join(t.TempDir(), "in.npy")
 	succeed(t, "convert", testdata+"nano.root", "--store", "npy", "-o", input)
-	_, stderr, _ := command(t, "export", input, "-o", filepath.Join(input, "_root2h5", "manifest.json"), "--force")
-	assert.Contains(t, stderr, "never replaced")
+	_, err := convert.Export(t.Context(), input, filepath.Join(input, "_root2h5", "manifest.json"), convert.ExportOptions{Force: true})
+	require.ErrorContains(t, err, "never replaced")
 	succeed(t, "verify", input)
 }
 

@@ -31,10 +31,12 @@ func (p *parsed) Set(text string) error {
 }
 
 const selectionHelp = `
---keep and --entries apply to the event tree: Events, events or CollectionTree,
-or every tree if the file has none of these. Other trees, such as Runs, stay
-whole unless a glob matches only there. GLOB is a name, a pattern or a list of
-them with commas, and can be given again. TREE/PRODUCT names one tree's product.`
+--keep and --entries apply to the event tree: Events, events, CollectionTree or
+EventData. In a file with none of these, every tree is one but for bookkeeping
+such as Runs, sumWeights or metadata. Friends of the event tree keep the same
+entries. Other trees stay whole unless a glob matches only there.
+GLOB is a name, a pattern or a list of them with commas, and can be given again.
+TREE/PRODUCT names one tree's product.`
 
 func addSelectionFlags(flags *pflag.FlagSet, s *convert.Selection) {
 	flags.StringArrayVar(&s.Trees, "tree", nil, "take only the trees and objects that match `GLOB`")

@@ -19,20 +19,20 @@ func addListFlag(flags *pflag.FlagSet, list *string) {
 	flags.StringVar(list, "files-from", "", "take more inputs from the lines of `LIST`, or of standard input for -")
 }
 
-// listInputs returns the files that the arguments and the list name, of which there has to be one.
-func listInputs(command *cobra.Command, names []string, list string) ([]string, error) {
+// listInputs returns the files that the arguments and the list name, of which there has to be one, and whatever
+// else it found in directories.
+func listInputs(command *cobra.Command, names []string, list string) (files, passedOver []string, err error) {
 	if list != "" {
 		listed, err := readList(command, list)
 		if err != nil {
-			return nil, wholefile.About(remote.Redact(list), err)
+			return nil, nil, wholefile.About(remote.Redact(list), err)
 		}
 		names = append(names, listed...)
 	}
 	if len(names) == 0 {
-		return nil, usageError(command, "%s takes at least one input", command.Name())
+		return nil, nil, usageError(command, "%s takes at least one input", command.Name())
 	}
-	files, _, err := filelist.Expand(names)
-	return files, err
+	return filelist.Expand(names)
 }
 
 func readList(command *cobra.Command, name string) ([]string, error) {
@@ -63,5 +63,9 @@ func runJob(command *cobra.Command, output string, r *convert.Resources, job fun
 		summary, err = job()
 		bar.close()
 	}
-	return summary, cmp.Or(err, comm.Close(command.Context()))
+	closing := comm.Close(command.Context())
+	if summary != nil && err == nil {
+		return summary, nil // rank 0 has the result, whatever has become of the others since
+	}
+	return nil, cmp.Or(err, closing)
 }

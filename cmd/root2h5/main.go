@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -25,9 +23,12 @@ const (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // a second signal does not wait for the cleaning up
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	ctx := watchSignals()
+	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	if cause, ok := errors.AsType[interruption](context.Cause(ctx)); ok && code != 0 {
+		cause.die()
+	}
+	os.Exit(code)
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
@@ -38,6 +39,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
+		return 0
+	case errors.As(err, new(afterCommit)):
+		fmt.Fprintln(stderr, "root2h5: the output is complete, but its summary is not:", legible.Text(err.Error()))
 		return 0
 	case ctx.Err() != nil:
 		_, canResume := errors.AsType[convert.ResumableError](err)

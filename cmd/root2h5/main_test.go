@@ -52,9 +52,11 @@ func TestConvertThenVerify(t *testing.T) {
 	summary := succeed(t, "convert", testdata+"nano.root", "-o", output, "--keep", "event,Jet_*", "--entries", "10:", "--verify",
 		"--layout", "products", "--compress", "deflate:5", "--chunk", "4KiB", "--batch", "7", "--memory", "1GB")
 	assert.Regexp(t, `^\S+nano.root \(\d+ kB\) -> \S+out.h5 \(\d+ kB\) in [\d.]+ s, verified
+  read in part, .*nano.root
   Events: 90 of 100 events, \d+ of \d+ products
     not selected: HLT_IsoMu24, .* more
   Runs: 1 event, \d+ products
+    left whole: --entries does not apply to it
 $`, summary)
 	assert.Contains(t, succeed(t, "verify", testdata+"nano.root", output), "holds the same values")
 	assert.Contains(t, succeed(t, "verify", output), "matches its checksums")

@@ -26,14 +26,20 @@ func outOf[T int | int64](part, whole T, noun string) string {
 	return humanize.Comma(int64(part)) + " of " + count(whole, noun)
 }
 
-func printSummary(w io.Writer, s *convert.Summary, headline string) error {
-	lines := []string{headline}
+func printSummary(w io.Writer, s *convert.Summary, headline string, notes ...string) error {
+	lines := append([]string{headline}, notes...)
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	for _, input := range s.Recovered {
 		add("  recovered: %s is incomplete, and only its complete entries are in", input)
 	}
 	for _, reason := range s.Bad {
 		add("  left out: %s", reason)
+	}
+	if len(s.Unread) > 0 {
+		add("  not read, being outside --entries: %s", firstOf(s.Unread))
+	}
+	if len(s.ReadInPart) > 0 {
+		add("  read in part, so bookkeeping and histograms count more events than were taken: %s", firstOf(s.ReadInPart))
 	}
 	for _, tree := range s.Trees {
 		add("  %s: %s, %s", tree.Path, outOf(tree.Entries, tree.AllEntries, "event"),
@@ -60,6 +66,14 @@ func printSummary(w io.Writer, s *convert.Summary, headline string) error {
 	return printStages(w, s.Stages)
 }
 
+// notePassedOver returns a line about what was found in directories and not taken, if anything was.
+func notePassedOver(paths []string) []string {
+	if len(paths) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("  passed over %s, hidden or not ROOT: %s", count(len(paths), "file"), firstOf(paths))}
+}
+
 // printLines keeps whatever is in a line from being taken for more than text.
 func printLines(w io.Writer, lines ...string) error {
 	for _, line := range lines {
@@ -80,6 +94,14 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 	if tree.Failed > 0 {
 		add("the cut kept %s read", outOf(added, added+tree.Failed, "event"))
 	}
+	switch {
+	case tree.OutsideCut && tree.OutsideEntries:
+		add("left whole: --cut and --entries do not apply to it")
+	case tree.OutsideCut:
+		add("left whole: --cut does not apply to it")
+	case tree.OutsideEntries:
+		add("left whole: --entries does not apply to it")
+	}
 	for _, p := range tree.Padded {
 		add("padded to %d, with the mask %s: %s cut off", p.Length, p.Valid, count(p.CutOff, "object"))
 	}
@@ -98,6 +120,7 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 	for _, p := range tree.Bare {
 		add("serialized by its type, not as its class: %s (%s)", p.Name, p.Reason)
 	}
+	notes = append(notes, notesOnHEPCCE(tree.HEPCCE)...)
 	for _, lossy := range tree.Lossy {
 		notes = append(notes, noteOnLoss(lossy))
 	}

@@ -22,6 +22,10 @@ var (
 	npyEndings     = []string{".npy"}
 	outputEndings  = slices.Concat(hdf5Endings, npyEndings)
 	pictureEndings = []string{".png", ".svg", ".pdf"}
+	// formatEndings all promise a format.
+	formatEndings = slices.Concat(rootEndings, outputEndings, pictureEndings, strings.Fields(
+		".parquet .pq .arrow .arrows .feather .ipc .orc .avro .csv .tsv .txt .json .jsonl .xml .yaml .xlsx .npz .pkl .pickle "+
+			".pt .tfrecord .zarr .fits .sqlite .db .lhe .hepmc .gz .xz .zst .bz2 .zip .tar .tgz"))
 )
 
 func endsIn(name string, endings []string) bool {
@@ -89,12 +93,13 @@ func oneFile(advice string) cobra.PositionalArgs {
 	}
 }
 
-// checkOutputName refuses a name that is surely a slip, such as the first file of a glob after -o.
-func checkOutputName(command *cobra.Command, output string, wrongEndings []string) error {
+// checkOutputName refuses a name that is surely a slip, such as the first file of a glob after -o, or that promises
+// another format than the one with these endings.
+func checkOutputName(command *cobra.Command, output string, endings []string) error {
 	switch {
 	case output == "-":
 		return usageError(command, "%s writes a file, and not to standard output", command.Name())
-	case endsIn(output, wrongEndings):
+	case endsIn(output, formatEndings) && !endsIn(output, endings):
 		return usageError(command, "-o %s: %s does not write %s files", remote.Redact(output), command.Name(), filepath.Ext(output))
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 
 // printVerdict says that an output is right, and then what it lacks. If it was not compared with its inputs, that is
 // known only from its record.
-func printVerdict(w io.Writer, s *convert.Summary, compared bool) error {
+func printVerdict(w io.Writer, s *convert.Summary, compared bool, notes ...string) error {
 	lacks := lacking(s, compared)
 	headline := s.Output + " matches its checksums"
 	if compared {
@@ -24,7 +24,7 @@ func printVerdict(w io.Writer, s *convert.Summary, compared bool) error {
 			headline += ", but not everything"
 		}
 	}
-	if err := printSummary(w, s, headline); err != nil || len(s.Inputs) == 0 {
+	if err := printSummary(w, s, headline, notes...); err != nil || len(s.Inputs) == 0 {
 		return err // a file that the library wrote has no inputs
 	}
 	heading := s.Output + " lacks"
@@ -49,6 +49,7 @@ func lacking(s *convert.Summary, compared bool) (lacks []string) {
 		}
 	}
 	add(int64(len(s.Bad)), "input", "# that could not be read")
+	add(int64(len(s.Unread)), "input", "all of # outside --entries")
 	add(int64(len(s.Recovered)), "recovered input", "whatever is incomplete in #")
 	add(int64(len(s.Skipped)), "key", "#, named above as not converted")
 	if flags := flagsOf(s.Selections); flags != "" && !compared {

@@ -67,9 +67,9 @@ func TestVerifySaysWhenNothingIsLacking(t *testing.T) {
 func TestVerifyRemembersWhatEarlierRunsLeftOut(t *testing.T) {
 	first, second, output := testdata+"dataset_old.root", testdata+"dataset_new.root", filepath.Join(t.TempDir(), "out.h5")
 	succeed(t, "convert", first, "-o", output, "--keep", "event", "--entries", ":4")
-	succeed(t, "convert", second, "-o", output, "--drop", "Jet_tagger", "--append", "--missing", "fill")
+	succeed(t, "convert", second, "-o", output, "--keep", "event,HLT_New", "--append")
 	compared := succeed(t, "verify", first, second, output)
-	assert.Contains(t, compared, "Events: 10 of 16 events, 7 of 9 products")
+	assert.Contains(t, compared, "Events: 10 of 16 events, 2 of 9 products")
 	assert.Contains(t, compared, "Events: 6 events outside --entries\n  Events: 7 products that --keep or --drop left out")
-	assert.Contains(t, succeed(t, "verify", output), "whatever --keep 'event' --entries 0:4 --drop 'Jet_tagger' left out")
+	assert.Contains(t, succeed(t, "verify", output), "whatever --keep 'event' --entries 0:4 --keep 'event,HLT_New' left out")
 }

@@ -32,8 +32,9 @@ The exit status is 0 if all that the output holds is right, whatever it lacks,
 		},
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			inputs, output := args[:len(args)-1:len(args)-1], args[len(args)-1]
+			var passedOver []string
 			if len(inputs) > 0 || list != "" {
-				if inputs, err = listInputs(command, inputs, list); err != nil {
+				if inputs, passedOver, err = listInputs(command, inputs, list); err != nil {
 					return err
 				}
 			}
@@ -46,7 +47,7 @@ The exit status is 0 if all that the output holds is right, whatever it lacks,
 			if summary == nil || err != nil {
 				return err
 			}
-			return printVerdict(command.OutOrStdout(), summary, len(inputs) > 0)
+			return printVerdict(command.OutOrStdout(), summary, len(inputs) > 0, notePassedOver(passedOver)...)
 		},
 	}
 	command.Flags().SortFlags = false

@@ -1,6 +1,7 @@
 package connectortest
 
 import (
+	"slices"
 	"strings"
 
 	"pgregory.net/rapid"
@@ -92,6 +93,9 @@ func awkward() []*eventstest.Source {
 		p := all.Add(name, schema.Of(schema.Uint8), i)
 		p.Title, p.Class = name, name
 		members, numbers = append(members, field(name, p.Type)), append(numbers, i)
+		if slices.Contains(awkwardNames[:i], name) {
+			continue // products may share a name, but trees may not
+		}
 		for _, path := range [][]string{{name}, {name, name}} {
 			trees = append(trees, &eventstest.Source{Tree: &schema.Tree{Path: path, Title: name, Entries: int64(len(trees))}})
 		}
@@ -104,7 +108,7 @@ func randomTrees(n int) (trees []*eventstest.Source) {
 	for seed := range n {
 		trees = append(trees, rapid.Custom(eventstest.Tree).Example(seed))
 	}
-	return trees
+	return eventstest.WithDistinctPaths(trees)
 }
 
 func objects() []*events.Object {

@@ -134,7 +134,9 @@ func TestAppearsWholeOrNotAtAll(t *testing.T) {
 	fill(t, w, sample())
 	assert.NoDirExists(t, name)
 
-	sink, err := w.AddTree(sample().Tree)
+	second := sample().Tree
+	second.Path = []string{"U"}
+	sink, err := w.AddTree(second)
 	require.NoError(t, err)
 	_, err = sink.Append(&events.Batch{Range: events.Range{End: 2}, Products: []int{2}, Columns: sample().Columns[2:3]})
 	require.NoError(t, err)

@@ -29,6 +29,7 @@ type Writer struct {
 	planner  *planner
 	manifest manifest
 	meta     map[string][]byte
+	added    columnar.TreePaths
 	// err keeps anything from being added: a tree is open, something has failed, or it is errFinished.
 	err error
 }
@@ -78,6 +79,12 @@ func (w *Writer) add(tree *schema.Tree, isObject bool) (events.Sink, error) {
 	ledger, err := columnar.NewLedger(tree)
 	if err != nil {
 		return nil, err
+	}
+	if !isObject {
+		w.err = w.about(w.added.Add(tree.Path))
+	}
+	if w.err != nil {
+		return nil, w.err
 	}
 	s, err := newSink(w, ledger, isObject)
 	if w.err = w.about(err); err != nil {

@@ -3,6 +3,7 @@ package eventstest
 import (
 	"encoding/binary"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 
 	"pgregory.net/rapid"
@@ -126,6 +127,16 @@ func Tree(t *rapid.T) *Source {
 		}
 	}
 	return s
+}
+
+// WithDistinctPaths renames each tree that has the path of an earlier one, so that one store takes them all.
+func WithDistinctPaths(trees []*Source) []*Source {
+	for i, s := range trees {
+		for slices.ContainsFunc(trees[:i], func(earlier *Source) bool { return slices.Equal(earlier.Tree.Path, s.Tree.Path) }) {
+			s.Tree.Path[len(s.Tree.Path)-1] += "_"
+		}
+	}
+	return trees
 }
 
 func (s *Source) addProduct(t *rapid.T) {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"example.org/root2h5/events"
@@ -117,6 +118,9 @@ func widen(dst, src *events.Column, n int) *misfit {
 	to, from, count := dst.Type.Kind, src.Type.Kind, src.Type.Count()
 	for i := range n * count {
 		if to.IsFloat() {
+			if from.Size() == 8 && !from.IsFloat() && !isExactFloat(src, i) {
+				return &misfit{i / count, fmt.Sprintf("an integer near %g does not fit in %v, which other files have", src.Float(i), to)}
+			}
 			putFloat(dst, src.Float(i))
 			continue
 		}
@@ -127,6 +131,16 @@ func widen(dst, src *events.Column, n int) *misfit {
 		putBits(dst, uint64(value))
 	}
 	return nil
+}
+
+// isExactFloat reports whether a float64 has every bit of an integer.
+func isExactFloat(c *events.Column, i int) bool {
+	const mantissaBits = 53
+	magnitude := c.Bits(i)
+	if c.Type.Kind.IsSigned() && c.Int(i) < 0 {
+		magnitude = -magnitude
+	}
+	return bits.Len64(magnitude)-bits.TrailingZeros64(magnitude) <= mantissaBits
 }
 
 func lists(items converter) converter {

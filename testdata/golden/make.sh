@@ -28,3 +28,15 @@ directory() { # input, flags
 }
 directory cms_model --keep 'edmtestThings*,edmTriggerResults*' --tree Events
 directory beside --tree 'Events,cutflow,release'
+
+# Outputs that later releases have to append to.
+mkdir -p golden/jobs
+(
+	cd jobs
+	root2h5 convert no_uuid_a.root -o ../golden/jobs/no_uuid_a.h5
+	root2h5 convert plain.root -o ../golden/jobs/plain.h5
+	root2h5 convert trigger.root -o ../golden/jobs/trigger_kept_id.h5 --keep id
+	root2h5 convert nominal.root -o ../golden/jobs/nominal_labelled.h5 --set label=1
+	root2h5 convert friends.root -o ../golden/jobs/friends_cut.h5 --cut 'x > 4'
+)
+gzip -9n golden/jobs/*.h5
