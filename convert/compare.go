@@ -10,6 +10,7 @@ import (
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/merge"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
@@ -249,6 +250,9 @@ func (c *comparison) compareObject(want *events.Object, stored events.StoredObje
 	got, err := stored.Read()
 	if err != nil {
 		return err
+	}
+	if c.in.runs[0].Selection.firstRevision {
+		want = merge.AsStoredEarlier(want, got)
 	}
 	path := pathOf(want.Path)
 	if want.Class != got.Class || !want.Value.Type.Equal(got.Value.Type) {
