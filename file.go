@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/layout"
 )
 

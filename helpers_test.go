@@ -11,7 +11,7 @@ import (
 
 	"example.org/root2h5"
 	"example.org/root2h5/events"
-	_ "example.org/root2h5/internal/seeded"
+	_ "example.org/root2h5/internal/testing/seeded"
 	"example.org/root2h5/layout"
 )
 

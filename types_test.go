@@ -17,8 +17,8 @@ import (
 
 	"example.org/root2h5"
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/oracle"
 	"example.org/root2h5/internal/structs"
+	"example.org/root2h5/internal/testing/oracle"
 	"example.org/root2h5/schema"
 )
 

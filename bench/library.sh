@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-bench() { go test "${@:2}" ./internal/bench -run '^$' -bench "$1" -benchtime 20x -args -files "$scratch" | grep ^Benchmark; }
+bench() { go test "${@:2}" ./internal/testing/bench -run '^$' -bench "$1" -benchtime 20x -args -files "$scratch" | grep ^Benchmark; }
 
 # rtree fails on a basket that zlib cannot shrink, unless its compression library is older than ours.
 cp go.mod go.sum "$scratch"

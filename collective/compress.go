@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // piece is a rank's chunks of one dataset.

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"example.org/root2h5/internal/message"
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/ranks"
 )
 
 // parcel lists some of the rows that one rank has for the chunks of another. The rows follow it in its message.
@@ -64,7 +64,7 @@ func (s *share) sendParcels(at places, owner int, datasets []int) error {
 }
 
 func (s *share) sendParcel(owner int, p parcel) error {
-	label, err := message.Encode(p)
+	label, err := ranks.Encode(p)
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,8 @@ import (
 	"example.org/root2h5/collective"
 	"example.org/root2h5/events/eventstest"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/layouttest"
-	_ "example.org/root2h5/internal/seeded"
+	"example.org/root2h5/internal/testing/layouttest"
+	_ "example.org/root2h5/internal/testing/seeded"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/mpi"
 )

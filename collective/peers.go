@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 
-	"example.org/root2h5/internal/message"
+	"example.org/root2h5/internal/ranks"
 	"example.org/root2h5/mpi"
 )
 
@@ -35,7 +35,7 @@ func (p peers) failure(err error) error {
 
 // send passes a value, followed by any bytes.
 func (p peers) send(to int, value any, rest []byte) error {
-	data, err := message.Encode(value)
+	data, err := ranks.Encode(value)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (p peers) send(to int, value any, rest []byte) error {
 func receive[T any](p peers, from int) (value T, rest *bytes.Buffer, err error) {
 	data, err := p.Receive(p.ctx, from)
 	if rest = bytes.NewBuffer(data); err == nil {
-		value, err = message.Decode[T](rest)
+		value, err = ranks.Decode[T](rest)
 	}
 	return value, rest, err
 }

@@ -3,7 +3,7 @@ package collective
 import (
 	"os"
 
-	"example.org/root2h5/internal/message"
+	"example.org/root2h5/internal/ranks"
 	"example.org/root2h5/layout"
 )
 
@@ -81,7 +81,7 @@ func (p *planner) place(rank int, r report) (err error) {
 		}
 	}
 	p.added.Add(r.Tally)
-	p.orders[rank].places, err = message.Encode(at)
+	p.orders[rank].places, err = ranks.Encode(at)
 	return err
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/message"
+	"example.org/root2h5/internal/ranks"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )
@@ -50,7 +50,7 @@ func (s *share) Close(entries int64) error {
 	if err != nil {
 		return err
 	}
-	if err = message.Gather(s.peers.ctx, s.peers, pieces, s.adopt); err == nil && s.tree != nil {
+	if err = ranks.Gather(s.peers.ctx, s.peers, pieces, s.adopt); err == nil && s.tree != nil {
 		err = s.tree.Close(added)
 	}
 	if err == nil {
@@ -76,10 +76,10 @@ func (s *share) report(entries int64) (r report, err error) {
 // plan has rank 0 send each rank its order. There it returns what all the ranks add to the tree.
 func (s *share) plan(own report) (added layout.Tally, err error) {
 	if s.tree == nil {
-		return added, message.Gather(s.peers.ctx, s.peers, own, nil)
+		return added, ranks.Gather(s.peers.ctx, s.peers, own, nil)
 	}
 	p := newPlanner(s.tree, s.spool.datasets, s.peers.Size())
-	err = message.Gather(s.peers.ctx, s.peers, own, p.place)
+	err = ranks.Gather(s.peers.ctx, s.peers, own, p.place)
 	for rank := 0; err == nil && rank < len(p.orders); rank++ {
 		err = s.peers.send(rank, p.orders[rank].senders, p.orders[rank].places)
 	}
@@ -92,7 +92,7 @@ func (s *share) exchange() (at places, tails [][][]byte, err error) {
 	if err != nil {
 		return at, nil, err
 	}
-	if at, err = message.Decode[places](rest); err != nil {
+	if at, err = ranks.Decode[places](rest); err != nil {
 		return at, nil, err
 	}
 	for i, shift := range at.Shift {

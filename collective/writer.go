@@ -10,8 +10,8 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
-	"example.org/root2h5/internal/message"
+	"example.org/root2h5/internal/ranks"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/mpi"
 	"example.org/root2h5/schema"
@@ -103,7 +103,7 @@ func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
 		own.Options.Serializer = nil
 		own.Options.Replaces = nil
 	}
-	agreed, err := message.Broadcast(w.peers.ctx, w.peers, own)
+	agreed, err := ranks.Broadcast(w.peers.ctx, w.peers, own)
 	if err != nil {
 		return nil, err
 	}
@@ -178,7 +178,7 @@ func (w *Writer) complete() error {
 			return err
 		}
 	}
-	agreed, err := message.Broadcast(w.peers.ctx, w.peers, announcement{Complete: true})
+	agreed, err := ranks.Broadcast(w.peers.ctx, w.peers, announcement{Complete: true})
 	if err == nil && !agreed.Complete {
 		err = errors.New("the writer was closed while rank 0 adds another tree")
 	}

@@ -2,7 +2,7 @@ package connector
 
 import (
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/schema"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/oracle"
 )
 
 func TestConnectorsLinkNoGoHep(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/merge"
+	"example.org/root2h5/internal/job/merge"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"

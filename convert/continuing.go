@@ -11,7 +11,7 @@ import (
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/schema"
 )
 

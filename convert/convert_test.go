@@ -17,8 +17,8 @@ import (
 	"example.org/root2h5/convert"
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/oracle"
 	"example.org/root2h5/internal/remote/remotetest"
+	"example.org/root2h5/internal/testing/oracle"
 	"example.org/root2h5/layout"
 )
 

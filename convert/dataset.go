@@ -6,7 +6,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/shape"
+	"example.org/root2h5/internal/recipe/shape"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )

@@ -13,7 +13,7 @@ import (
 
 	"example.org/root2h5/convert"
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/oracle"
 )
 
 const (

@@ -3,7 +3,7 @@ package convert
 import (
 	"context"
 
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // ExportOptions say how to export. Of the Resources, ranks are not used.

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"example.org/root2h5/batch"
-	"example.org/root2h5/internal/ttree"
+	"example.org/root2h5/internal/root/ttree"
 )
 
 func export(ctx context.Context, input, output string, o ExportOptions) (*Exported, error) {

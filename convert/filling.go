@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/merge"
-	"example.org/root2h5/internal/shape"
+	"example.org/root2h5/internal/job/merge"
+	"example.org/root2h5/internal/recipe/shape"
 	"example.org/root2h5/schema"
 )
 

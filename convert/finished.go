@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // finishedAlready returns a summary if the job that is to be resumed was killed only after it had done its work.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gobwas/glob"
 
-	"example.org/root2h5/internal/near"
+	"example.org/root2h5/internal/spelling"
 )
 
 // match returns the indices of the names that a pattern stands for. A name that is spelt exactly so comes first,
@@ -37,7 +37,7 @@ type miss struct {
 }
 
 func newMiss(flag, pattern string, names []string) miss {
-	return miss{flag, pattern, near.Names(pattern, names)}
+	return miss{flag, pattern, spelling.Suggest(pattern, names)}
 }
 
 func (m miss) sameGlob(other miss) bool { return m.Flag == other.Flag && m.Glob == other.Glob }

@@ -16,8 +16,8 @@ import (
 	"example.org/root2h5"
 	"example.org/root2h5/convert"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/layouttest"
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/layouttest"
+	"example.org/root2h5/internal/testing/oracle"
 )
 
 // golden returns the input of each released output whose name has an ending, by that name.

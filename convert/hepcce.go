@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootwire"
-	"example.org/root2h5/internal/shape"
+	"example.org/root2h5/internal/recipe/shape"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/layout"
 )
 
@@ -101,7 +101,7 @@ func (c *converter) noteHEPCCE(summary *Summary, written *storage) error {
 		}
 		obstacles := HEPCCEObstacles{SeveralBlocks: lumi.Several, MadeUpIDs: lumi.MadeUp}
 		for _, p := range tree.Schema().Products {
-			if p.Form == "" || rootwire.WhyBare(p.Form) != "" {
+			if p.Form == "" || wire.WhyBare(p.Form) != "" {
 				obstacles.NotClasses = append(obstacles.NotClasses, p.Name)
 			}
 		}

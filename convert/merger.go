@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -151,7 +151,7 @@ func (t *mergedTree) mergeProducts(p *part, own *schema.Tree) error {
 		if p.has[places[i]] = true; merged.Counter != product.Counter {
 			merged.Counter = ""
 		}
-		merged.Form = rootwire.MergeForms(merged.Form, product.Form)
+		merged.Form = wire.MergeForms(merged.Form, product.Form)
 		if merged.Type.Equal(product.Type) {
 			continue
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/merge"
+	"example.org/root2h5/internal/job/merge"
 	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/rootio"
 )

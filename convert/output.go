@@ -15,7 +15,7 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/remote"
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/layout"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.org/root2h5/internal/figure"
-	"example.org/root2h5/internal/histogram"
+	"example.org/root2h5/internal/tool/figure"
+	"example.org/root2h5/internal/tool/histogram"
 )
 
 // PlotOptions say what to count, and how to draw it.

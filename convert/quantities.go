@@ -9,17 +9,17 @@ import (
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/cut"
-	"example.org/root2h5/internal/shape"
+	"example.org/root2h5/internal/recipe/expr"
+	"example.org/root2h5/internal/recipe/shape"
 	"example.org/root2h5/schema"
 )
 
 // newQuantity takes a text for a product's name, however odd, before it takes it for an expression.
-func newQuantity(text string, tree *schema.Tree) (*cut.Quantity, error) {
+func newQuantity(text string, tree *schema.Tree) (*expr.Quantity, error) {
 	if slices.ContainsFunc(tree.Products, func(p schema.Product) bool { return p.Name == text }) {
 		text = "`" + strings.ReplaceAll(text, "`", "``") + "`"
 	}
-	return cut.NewQuantity(text, tree)
+	return expr.NewQuantity(text, tree)
 }
 
 // expand replaces each quantity that is nothing but a glob by the products of the event trees that it matches.
@@ -78,12 +78,12 @@ type scan struct {
 	entries events.Range
 	hasCut  bool
 	// quantities has one for each series, and products is all that they read, in order.
-	quantities []*cut.Quantity
+	quantities []*expr.Quantity
 	products   []int
 }
 
 // compile checks the expressions against the types that the tree has now, and returns all the products that they read.
-func (s *scan) compile(text string) (condition *cut.Condition, products []int, err error) {
+func (s *scan) compile(text string) (condition *expr.Condition, products []int, err error) {
 	whole := s.tree.whole.Schema()
 	s.quantities, s.products = nil, nil
 	for _, one := range s.series {
@@ -96,7 +96,7 @@ func (s *scan) compile(text string) (condition *cut.Condition, products []int, e
 	if s.hasCut = text != ""; !s.hasCut {
 		return nil, s.products, nil
 	}
-	if condition, err = cut.NewCondition(text, whole); err != nil {
+	if condition, err = expr.NewCondition(text, whole); err != nil {
 		return nil, nil, fmt.Errorf("%s: --cut on %s: %w", s.in.name, s.tree.path(), err)
 	}
 	return condition, union(s.products, condition.Products), nil

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"example.org/root2h5/internal/message"
+	"example.org/root2h5/internal/ranks"
 	"example.org/root2h5/mpi"
 )
 
@@ -34,14 +34,14 @@ func pool[T any](ctx context.Context, t team, mine []T) ([]T, error) {
 		return mine, nil
 	}
 	var all []T
-	err := message.Gather(ctx, t.comm, mine, func(_ int, values []T) error {
+	err := ranks.Gather(ctx, t.comm, mine, func(_ int, values []T) error {
 		all = append(all, values...)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return message.Broadcast(ctx, t.comm, all)
+	return ranks.Broadcast(ctx, t.comm, all)
 }
 
 // lead has rank 0 do something once all ranks have come this far, and has them wait until it is done.
@@ -70,7 +70,7 @@ func fromLeader[T any](ctx context.Context, t team, find func() (T, error)) (res
 	if err != nil || t.size() == 1 {
 		return result, err
 	}
-	return message.Broadcast(ctx, t.comm, result)
+	return ranks.Broadcast(ctx, t.comm, result)
 }
 
 // share returns the part of some items that is this rank's, balanced by weight.

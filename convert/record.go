@@ -8,7 +8,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/remote"
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // recordName is the name under which an output holds its record.

@@ -8,7 +8,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/parallel"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/rootio"
 	"example.org/root2h5/schema"
@@ -64,7 +64,7 @@ func (s *surveyor) withForms(ctx context.Context, view events.Source, t *tree) *
 	_ = parallel.Each(s.each.threads(), len(chosen), func(i int) error {
 		if p := &described.Products[i]; chosen[i] >= 0 {
 			if form := rootio.Form(ctx, t.whole, t.products[chosen[i]], t.entries); form != "" {
-				p.Form = rootwire.FitForm(form, p.Type, "it is padded")
+				p.Form = wire.FitForm(form, p.Type, "it is padded")
 			}
 		}
 		return nil
@@ -77,9 +77,9 @@ func (t *mergedTree) settleForms() {
 	for i := 0; i < len(t.schema.Products) && len(t.parts) > 1; i++ {
 		p := &t.schema.Products[i]
 		if slices.ContainsFunc(t.parts, func(part *part) bool { return part.Rows > 0 && part.lacks(i) }) {
-			p.Form = rootwire.BareForm(p.Form, "it is filled where inputs lack it")
+			p.Form = wire.BareForm(p.Form, "it is filled where inputs lack it")
 		}
-		p.Form = rootwire.FitForm(p.Form, p.Type, "its type differs between the inputs")
+		p.Form = wire.FitForm(p.Form, p.Type, "its type differs between the inputs")
 	}
 }
 
@@ -88,7 +88,7 @@ type BareProduct struct{ Name, Reason string }
 
 func bareProducts(tree *schema.Tree) (bare []BareProduct) {
 	for _, p := range tree.Products {
-		if why := rootwire.WhyBare(p.Form); why != "" {
+		if why := wire.WhyBare(p.Form); why != "" {
 			bare = append(bare, BareProduct{p.Name, why})
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/cut"
-	"example.org/root2h5/internal/merge"
-	"example.org/root2h5/internal/shape"
+	"example.org/root2h5/internal/job/merge"
+	"example.org/root2h5/internal/recipe/expr"
+	"example.org/root2h5/internal/recipe/shape"
 	"example.org/root2h5/schema"
 )
 
@@ -169,7 +169,7 @@ func (s Shaping) planCut(t *tree, o *origin, hasOtherInputs bool) error {
 	return nil
 }
 
-func (s Shaping) condition(whole events.Source, o *origin) (source events.Source, condition *cut.Condition, err error) {
+func (s Shaping) condition(whole events.Source, o *origin) (source events.Source, condition *expr.Condition, err error) {
 	if source = whole; len(o.Shaped.Assumed) > 0 {
 		products := slices.Clone(whole.Schema().Products)
 		for _, assumed := range o.Shaped.Assumed {
@@ -179,7 +179,7 @@ func (s Shaping) condition(whole events.Source, o *origin) (source events.Source
 			return nil, nil, err
 		}
 	}
-	condition, err = cut.NewCondition(s.Cut, source.Schema())
+	condition, err = expr.NewCondition(s.Cut, source.Schema())
 	return source, condition, err
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/remote"
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // storage is the bytes of a local or remote file, or a local directory.

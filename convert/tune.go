@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/figure"
+	"example.org/root2h5/internal/tool/figure"
 )
 
 // TuneOptions say what to try formats on. Of the Resources, ranks are not used.

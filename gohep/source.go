@@ -10,7 +10,7 @@ import (
 	"go-hep.org/x/hep/groot/rtree"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/internal/structs"
 	"example.org/root2h5/schema"
 )

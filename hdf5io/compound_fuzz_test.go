@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.org/root2h5/internal/fuzzing"
+	"example.org/root2h5/internal/testing/fuzzing"
 )
 
 func FuzzCompoundDatatype(f *testing.F) {

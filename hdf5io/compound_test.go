@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/oracle"
 )
 
 func TestCompoundsOfH5pyAreReadAndWrittenBack(t *testing.T) {

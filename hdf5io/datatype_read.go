@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"example.org/root2h5/internal/codec/simd"
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/internal/vec"
 )
 
 // storedType is a datatype with the byte order that it has in the file.
@@ -23,7 +23,7 @@ func (t storedType) toLittleEndian(data []byte) {
 	scratch := pool.Bytes.Get(8 << 10)
 	defer pool.Bytes.Put(scratch)
 	for piece := range slices.Chunk(data, len(scratch)) {
-		vec.Swap(piece, scratch[:copy(scratch, piece)], t.size)
+		simd.Swap(piece, scratch[:copy(scratch, piece)], t.size)
 	}
 }
 

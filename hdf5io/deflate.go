@@ -7,8 +7,8 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"example.org/root2h5/internal/codec/simd"
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/internal/vec"
 )
 
 // deflate returns data as a zlib stream, in pooled storage.
@@ -33,7 +33,7 @@ func deflate(data []byte, level, planes int) []byte {
 	}
 	// An empty final block ends the stream.
 	copy(d.grow(2), "\x03\x00")
-	binary.BigEndian.PutUint32(d.grow(4), vec.Adler32(data))
+	binary.BigEndian.PutUint32(d.grow(4), simd.Adler32(data))
 	out := d.out
 	d.out = nil
 	return out

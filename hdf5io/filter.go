@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
-	"example.org/root2h5/internal/inflate"
+	"example.org/root2h5/internal/codec/inflate"
+	"example.org/root2h5/internal/codec/simd"
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/internal/vec"
 )
 
 // maxRatios has the most that each compressing filter can shrink anything.
@@ -45,7 +45,7 @@ func (p pipeline) apply(s *stages, data []byte, mask uint32) []byte {
 		case filterShuffle:
 			if planes = stage.parameter; planes > 1 {
 				shuffled := pool.Bytes.Get(len(data))
-				vec.Shuffle(shuffled, data, planes)
+				simd.Shuffle(shuffled, data, planes)
 				data = s.replace(shuffled)
 			}
 		case filterDeflate:
@@ -147,7 +147,7 @@ func (f filter) unshuffle(dst, src []byte) error {
 	// Bytes beyond the last whole element are not shuffled.
 	whole := len(src) - len(src)%f.parameter
 	if whole > 0 {
-		vec.Unshuffle(dst[:whole], src[:whole], f.parameter)
+		simd.Unshuffle(dst[:whole], src[:whole], f.parameter)
 	}
 	copy(dst[whole:], src[whole:])
 	return nil

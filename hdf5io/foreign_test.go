@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/oracle"
 )
 
 // h5pyWrites runs a script in which f is a new file, made with the given arguments, and returns its path and the output.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.org/root2h5/internal/fuzzing"
+	"example.org/root2h5/internal/testing/fuzzing"
 )
 
 // edited returns a copy of the seed with edits, which pass over its long runs of zeros, and with its checksums repaired.

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.org/root2h5/internal/fuzzing"
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/fuzzing"
+	"example.org/root2h5/internal/testing/oracle"
 	"example.org/root2h5/zfp"
 )
 

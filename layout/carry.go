@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // carrier copies what other programs have added to a file, attributes and groups, to what is written in its place.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // HDF5 has no checksum for the index of chunks or for the heap, so the content has its own.

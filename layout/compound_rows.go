@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/schema"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // datasetSpecs describes the datasets that take the rows of a tree: the plan's arrays,

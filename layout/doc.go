@@ -8,7 +8,7 @@
 // This package reads by the catalog, and reports where the objects depart from it.
 package layout
 
-import "example.org/root2h5/internal/columnar"
+import "example.org/root2h5/internal/store/columnar"
 
 var (
 	// ErrChecksum marks values that are not those that were written, whether through damage or an edit.

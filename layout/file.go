@@ -9,7 +9,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // File is the [events.StoreReader] of one file. It and its trees are safe for concurrent use.

@@ -1,6 +1,6 @@
 package layout
 
-import "example.org/root2h5/internal/columnar"
+import "example.org/root2h5/internal/store/columnar"
 
 // The names that the format gives a meaning.
 const (

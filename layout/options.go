@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // Layout is a way to arrange a tree's products as HDF5 objects.

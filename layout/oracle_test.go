@@ -11,7 +11,7 @@ import (
 
 	"example.org/root2h5/events/eventstest"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/oracle"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )

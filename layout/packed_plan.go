@@ -3,7 +3,7 @@ package layout
 import (
 	"strings"
 
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/schema"
 )
 

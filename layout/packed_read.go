@@ -2,7 +2,7 @@ package layout
 
 import (
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // packedReader reads one product in the packed layout, where it is stored like a column of strings.

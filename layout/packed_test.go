@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/events/eventstest"
-	"example.org/root2h5/internal/layouttest"
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/layouttest"
+	"example.org/root2h5/internal/testing/oracle"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )

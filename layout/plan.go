@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/schema"
 )
 

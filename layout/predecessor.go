@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // predecessor is a file whose trees and objects a writer is given again: the file that [Reopen] continues,

@@ -3,7 +3,7 @@ package layout
 import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // mostWindows is how many windows of rows are read at once.

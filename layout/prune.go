@@ -2,7 +2,7 @@ package layout
 
 import (
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // Prune implements [events.Pruner]. A serialized row, or a compound's, has to be read whole, so nothing is left out.

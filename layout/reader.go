@@ -3,7 +3,7 @@ package layout
 import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // NewReader returns a reader of the given products. An error in opening them comes from its Read.

@@ -13,7 +13,7 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/layouttest"
+	"example.org/root2h5/internal/testing/layouttest"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )

@@ -6,8 +6,8 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // storedArray is a dataset with what is needed to check its content. Each reader has its own.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // Check compares the file's groups, links, datatypes, shapes and attributes with those that were written, and reports

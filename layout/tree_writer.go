@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/internal/parallel"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/schema"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rntuple"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/rntuple"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -36,7 +36,7 @@ func HasIndex(tree events.Source) bool {
 	return slices.ContainsFunc(Attachments(tree), func(k *Key) bool { return k.Path[len(k.Path)-1] == "fTreeIndex" })
 }
 
-func parseFriends(tree rootwire.Value) (paths []string) {
+func parseFriends(tree wire.Value) (paths []string) {
 	for _, friend := range listed(tree, "fFriends") {
 		if friend.Has("fTreeName") {
 			paths = append(paths, friend.Get("fTreeName").Text())
@@ -45,7 +45,7 @@ func parseFriends(tree rootwire.Value) (paths []string) {
 	return paths
 }
 
-func parseAttachments(tree rootwire.Value, path []string) []*Key {
+func parseAttachments(tree wire.Value, path []string) []*Key {
 	keys := slices.Concat(
 		attachedList(tree, path, "fUserInfo", "a tree's user info"), attachedList(tree, path, "fFriends", "a tree's links to its friends"))
 	// CMS gives every product an alias, so they are named together.
@@ -68,7 +68,7 @@ func attachment(path []string, class, what string, names ...string) *Key {
 }
 
 // attachedList returns a key for each object in the list that a member points to.
-func attachedList(owner rootwire.Value, path []string, member, what string) (keys []*Key) {
+func attachedList(owner wire.Value, path []string, member, what string) (keys []*Key) {
 	for _, object := range listed(owner, member) {
 		names := []string{member}
 		if object.Has("fName") {
@@ -80,7 +80,7 @@ func attachedList(owner rootwire.Value, path []string, member, what string) (key
 }
 
 // listed returns the objects in the list that a member is, or points to. Old trees lack some members.
-func listed(owner rootwire.Value, member string) (objects []rootwire.Value) {
+func listed(owner wire.Value, member string) (objects []wire.Value) {
 	if !owner.Has(member) {
 		return nil
 	}

@@ -7,8 +7,8 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/internal/rootwire"
-	"example.org/root2h5/internal/rootzip"
+	"example.org/root2h5/internal/root/wire"
+	"example.org/root2h5/internal/root/zip"
 )
 
 // basket is some consecutive entries of one branch, uncompressed (io/doc/TFile/ttree.md).
@@ -41,7 +41,7 @@ type basketHeader struct {
 // storesSizes is the one feature there is. It says that any table of offsets holds the sizes of entries instead.
 const storesSizes = 1
 
-func readBasketHeader(c *rootwire.Cursor) basketHeader {
+func readBasketHeader(c *wire.Cursor) basketHeader {
 	h := basketHeader{version: int(c.U16())}
 	c.U32() // the buffer's size
 	if c.I32() < 0 {
@@ -51,7 +51,7 @@ func readBasketHeader(c *rootwire.Cursor) basketHeader {
 	return h
 }
 
-func readBasketKey(c *rootwire.Cursor) (keyHeader, basketHeader) {
+func readBasketKey(c *wire.Cursor) (keyHeader, basketHeader) {
 	key := readKeyHeader(c)
 	if class := c.Text(); c.Err() == nil && string(class) != "TBasket" {
 		c.Failf("no basket is there")
@@ -62,7 +62,7 @@ func readBasketKey(c *rootwire.Cursor) (keyHeader, basketHeader) {
 }
 
 func embeddedEntries(embedded []byte) int {
-	_, h := readBasketKey(rootwire.NewCursor(embedded))
+	_, h := readBasketKey(wire.NewCursor(embedded))
 	return h.entries
 }
 
@@ -81,7 +81,7 @@ func (k *basket) offset(i int) int {
 }
 
 // point sets a cursor to entries from up to to.
-func (k *basket) point(c *rootwire.Cursor, from, to int) {
+func (k *basket) point(c *wire.Cursor, from, to int) {
 	start, origin := k.offset(from), k.keyLen
 	if 4*from+4 <= len(k.displacements) {
 		origin = int(binary.BigEndian.Uint32(k.displacements[4*from:])) - start
@@ -116,7 +116,7 @@ func (k *basket) load(f *File, l *basketLocation) error {
 // parse reads the record in storage, which is from a position: a key, then the entries and their offsets,
 // perhaps compressed.
 func (k *basket) parse(at int64) error {
-	var c rootwire.Cursor
+	var c wire.Cursor
 	c.Reset(k.storage, 0, len(k.storage), 0)
 	key, h := readBasketKey(&c)
 	if c.Err() != nil {
@@ -133,7 +133,7 @@ func (k *basket) parse(at int64) error {
 		stored := k.storage
 		defer pool.Bytes.Put(stored)
 		var err error
-		if k.storage, err = rootzip.Decompress(body, int64(key.size)); err != nil {
+		if k.storage, err = zip.Decompress(body, int64(key.size)); err != nil {
 			return err
 		}
 		body = k.storage
@@ -156,7 +156,7 @@ func (k *basket) parse(at int64) error {
 // parseEmbedded reads a basket that is part of its tree's record: a key, the offsets, then a copy of its buffer.
 func (k *basket) parseEmbedded(embedded []byte) error {
 	const noTableFlag, displacedFlag, packedFlag = 80, 40, 20
-	c := rootwire.NewCursor(embedded)
+	c := wire.NewCursor(embedded)
 	key, h := readBasketKey(c)
 	var table []byte
 	mask := ^uint32(0)

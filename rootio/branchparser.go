@@ -8,22 +8,22 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootfile"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/rootfile"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
 // branchParser turns the objects of a decoded TTree into branches.
 type branchParser struct {
 	file   *File
-	seen   map[rootwire.Value]bool
-	leaves map[rootwire.Value]*leaf
+	seen   map[wire.Value]bool
+	leaves map[wire.Value]*leaf
 
 	branchCount, leafCount int
 }
 
 func newBranchParser(f *File) *branchParser {
-	return &branchParser{file: f, seen: map[rootwire.Value]bool{}, leaves: map[rootwire.Value]*leaf{}}
+	return &branchParser{file: f, seen: map[wire.Value]bool{}, leaves: map[wire.Value]*leaf{}}
 }
 
 // maxBranchDepth is the most branches that one may lie within. Each adds up to four levels to a type.
@@ -32,7 +32,7 @@ const maxBranchDepth = schema.MaxDepth / 4
 // maxEntry is the greatest entry at which a branch may start. It leaves room to add the entries of its baskets.
 const maxEntry = math.MaxInt64 / 2
 
-func (f *File) parseBranches(tree rootwire.Value) ([]*branch, error) {
+func (f *File) parseBranches(tree wire.Value) ([]*branch, error) {
 	branches, err := newBranchParser(f).children(tree, 0)
 	if tree.Err() != nil {
 		return nil, tree.Err()
@@ -40,7 +40,7 @@ func (f *File) parseBranches(tree rootwire.Value) ([]*branch, error) {
 	return branches, err
 }
 
-func (p *branchParser) children(parent rootwire.Value, depth int) ([]*branch, error) {
+func (p *branchParser) children(parent wire.Value, depth int) ([]*branch, error) {
 	var branches []*branch
 	for item := range parent.Get("fBranches").Items() {
 		if v := item.Deref(); !v.IsNull() {
@@ -54,14 +54,14 @@ func (p *branchParser) children(parent rootwire.Value, depth int) ([]*branch, er
 	return branches, nil
 }
 
-func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error) {
+func (p *branchParser) branch(v wire.Value, depth int) (b *branch, err error) {
 	switch p.branchCount++; {
 	case p.seen[v]:
 		return nil, errors.New("a branch is listed twice, or lies inside itself")
 	case depth > maxBranchDepth:
 		return nil, rootfile.Limitf("branches are nested deeper than the limit of %d", maxBranchDepth)
-	case p.branchCount > rootwire.MaxBranches:
-		return nil, rootfile.Limitf("it has more branches than the limit of %d", rootwire.MaxBranches)
+	case p.branchCount > wire.MaxBranches:
+		return nil, rootfile.Limitf("it has more branches than the limit of %d", wire.MaxBranches)
 	}
 	p.seen[v] = true
 	b = &branch{
@@ -69,7 +69,7 @@ func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error
 		member: -1,
 	}
 	b.parseClass(v)
-	if err := rootwire.CheckNames(b.name, b.class, b.itemClass); err != nil {
+	if err := wire.CheckNames(b.name, b.class, b.itemClass); err != nil {
 		return nil, err
 	}
 	if b.firstEntry > maxEntry {
@@ -93,7 +93,7 @@ func (p *branchParser) branch(v rootwire.Value, depth int) (b *branch, err error
 }
 
 // parseClass reads the members that say what objects a branch holds. Which it has depends on its class and age.
-func (b *branch) parseClass(v rootwire.Value) {
+func (b *branch) parseClass(v wire.Value) {
 	text := func(name string) string {
 		if !v.Has(name) {
 			return ""
@@ -115,16 +115,16 @@ func (b *branch) parseClass(v rootwire.Value) {
 	}
 }
 
-func (p *branchParser) parseLeaves(b *branch, v rootwire.Value) error {
+func (p *branchParser) parseLeaves(b *branch, v wire.Value) error {
 	for item := range v.Get("fLeaves").Items() {
 		l := p.leaf(item.Deref())
 		if l == nil {
 			continue
 		}
-		if p.leafCount++; p.leafCount > rootwire.MaxBranches {
-			return rootfile.Limitf("its tree has more leaves than the limit of %d", rootwire.MaxBranches)
+		if p.leafCount++; p.leafCount > wire.MaxBranches {
+			return rootfile.Limitf("its tree has more leaves than the limit of %d", wire.MaxBranches)
 		}
-		if err := rootwire.CheckNames(l.name); err != nil {
+		if err := wire.CheckNames(l.name); err != nil {
 			return err
 		}
 		l.counter = p.leaf(item.Deref().Get("fLeafCount").Deref())
@@ -133,7 +133,7 @@ func (p *branchParser) parseLeaves(b *branch, v rootwire.Value) error {
 	return nil
 }
 
-func (p *branchParser) leaf(v rootwire.Value) *leaf {
+func (p *branchParser) leaf(v wire.Value) *leaf {
 	if v.IsNull() {
 		return nil
 	}
@@ -150,7 +150,7 @@ func (p *branchParser) leaf(v rootwire.Value) *leaf {
 }
 
 // parseBaskets reads the table of baskets: those on disk, then the one still being filled when the tree was saved.
-func (p *branchParser) parseBaskets(b *branch, v rootwire.Value) error {
+func (p *branchParser) parseBaskets(b *branch, v wire.Value) error {
 	written := int(v.Get("fWriteBasket").Int())
 	starts, positions, sizes := v.Get("fBasketEntry").Ints(), v.Get("fBasketSeek").Ints(), v.Get("fBasketBytes").Ints()
 	embedded := slices.Collect(v.Get("fBaskets").Items())
@@ -208,7 +208,7 @@ func (p *branchParser) findGaps(b *branch, excess int64) error {
 		if err != nil {
 			return err
 		}
-		c := rootwire.NewCursor(key)
+		c := wire.NewCursor(key)
 		_, header := readBasketKey(c)
 		gap := l.Len() - int64(header.entries)
 		if c.Err() == nil && 0 < gap && gap <= excess {

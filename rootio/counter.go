@@ -3,7 +3,7 @@ package rootio
 import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 )
 
 // counter reads the leaf that holds the lengths of another branch's arrays.
@@ -11,7 +11,7 @@ type counter struct {
 	*slot
 	// skip is the bytes before the leaf in each entry.
 	skip int
-	plan rootwire.Plan
+	plan wire.Plan
 }
 
 // counter returns nil if the leaf is not a number at a fixed place in its entries.
@@ -19,7 +19,7 @@ func (b *binder) counter(l *leaf) *counter {
 	if l == nil || l.branch == nil {
 		return nil
 	}
-	c := &counter{plan: rootwire.Number("int", "")}
+	c := &counter{plan: wire.Number("int", "")}
 	for _, other := range l.branch.leaves {
 		if other.counter != nil || other.isText() {
 			return nil
@@ -49,7 +49,7 @@ func (b *binder) countedSlot(br *branch, itemWidth int) *slot {
 func (n *counter) read(r *productReader, span events.Range, counts []int64) ([]int64, error) {
 	values := events.NewColumn(n.plan.Type)
 	defer values.Release()
-	var c rootwire.Cursor
+	var c wire.Cursor
 	err := r.visit(n.slot, span, func(k *basket, from, to int) {
 		for i := from; i < to; i++ {
 			k.point(&c, i, i+1)

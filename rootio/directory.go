@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"example.org/root2h5/internal/rootfile"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/rootfile"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -60,7 +60,7 @@ func (f *File) addKeys(path []string, id int64, open func(int64) ([]*Key, error)
 		return err
 	}
 	for _, key := range highestCycles(keys) {
-		if err := rootwire.CheckNames(key.name); err != nil {
+		if err := wire.CheckNames(key.name); err != nil {
 			return err
 		}
 		key.Path = append(slices.Clip(path), key.name)
@@ -120,7 +120,7 @@ func (f *File) directoryAt(at int64) (self, list int64, err error) {
 	if err != nil {
 		return 0, 0, fmt.Errorf("directory at byte %d: %w", at, err)
 	}
-	c := rootwire.NewCursor(buf)
+	c := wire.NewCursor(buf)
 	wide := c.U16() > wideVersion
 	c.Take(16) // two dates and two sizes
 	self = c.Offset(wide)
@@ -143,7 +143,7 @@ func (f *File) readKeyList(at int64) ([]*Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := rootwire.NewCursor(record)
+	c := wire.NewCursor(record)
 	var keys []*Key
 	for n := c.Count(); n > 0 && c.Err() == nil; n-- {
 		keys = append(keys, readKey(c))

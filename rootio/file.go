@@ -6,8 +6,8 @@ import (
 	"io"
 	"sync"
 
-	"example.org/root2h5/internal/rootfile"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/rootfile"
+	"example.org/root2h5/internal/root/wire"
 )
 
 // Errors that Open returns, wrapped.
@@ -36,7 +36,7 @@ type File struct {
 
 	bytes     rootfile.File
 	streamers *Key // nil if the file has none
-	catalog   func() (*rootwire.Catalog, error)
+	catalog   func() (*wire.Catalog, error)
 	// strayBaskets are the baskets that a recovery found, by the name of their tree, in file order.
 	strayBaskets map[string][]strayBasket
 }
@@ -101,7 +101,7 @@ func (f *File) readHeader() (header, error) {
 	if err != nil {
 		return header{}, err
 	}
-	c := rootwire.NewCursor(buf)
+	c := wire.NewCursor(buf)
 	if string(c.Take(len(magic))) != magic {
 		return header{}, ErrNotROOT
 	}
@@ -152,12 +152,12 @@ func (f *File) streamerRecord() (record []byte, keyLen int, err error) {
 	return record, f.streamers.keyLen, nil
 }
 
-func (f *File) readCatalog() (*rootwire.Catalog, error) {
+func (f *File) readCatalog() (*wire.Catalog, error) {
 	record, keyLen, err := f.streamerRecord()
 	if record == nil {
-		return rootwire.NewCatalog(), err
+		return wire.NewCatalog(), err
 	}
-	catalog, err := rootwire.ParseCatalog(record, keyLen)
+	catalog, err := wire.ParseCatalog(record, keyLen)
 	if err != nil {
 		return nil, fmt.Errorf("streamer infos: %w", err)
 	}
@@ -165,14 +165,14 @@ func (f *File) readCatalog() (*rootwire.Catalog, error) {
 }
 
 // decode reads the object of a key.
-func (f *File) decode(key *Key) (rootwire.Value, error) {
+func (f *File) decode(key *Key) (wire.Value, error) {
 	catalog, err := f.catalog()
 	if err != nil {
-		return rootwire.Value{}, err
+		return wire.Value{}, err
 	}
 	record, err := f.record(key)
 	if err != nil {
-		return rootwire.Value{}, err
+		return wire.Value{}, err
 	}
-	return rootwire.Decode(catalog, key.Class, record, key.keyLen)
+	return wire.Decode(catalog, key.Class, record, key.keyLen)
 }

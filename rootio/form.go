@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -24,9 +24,9 @@ func Form(ctx context.Context, tree events.Source, index int, entries events.Ran
 		return ""
 	}
 	if p.branch.isLate() {
-		return rootwire.BareFormOf(class, "some entries lack it")
+		return wire.BareFormOf(class, "some entries lack it")
 	}
-	assembly := rootwire.NewAssembly(siteOf(p.branch))
+	assembly := wire.NewAssembly(siteOf(p.branch))
 	again := &product{branch: p.branch, facts: p.facts}
 	again.compile(t.catalog, p.Entries, assembly)
 	return assembly.Form(t.catalog, class, p.Type, &p.facts, t.observe(ctx, p, entries))
@@ -34,8 +34,8 @@ func Form(ctx context.Context, tree events.Source, index int, entries events.Ran
 
 // observe reads the first entries of a product. If it has pointers it reads all, since the order in which they are
 // written numbers their objects. A failure only ends the reading: whoever reads the values will meet it again.
-func (t *ttree) observe(ctx context.Context, p *product, entries events.Range) *rootwire.Facts {
-	var observed rootwire.Facts
+func (t *ttree) observe(ctx context.Context, p *product, entries events.Range) *wire.Facts {
+	var observed wire.Facts
 	r, col, step := p.newReader(t.file), events.NewColumn(p.Type), p.entriesIn(32<<10)
 	defer r.close()
 	defer col.Release()

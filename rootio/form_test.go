@@ -16,8 +16,8 @@ import (
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
-	"example.org/root2h5/internal/fuzzing"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
+	"example.org/root2h5/internal/testing/fuzzing"
 	"example.org/root2h5/rootio"
 	"example.org/root2h5/schema"
 )
@@ -26,7 +26,7 @@ import (
 type encoded struct {
 	schema.Product
 	column events.Column
-	codec  *rootwire.Rows
+	codec  *wire.Rows
 	rows   [][]byte
 }
 
@@ -45,7 +45,7 @@ func encodeTree(t testing.TB, f *rootio.File, key *rootio.Key) (products []encod
 			p.column.AppendRows(&b[0].Columns[0], 0, int(b[0].Len()))
 			return nil
 		}, events.Select(tree, []int{i}, events.All)))
-		p.codec, err = rootwire.NewRows(p.Type, p.Form)
+		p.codec, err = wire.NewRows(p.Type, p.Form)
 		require.NoError(t, err)
 		for row := range int(p.Entries) {
 			const before = "ab" // references count from the start of the row
@@ -74,7 +74,7 @@ func TestRowsGiveBackEveryValue(t *testing.T) {
 				continue
 			}
 			for _, p := range encodeTree(t, f, key) {
-				if rootwire.WhyBare(p.Form) != "" && name != "late.root" {
+				if wire.WhyBare(p.Form) != "" && name != "late.root" {
 					bare = append(bare, name+" "+p.Name)
 				}
 				decoded := events.NewColumn(p.Type)
@@ -150,7 +150,7 @@ func FuzzDecodeRow(f *testing.F) {
 		p := products[i%uint(len(products))]
 		codec := p.codec
 		if form != p.Form {
-			if other, err := rootwire.NewRows(p.Type, form); err == nil {
+			if other, err := wire.NewRows(p.Type, form); err == nil {
 				codec = other
 			}
 		}

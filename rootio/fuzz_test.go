@@ -13,8 +13,8 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
-	"example.org/root2h5/internal/fuzzing"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
+	"example.org/root2h5/internal/testing/fuzzing"
 )
 
 // Each target edits one kind of record of a fixture, uncompressed, so that no checksum stops the edit.
@@ -147,7 +147,7 @@ func FuzzStreamerInfos(f *testing.F) {
 		file.streamers, file.catalog = key, sync.OnceValues(file.readCatalog)
 		for _, tree := range readTrees(t, file) {
 			for i, p := range tree.Schema().Products {
-				_, err := rootwire.NewRows(p.Type, Form(t.Context(), tree, i, events.Range{End: 1}))
+				_, err := wire.NewRows(p.Type, Form(t.Context(), tree, i, events.Range{End: 1}))
 				require.NoError(t, err)
 			}
 		}

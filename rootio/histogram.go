@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootwire"
-	"example.org/root2h5/internal/th1"
+	"example.org/root2h5/internal/root/th1"
+	"example.org/root2h5/internal/root/wire"
 )
 
 var histogramClass = sync.OnceValue(func() *regexp.Regexp {
@@ -52,7 +52,7 @@ var (
 var errAxesMismatch = &UnsupportedError{"its axes do not match its bins"}
 
 // readHistogram returns a TH1, TH2, TH3 or TProfile with the contents and statistics that ROOT gives for it.
-func readHistogram(v rootwire.Value, axes int) (events.Column, error) {
+func readHistogram(v wire.Value, axes int) (events.Column, error) {
 	h := &th1.Histogram{
 		Fills:      v.Get("fEntries").Float(),
 		FlowInSums: optionalInt(v, "fStatOverflows") == considerOverflows,
@@ -82,17 +82,17 @@ func readHistogram(v rootwire.Value, axes int) (events.Column, error) {
 }
 
 // optionalInt returns 0 for a member that old versions of the class lack.
-func optionalInt(v rootwire.Value, member string) int64 {
+func optionalInt(v wire.Value, member string) int64 {
 	if !v.Has(member) {
 		return 0
 	}
 	return v.Get(member).Int()
 }
 
-func hasBit(v rootwire.Value, bit int64) bool { return optionalInt(v, "fBits")&bit != 0 }
+func hasBit(v wire.Value, bit int64) bool { return optionalInt(v, "fBits")&bit != 0 }
 
 // readBins gives a histogram its axes and arrays.
-func readBins(v rootwire.Value, axes int, h *th1.Histogram) error {
+func readBins(v wire.Value, axes int, h *th1.Histogram) error {
 	_, start, end := v.Get(contentsMember(v)).Numbers()
 	cells := 1
 	for _, name := range axisMembers[:axes] {
@@ -134,7 +134,7 @@ func readBins(v rootwire.Value, axes int, h *th1.Histogram) error {
 }
 
 // contentsMember returns the name of the TArray that a histogram derives from.
-func contentsMember(v rootwire.Value) string {
+func contentsMember(v wire.Value) string {
 	for _, f := range v.Type().Fields {
 		if strings.HasPrefix(f.Name, "TArray") {
 			return f.Name
@@ -143,7 +143,7 @@ func contentsMember(v rootwire.Value) string {
 	return "TArray"
 }
 
-func readAxis(v rootwire.Value, bins int) th1.Axis {
+func readAxis(v wire.Value, bins int) th1.Axis {
 	axis := th1.Axis{
 		Title:      v.Get("fTitle").Text(),
 		Edges:      v.Get("fXbins").Floats(),
@@ -162,7 +162,7 @@ func readAxis(v rootwire.Value, bins int) th1.Axis {
 }
 
 // readLabels returns a label for each bin. ROOT keeps those that are set, each with the number of its bin, from 1.
-func readLabels(list rootwire.Value, bins int) []string {
+func readLabels(list wire.Value, bins int) []string {
 	labels := make([]string, bins)
 	for item := range list.Items() {
 		label := item.Deref()
@@ -175,7 +175,7 @@ func readLabels(list rootwire.Value, bins int) []string {
 
 // flushBuffer adds the entries that were in no bin yet when the histogram was saved. ROOT's buffer starts with their
 // number, which is negative once they are in the bins too.
-func flushBuffer(v rootwire.Value, h *th1.Histogram) error {
+func flushBuffer(v wire.Value, h *th1.Histogram) error {
 	if !v.Has("fBuffer") || !(v.Get("fBuffer").Float() >= 1) {
 		return nil
 	}

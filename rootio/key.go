@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"example.org/root2h5/internal/rootwire"
-	"example.org/root2h5/internal/rootzip"
+	"example.org/root2h5/internal/root/wire"
+	"example.org/root2h5/internal/root/zip"
 )
 
 // Key names one object in a file (io/doc/TFile/datarecord.md).
@@ -41,7 +41,7 @@ func (k *Key) Extent() (at, size int64) { return k.at, int64(k.stored) }
 
 func (k *Key) isDirectory() bool { return k.Class == "TDirectory" || k.Class == "TDirectoryFile" }
 
-func readKeyHeader(c *rootwire.Cursor) keyHeader {
+func readKeyHeader(c *wire.Cursor) keyHeader {
 	const wideVersion, positionBits = 1000, 48
 	h := keyHeader{stored: c.I32()}
 	wide := c.U16() > wideVersion
@@ -54,20 +54,20 @@ func readKeyHeader(c *rootwire.Cursor) keyHeader {
 	return h
 }
 
-func readKey(c *rootwire.Cursor) *Key {
+func readKey(c *wire.Cursor) *Key {
 	return &Key{keyHeader: readKeyHeader(c), Class: string(c.Text()), name: string(c.Text()), Title: string(c.Text())}
 }
 
 // keyAt reads the key at a position, and returns a cursor over what follows its names.
 // A key that knows where it is can be told from other bytes; some writers leave that out of a list of keys.
-func (f *File) keyAt(at int64) (*Key, *rootwire.Cursor, error) {
+func (f *File) keyAt(at int64) (*Key, *wire.Cursor, error) {
 	const usualSize = 512
 	for size := usualSize; ; {
 		buf, err := f.readUpTo(at, size)
 		if err != nil {
 			return nil, nil, err
 		}
-		c := rootwire.NewCursor(buf)
+		c := wire.NewCursor(buf)
 		key := readKey(c)
 		switch {
 		case key.keyLen > size:
@@ -90,7 +90,7 @@ func (f *File) record(key *Key) ([]byte, error) {
 	if err := f.bytes.Read(stored, at); err != nil || size >= key.size {
 		return stored, err
 	}
-	record, err := rootzip.Decompress(stored, int64(key.size))
+	record, err := zip.Decompress(stored, int64(key.size))
 	if err != nil {
 		return nil, fmt.Errorf("record at byte %d: %w", key.at, err)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/events/eventstest"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/rootio"
 )
 
@@ -90,5 +90,5 @@ func TestRecoveryOfLateBranches(t *testing.T) {
 func TestLateObjectSaysWhyItIsBare(t *testing.T) {
 	f := openFixture(t, "late.root")
 	products := encodeTree(t, f, keyOf(t, f, "Events"))
-	assert.Equal(t, "some entries lack it", rootwire.WhyBare(products[len(products)-1].Form))
+	assert.Equal(t, "some entries lack it", wire.WhyBare(products[len(products)-1].Form))
 }

@@ -9,7 +9,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -47,12 +47,12 @@ func (l *leaf) dims() []int {
 }
 
 // item returns the plan for the leaf's value or, if it has a counter, for one of them.
-func (l *leaf) item() rootwire.Plan {
+func (l *leaf) item() wire.Plan {
 	if l.isText() {
-		return rootwire.Text
+		return wire.Text
 	}
 	// Any range comes after the axes: x[2][3]/d[0,1,12].
-	return rootwire.Number(l.typeName(), l.title[max(0, strings.LastIndexByte(l.title, '[')):], l.dims()...)
+	return wire.Number(l.typeName(), l.title[max(0, strings.LastIndexByte(l.title, '[')):], l.dims()...)
 }
 
 // declaration returns the leaf's type as C++ has it.
@@ -92,11 +92,11 @@ func (b *binder) leaves(br *branch) (*schema.Type, node) {
 // leafText decodes a TLeafC, for which some versions of ROOT write nothing at all if it is empty.
 type leafText struct{}
 
-func (leafText) Decode(c *rootwire.Cursor, col *events.Column, _ int) {
+func (leafText) Decode(c *wire.Cursor, col *events.Column, _ int) {
 	if c.Left() == 0 {
 		col.End(0)
 	} else {
-		rootwire.Text.Decode(c, col, 1)
+		wire.Text.Decode(c, col, 1)
 	}
 }
 
@@ -104,7 +104,7 @@ func (leafText) Decode(c *rootwire.Cursor, col *events.Column, _ int) {
 // so the counter's branch is not read.
 type countedNode struct {
 	*slot
-	item rootwire.Plan
+	item wire.Plan
 }
 
 func (n *countedNode) read(r *productReader, col *events.Column, span events.Range, _ lengths) error {
@@ -150,14 +150,14 @@ type leafListNode struct {
 }
 
 type listedLeaf struct {
-	item rootwire.Decoder
+	item wire.Decoder
 	// A counted leaf has its counter among the earlier leaves, or else in another branch.
 	ownCounter int
 	counter    *counter
 }
 
 func (b *binder) leafList(br *branch) (*schema.Type, node) {
-	var record rootwire.Record
+	var record wire.Record
 	n := &leafListNode{}
 	for i, l := range br.leaves {
 		item := l.item()

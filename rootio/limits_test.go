@@ -19,8 +19,8 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
-	"example.org/root2h5/internal/fuzzing"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
+	"example.org/root2h5/internal/testing/fuzzing"
 )
 
 // writeTree has go-hep write a tree inside some directories, with one entry in which each branch is 7, and reads it.
@@ -97,8 +97,8 @@ func TestLimitsOfBranches(t *testing.T) {
 		_, err := p.children(object, depth)
 		return err
 	}
-	requireLimit(t, parse(rootwire.MaxBranches-1, 0, 0), "more branches than the limit of 200000")
-	requireLimit(t, parse(0, rootwire.MaxBranches-1, 0), "more leaves than the limit of 200000")
+	requireLimit(t, parse(wire.MaxBranches-1, 0, 0), "more branches than the limit of 200000")
+	requireLimit(t, parse(0, wire.MaxBranches-1, 0), "more leaves than the limit of 200000")
 	requireLimit(t, parse(0, 0, maxBranchDepth), "nested deeper than the limit of 25")
 
 	tree, err := r.openTTree(r.key)

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -52,7 +52,7 @@ type slot struct {
 // entriesNode decodes the entries of one branch.
 type entriesNode struct {
 	*slot
-	decoder rootwire.Decoder
+	decoder wire.Decoder
 	// width is the size of every value, if they are numbers. Many entries are then decoded at once.
 	width int
 	// bare marks a value that has no data, whose entries may be empty.
@@ -83,9 +83,9 @@ func (n *entriesNode) read(r *productReader, col *events.Column, span events.Ran
 }
 
 // wholeMember decodes a member of an object that is not in a collection.
-type wholeMember struct{ *rootwire.Member }
+type wholeMember struct{ *wire.Member }
 
-func (m wholeMember) Decode(c *rootwire.Cursor, record *events.Column, n int) {
+func (m wholeMember) Decode(c *wire.Cursor, record *events.Column, n int) {
 	if m.Width > 0 {
 		m.Member.Decode(c, record, n)
 	} else {
@@ -132,7 +132,7 @@ func longestOf(item *schema.Type) int {
 			return math.MaxInt32
 		}
 	}
-	return rootwire.MaxBareItems
+	return wire.MaxBareItems
 }
 
 func (n *collectionNode) read(r *productReader, col *events.Column, span events.Range, _ lengths) error {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -21,11 +21,11 @@ func (f *File) IsObject(key *Key) bool {
 	return key.Unreadable == "" && f.objectReader(key.Class) != nil
 }
 
-type objectReader func(rootwire.Value) (events.Column, error)
+type objectReader func(wire.Value) (events.Column, error)
 
 func (f *File) objectReader(class string) objectReader {
 	member := func(name string) objectReader {
-		return func(v rootwire.Value) (events.Column, error) { return scalar(v.Get(name)) }
+		return func(v wire.Value) (events.Column, error) { return scalar(v.Get(name)) }
 	}
 	switch {
 	case class == "TNamed":
@@ -37,7 +37,7 @@ func (f *File) objectReader(class string) objectReader {
 	case strings.HasPrefix(class, "TParameter<"):
 		return member("fVal")
 	case histogramAxes(class) > 0:
-		return func(v rootwire.Value) (events.Column, error) { return readHistogram(v, histogramAxes(class)) }
+		return func(v wire.Value) (events.Column, error) { return readHistogram(v, histogramAxes(class)) }
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (f *File) ObjectWithAttachments(key *Key) (*events.Object, []*Key, error) {
 }
 
 // scalar copies a number or string.
-func scalar(v rootwire.Value) (events.Column, error) {
+func scalar(v wire.Value) (events.Column, error) {
 	if t := v.Type(); t != nil && t.Kind == schema.String {
 		return textColumn(v.Text()), nil
 	}

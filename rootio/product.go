@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -17,7 +17,7 @@ import (
 type product struct {
 	schema.Product
 	branch *branch
-	facts  rootwire.Facts
+	facts  wire.Facts
 	// suspect is set when a reader finds that the plan does not fit the data.
 	suspect atomic.Bool
 	// oneByOne keeps readers from decoding many entries at once.
@@ -28,14 +28,14 @@ type product struct {
 
 	root   node
 	slots  []*slot
-	tables *rootwire.Tables
+	tables *wire.Tables
 }
 
 // compile makes the product's type and plan from its branches and from what the data has shown so far.
 // It returns how many members that took. The assembly may be nil.
-func (p *product) compile(catalog *rootwire.Catalog, rows int64, assembly *rootwire.Assembly) (members int) {
+func (p *product) compile(catalog *wire.Catalog, rows int64, assembly *wire.Assembly) (members int) {
 	top := p.branch
-	b := &binder{catalog: catalog, facts: &p.facts, compiler: rootwire.NewCompiler(catalog, &p.facts), assembly: assembly}
+	b := &binder{catalog: catalog, facts: &p.facts, compiler: wire.NewCompiler(catalog, &p.facts), assembly: assembly}
 	b.compiler.Assemble(assembly)
 	b.expected = firstEntries(rows)
 	p.Product = schema.Product{Name: top.name, Title: top.title, Class: top.class, Entries: rows}
@@ -67,10 +67,10 @@ func declareLeaves(leaves []*leaf) string {
 
 // binder matches the branches of one product to types and nodes.
 type binder struct {
-	catalog  *rootwire.Catalog
-	facts    *rootwire.Facts
-	compiler *rootwire.Compiler
-	assembly *rootwire.Assembly
+	catalog  *wire.Catalog
+	facts    *wire.Facts
+	compiler *wire.Compiler
+	assembly *wire.Assembly
 	// expected is the entries that have the value being bound.
 	expected entrySet
 	slots    []*slot
@@ -94,14 +94,14 @@ func (b *binder) slot(br *branch) *slot {
 	return s
 }
 
-func (b *binder) decoded(br *branch, plan rootwire.Plan) (*schema.Type, node) {
+func (b *binder) decoded(br *branch, plan wire.Plan) (*schema.Type, node) {
 	return plan.Type, &entriesNode{slot: b.slot(br), decoder: plan.Codec, width: plan.Width}
 }
 
 // raw keeps the entries of a branch as they are.
 func (b *binder) raw(br *branch, reason string) (*schema.Type, node) {
 	b.assembly.HasRawBranch()
-	t, n := b.decoded(br, rootwire.Rest(reason))
+	t, n := b.decoded(br, wire.Rest(reason))
 	return t, alone{n}
 }
 
@@ -161,7 +161,7 @@ func (b *binder) branch(br *branch) (*schema.Type, node) {
 
 // rawFamily keeps the entries of a branch and of all below it as they are.
 func (b *binder) rawFamily(top *branch, reason string) (*schema.Type, node) {
-	var record rootwire.Record
+	var record wire.Record
 	var members recordNode
 	for br := range top.all() {
 		if len(br.baskets) > 0 {
@@ -174,7 +174,7 @@ func (b *binder) rawFamily(top *branch, reason string) (*schema.Type, node) {
 
 // folder binds a branch whose sub-branches each describe themselves: a TBranchObject that is split, or a TFolder.
 func (b *binder) folder(br *branch) (*schema.Type, node) {
-	var record rootwire.Record
+	var record wire.Record
 	var members recordNode
 	for _, child := range br.children {
 		t, n := b.padded(child, b.branch)
@@ -220,10 +220,10 @@ func withoutDims(name string) string {
 // namedClass decodes the entries of a TBranchObject, which start with the name of their class.
 type namedClass struct {
 	class string
-	rootwire.Codec
+	wire.Codec
 }
 
-func (d namedClass) Decode(c *rootwire.Cursor, col *events.Column, n int) {
+func (d namedClass) Decode(c *wire.Cursor, col *events.Column, n int) {
 	if class := bytes.TrimSuffix(c.Take(int(c.U8())+1), []byte{0}); string(class) != d.class {
 		c.Failf("an entry holds a %s", class)
 	}

@@ -6,7 +6,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 )
 
 // reader reads some products of a TTree.
@@ -53,7 +53,7 @@ type productReader struct {
 	file    *File
 	product *product
 	baskets []basket // by slot
-	cursor  rootwire.Cursor
+	cursor  wire.Cursor
 	// whole is the column that is being filled, with the tables of the product's pointers.
 	whole *events.Column
 }

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 )
 
 // strayBasket is a basket that was found by walking the file, not through its branch.
@@ -63,7 +63,7 @@ func (f *File) recover(h header) error {
 // gapAt returns the size of the free space at a position, which is marked by a negative record size.
 func (f *File) gapAt(at int64) int64 {
 	buf, _ := f.readUpTo(at, 4) // a failure shows again when the key is read
-	return -int64(rootwire.NewCursor(buf).I32())
+	return -int64(wire.NewCursor(buf).I32())
 }
 
 // isDirectoryRecord tells a directory from its list of keys, which has the same name and class.

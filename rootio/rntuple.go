@@ -2,7 +2,7 @@ package rootio
 
 import (
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rntuple"
+	"example.org/root2h5/internal/root/rntuple"
 )
 
 // The class of an RNTuple's key, since format 1.0 and before it.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -36,10 +36,10 @@ func (b *binder) element(br *branch) (*schema.Type, node) {
 	return b.decoded(br, b.compiler.Unsplit(br.class, br.version, br.checksum, siteOf(br)))
 }
 
-func (b *binder) placeOf(br *branch) rootwire.Place { return b.assembly.Place(siteOf(br)) }
+func (b *binder) placeOf(br *branch) wire.Place { return b.assembly.Place(siteOf(br)) }
 
 // elementOf returns the member that a branch says it holds, or nil.
-func (b *binder) elementOf(br *branch) *rootwire.Element {
+func (b *binder) elementOf(br *branch) *wire.Element {
 	s := b.catalog.Find(br.class, br.version, br.checksum)
 	if s == nil || br.member < 0 || br.member >= len(s.Elements) {
 		return nil
@@ -82,7 +82,7 @@ type splitter struct {
 
 // recordBuilder collects a record's type and the nodes that fill it.
 type recordBuilder struct {
-	rootwire.Record
+	wire.Record
 	members recordNode
 }
 
@@ -90,7 +90,7 @@ func (r *recordBuilder) add(name string, t *schema.Type, n node) {
 	r.members = append(r.members, fieldNode{r.Add(name, t), n})
 }
 
-func (b *binder) splitObject(br *branch, class string, scope *itemScope, at rootwire.Place) (*schema.Type, node) {
+func (b *binder) splitObject(br *branch, class string, scope *itemScope, at wire.Place) (*schema.Type, node) {
 	s := &splitter{binder: b, parent: br, unclaimed: throughBases(br.children), scope: scope}
 	var r recordBuilder
 	assumed := b.catalog.Find(class, 0, 0)
@@ -120,8 +120,8 @@ func throughBases(branches []*branch) []*branch {
 
 // unroll binds the members of a class, whose path from the parent branch is given.
 // The next branch of that class has the last word on its version.
-func (s *splitter) unroll(r *recordBuilder, class *rootwire.Streamer, path string, depth int, at rootwire.Place) {
-	if class == nil || s.unrolled > rootwire.MaxMembers || depth > maxUnrolledDepth {
+func (s *splitter) unroll(r *recordBuilder, class *wire.Streamer, path string, depth int, at wire.Place) {
+	if class == nil || s.unrolled > wire.MaxMembers || depth > maxUnrolledDepth {
 		return
 	}
 	if i := slices.IndexFunc(s.unclaimed, func(br *branch) bool { return br.class == class.Name }); i >= 0 {
@@ -149,7 +149,7 @@ func (s *splitter) unroll(r *recordBuilder, class *rootwire.Streamer, path strin
 }
 
 // claim takes the branch of element i of a class, if it has one.
-func (s *splitter) claim(class *rootwire.Streamer, i int, path string) *branch {
+func (s *splitter) claim(class *wire.Streamer, i int, path string) *branch {
 	e := &class.Elements[i]
 	// The branch of a base class may be named after the derived one.
 	isBase := e.IsBase || e.Name == e.TypeName
@@ -176,7 +176,7 @@ func (s *splitter) claim(class *rootwire.Streamer, i int, path string) *branch {
 }
 
 // bind adds the branch of one element to a record. The element is nil if the file does not describe it.
-func (s *splitter) bind(r *recordBuilder, br *branch, e *rootwire.Element, name, path string) {
+func (s *splitter) bind(r *recordBuilder, br *branch, e *wire.Element, name, path string) {
 	_, isRaw := s.whyRaw(br)
 	isPlain := br.kind == "TBranchElement" && len(br.children) == 0 && !br.isCollection()
 	if isPlain && e != nil && !isRaw && !s.isPartial(br) {
@@ -206,7 +206,7 @@ func (s *splitter) bind(r *recordBuilder, br *branch, e *rootwire.Element, name,
 }
 
 // member returns the node that fills an element's part of a record.
-func (b *binder) member(record *rootwire.Record, br *branch, e *rootwire.Element, scope *itemScope) node {
+func (b *binder) member(record *wire.Record, br *branch, e *wire.Element, scope *itemScope) node {
 	before := len(record.Fields)
 	m := b.compiler.Member(record, e, siteOf(br))
 	n := &entriesNode{decoder: m, width: m.Width, bare: len(record.Fields) == before}
@@ -227,7 +227,7 @@ func (b *binder) loneMember(br *branch, scope *itemScope) (*schema.Type, node) {
 	if e == nil {
 		return b.raw(br, fmt.Sprintf("the file does not describe member %d of %s", br.member, br.class))
 	}
-	var record rootwire.Record
+	var record wire.Record
 	n := b.member(&record, br, e, scope)
 	if len(record.Fields) == 1 && !e.IsBase {
 		return record.Fields[0].Type, soleField{n}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -16,7 +16,7 @@ func (b *binder) splitPointers(br *branch) (*schema.Type, node) {
 		return b.rawFamily(br, "the sub-branches of "+br.name+" do not match it")
 	}
 	var r recordBuilder
-	class := rootwire.Number("unsigned char", "")
+	class := wire.Number("unsigned char", "")
 	r.add("@class", schema.ListOf(class.Type), &entriesNode{slot: b.slot(br), decoder: classNumbers{class}})
 	outer := b.expected
 	for _, child := range br.children {
@@ -30,9 +30,9 @@ func (b *binder) splitPointers(br *branch) (*schema.Type, node) {
 }
 
 // classNumbers decodes a TIndArray, which is a counted array of bytes.
-type classNumbers struct{ item rootwire.Plan }
+type classNumbers struct{ item wire.Plan }
 
-func (d classNumbers) Decode(c *rootwire.Cursor, col *events.Column, _ int) {
+func (d classNumbers) Decode(c *wire.Cursor, col *events.Column, _ int) {
 	const headerSize = 10 // a byte count, version 0 and a checksum
 	c.Take(headerSize)
 	n := c.Count()

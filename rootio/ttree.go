@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
 
@@ -14,10 +14,10 @@ import (
 type ttree struct {
 	file     *File
 	key      *Key
-	catalog  *rootwire.Catalog
+	catalog  *wire.Catalog
 	schema   *schema.Tree
 	products []*product
-	tally    rootwire.Tally
+	tally    wire.Tally
 	// attached is what the tree holds besides its branches.
 	attached []*Key
 	friends  []string
@@ -34,7 +34,7 @@ func (f *File) IsTree(key *Key) bool {
 	}
 	catalog, err := f.catalog()
 	if err != nil {
-		catalog = rootwire.NewCatalog() // the error shows when the object is read
+		catalog = wire.NewCatalog() // the error shows when the object is read
 	}
 	// A chain only names the files that hold its trees.
 	return key.isRNTuple() || catalog.Derives(key.Class, "TTree") && !catalog.Derives(key.Class, "TChain")

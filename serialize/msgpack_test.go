@@ -15,8 +15,8 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
-	"example.org/root2h5/internal/fuzzing"
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/fuzzing"
+	"example.org/root2h5/internal/testing/oracle"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
 )

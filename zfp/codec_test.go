@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"example.org/root2h5/internal/fuzzing"
+	"example.org/root2h5/internal/testing/fuzzing"
 	"example.org/root2h5/zfp"
 )
 

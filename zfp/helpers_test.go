@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	_ "example.org/root2h5/internal/seeded"
+	_ "example.org/root2h5/internal/testing/seeded"
 	"example.org/root2h5/zfp"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/oracle"
 	"example.org/root2h5/zfp"
 )
 

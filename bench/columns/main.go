@@ -15,7 +15,7 @@ import (
 
 	"example.org/root2h5"
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/rootio"
 	"example.org/root2h5/schema"
 )

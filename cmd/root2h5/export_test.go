@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/convert"
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/oracle"
 )
 
 func productsOf(t *testing.T, file string) (products []convert.ListedProduct) {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/root2h5/convert"
-	"example.org/root2h5/internal/legible"
+	"example.org/root2h5/internal/spelling"
 )
 
 func listCommand() *cobra.Command {
@@ -47,7 +47,7 @@ func printJSON(w io.Writer, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, legible.JSON(text.String()))
+	_, err := io.WriteString(w, spelling.EscapeJSON(text.String()))
 	return err
 }
 
@@ -57,9 +57,9 @@ func printListing(w io.Writer, l *convert.Listing) error {
 	if l.Layout != "" {
 		format += ", " + l.Layout + " layout"
 	}
-	fmt.Fprintf(table, "%s: %s, %s\n", legible.Text(l.File), format, size(l.Bytes))
+	fmt.Fprintf(table, "%s: %s, %s\n", spelling.Escape(l.File), format, size(l.Bytes))
 	for _, tree := range l.Trees {
-		fmt.Fprintf(table, "%s: %s, %s\n", legible.Text(tree.Path), count(tree.Entries, "event"), count(len(tree.Products), "product"))
+		fmt.Fprintf(table, "%s: %s, %s\n", spelling.Escape(tree.Path), count(tree.Entries, "event"), count(len(tree.Products), "product"))
 		for _, p := range tree.Products {
 			note := ""
 			if p.Entries != tree.Entries {
@@ -68,14 +68,14 @@ func printListing(w io.Writer, l *convert.Listing) error {
 			if len(p.Opaque) > 0 {
 				note += " (opaque)"
 			}
-			fmt.Fprintf(table, "  %s\t%7s\t%s%s\n", legible.Text(p.Name), size(p.Stored), legible.Text(p.Class), note)
+			fmt.Fprintf(table, "  %s\t%7s\t%s%s\n", spelling.Escape(p.Name), size(p.Stored), spelling.Escape(p.Class), note)
 		}
 	}
 	for _, object := range l.Objects {
-		fmt.Fprintf(table, "%s: %s\n", legible.Text(object.Path), legible.Text(object.Class))
+		fmt.Fprintf(table, "%s: %s\n", spelling.Escape(object.Path), spelling.Escape(object.Class))
 	}
 	for _, key := range l.Skipped {
-		fmt.Fprintf(table, "%s: %s (%s)\n", legible.Text(key.Path), legible.Text(key.Class), legible.Text(key.Reason))
+		fmt.Fprintf(table, "%s: %s (%s)\n", spelling.Escape(key.Path), spelling.Escape(key.Class), spelling.Escape(key.Reason))
 	}
 	return table.Flush()
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.org/root2h5/convert"
-	"example.org/root2h5/internal/filelist"
+	"example.org/root2h5/internal/job/filelist"
 	"example.org/root2h5/internal/remote"
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/mpi"
 )
 

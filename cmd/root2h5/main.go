@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/root2h5/convert"
-	"example.org/root2h5/internal/legible"
 	"example.org/root2h5/internal/remote"
+	"example.org/root2h5/internal/spelling"
 )
 
 // Exit codes, as diff and cmp have them.
@@ -41,7 +41,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case err == nil:
 		return 0
 	case errors.As(err, new(afterCommit)):
-		fmt.Fprintln(stderr, "root2h5: the output is complete, but its summary is not:", legible.Text(err.Error()))
+		fmt.Fprintln(stderr, "root2h5: the output is complete, but its summary is not:", spelling.Escape(err.Error()))
 		return 0
 	case ctx.Err() != nil:
 		_, canResume := errors.AsType[convert.ResumableError](err)
@@ -49,7 +49,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			err = convert.ResumableError{Err: err}
 		}
 	}
-	fmt.Fprintln(stderr, "root2h5:", legible.Text(remote.RedactArguments(err.Error(), args)))
+	fmt.Fprintln(stderr, "root2h5:", spelling.Escape(remote.RedactArguments(err.Error(), args)))
 	if errors.Is(err, convert.ErrDifferent) {
 		return exitDifferent
 	}

@@ -11,7 +11,7 @@ import (
 
 	"example.org/root2h5/connector"
 	"example.org/root2h5/convert"
-	"example.org/root2h5/internal/legible"
+	"example.org/root2h5/internal/spelling"
 )
 
 func count[T int | int64](n T, noun string) string {
@@ -77,7 +77,7 @@ func notePassedOver(paths []string) []string {
 // printLines keeps whatever is in a line from being taken for more than text.
 func printLines(w io.Writer, lines ...string) error {
 	for _, line := range lines {
-		if _, err := fmt.Fprintln(w, legible.Text(line)); err != nil {
+		if _, err := fmt.Fprintln(w, spelling.Escape(line)); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/root2h5/convert"
-	"example.org/root2h5/internal/legible"
+	"example.org/root2h5/internal/spelling"
 )
 
 func tuneCommand() *cobra.Command {
@@ -50,7 +50,7 @@ func printTuning(w io.Writer, t *convert.Tuning) error {
 	var refusals string
 	for _, trial := range t.Trials {
 		if trial.Refusal != nil {
-			refusals += fmt.Sprintf("%s failed: %s\n", trial.Name(), legible.Text(trial.Refusal.Error()))
+			refusals += fmt.Sprintf("%s failed: %s\n", trial.Name(), spelling.Escape(trial.Refusal.Error()))
 			continue
 		}
 		fmt.Fprintf(table, "%s\t%8.2f\t%10.0f\t%9.0f\t%9.2f\t%5.2f\t%s\n", trial.Name(), float64(trial.Bytes)/1e6,

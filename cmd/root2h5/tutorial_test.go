@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/oracle"
 )
 
 // tutorialChecks compares what the page's code reads with uproot's reading of the input, and with plain h5py's.

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"example.org/root2h5/internal/near"
 	"example.org/root2h5/internal/remote"
+	"example.org/root2h5/internal/spelling"
 )
 
 // The endings by which an argument looks like a file of some kind.
@@ -73,7 +73,7 @@ func flagError(command *cobra.Command, err error) error {
 		var names []string
 		command.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
 		given := cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName())
-		if similar := near.Names(given, names); len(similar) > 0 && len(given) > 1 {
+		if similar := spelling.Suggest(given, names); len(similar) > 0 && len(given) > 1 {
 			return fmt.Errorf("%w; did you mean --%s?", err, similar[0])
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"example.org/root2h5/connector/connectortest"
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/schema"
 )
 

@@ -4,8 +4,8 @@ import (
 	"io/fs"
 	"os"
 
-	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // Check compares the names, sizes and headers of the files with those that were written, and reports the first

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/connector/npy"
-	"example.org/root2h5/internal/fuzzing"
-	"example.org/root2h5/internal/layouttest"
+	"example.org/root2h5/internal/testing/fuzzing"
+	"example.org/root2h5/internal/testing/layouttest"
 )
 
 // edit replaces a file, and so breaks its links.

@@ -8,7 +8,7 @@
 // docs/connectors.md specifies the directory. However many columns it has, only a few files are open at a time.
 package npy
 
-import "example.org/root2h5/internal/columnar"
+import "example.org/root2h5/internal/store/columnar"
 
 // These are also package layout's errors of the same names.
 var (

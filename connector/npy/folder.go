@@ -8,8 +8,8 @@ import (
 	"os"
 	"syscall"
 
-	"example.org/root2h5/internal/columnar"
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/columnar"
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // mostOpen is how many files of one store are open at once.

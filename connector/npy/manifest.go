@@ -7,7 +7,7 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/schema"
 )
 

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // longestName leaves room for a number and the extension within the 255 bytes that file systems allow.

@@ -14,7 +14,7 @@ import (
 	"example.org/root2h5/connector/npy"
 	"example.org/root2h5/events"
 	"example.org/root2h5/events/eventstest"
-	"example.org/root2h5/internal/oracle"
+	"example.org/root2h5/internal/testing/oracle"
 	"example.org/root2h5/schema"
 )
 

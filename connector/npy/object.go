@@ -2,7 +2,7 @@ package npy
 
 import (
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/columnar"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // objectItem is an object of a directory. There may be very many, so each is decoded and planned only while it is used.

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/store/columnar"
 )
 
 // readerMemory is what a reader of all of a tree's columns may need for one block of each.

@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/columnar"
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/schema"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/columnar"
-	"example.org/root2h5/internal/wholefile"
+	"example.org/root2h5/internal/store/columnar"
+	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/schema"
 )
 

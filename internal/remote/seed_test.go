@@ -1,3 +1,3 @@
 package remote
 
-import _ "example.org/root2h5/internal/seeded"
+import _ "example.org/root2h5/internal/testing/seeded"

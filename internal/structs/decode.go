@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/near"
+	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/schema"
 )
 
@@ -90,7 +90,7 @@ func (n names) find(name, lacks string) (int, error) {
 	if i, found := n.indices[name]; found {
 		return i, nil
 	}
-	if similar := near.Names(name, n.all); len(similar) > 0 {
+	if similar := spelling.Suggest(name, n.all); len(similar) > 0 {
 		return 0, fmt.Errorf("%s %q; did you mean %s?", lacks, name, strings.Join(similar, ", "))
 	}
 	return 0, fmt.Errorf("%s %q", lacks, name)

@@ -1,7 +1,7 @@
 package tbuffer
 
 import (
-	"example.org/root2h5/internal/rootwire"
+	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )
@@ -14,10 +14,10 @@ func (Serializer) Name() string { return "root" }
 
 // NewEncoder implements [layout.Serializer].
 func (Serializer) NewEncoder(tree *schema.Tree, product int) (layout.RowEncoder, error) {
-	return rootwire.NewRows(tree.Products[product].Type, tree.Products[product].Form)
+	return wire.NewRows(tree.Products[product].Type, tree.Products[product].Form)
 }
 
 // NewDecoder implements [layout.Serializer].
 func (Serializer) NewDecoder(tree *schema.Tree, product int) (layout.RowDecoder, error) {
-	return rootwire.NewRows(tree.Products[product].Type, tree.Products[product].Form)
+	return wire.NewRows(tree.Products[product].Type, tree.Products[product].Form)
 }

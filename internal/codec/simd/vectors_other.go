@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package simd
+
+func swapVectors(_, _ []byte, _ int) int { return 0 }
+
+func shuffleVectors(_, _ []byte, _, _ int) int { return 0 }
+
+func unshuffleVectors(_, _ []byte, _, _ int) int { return 0 }
+
+func adlerVectors([]byte) (done int, sum, weighted uint32) { return 0, 0, 0 }

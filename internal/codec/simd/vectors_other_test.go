@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package simd
+
+func eachVersion(run func(name string)) { run("portable") }

@@ -1,0 +1,49 @@
+package ranks
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+
+	"example.org/root2h5/mpi"
+)
+
+// Encode returns the bytes of a value, which other bytes may follow.
+func Encode(value any) ([]byte, error) {
+	var b bytes.Buffer
+	err := gob.NewEncoder(&b).Encode(value)
+	return b.Bytes(), err
+}
+
+// Decode takes a value from the start of data.
+func Decode[T any](data *bytes.Buffer) (value T, err error) {
+	err = gob.NewDecoder(data).Decode(&value)
+	return value, err
+}
+
+// Broadcast gives every rank the value of rank 0.
+func Broadcast[T any](ctx context.Context, comm mpi.Comm, value T) (T, error) {
+	data, err := Encode(value)
+	if err == nil {
+		data, err = comm.Broadcast(ctx, data)
+	}
+	if err != nil {
+		return value, err
+	}
+	return Decode[T](bytes.NewBuffer(data))
+}
+
+// Gather passes the value of each rank, in order, to use on rank 0, which so holds only one that is decoded.
+func Gather[T any](ctx context.Context, comm mpi.Comm, value T, use func(rank int, value T) error) error {
+	data, err := Encode(value)
+	if err != nil {
+		return err
+	}
+	all, err := comm.Gather(ctx, data)
+	for rank := 0; err == nil && rank < len(all); rank++ {
+		if value, err = Decode[T](bytes.NewBuffer(all[rank])); err == nil {
+			all[rank], err = nil, use(rank, value)
+		}
+	}
+	return err
+}

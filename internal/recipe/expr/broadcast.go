@@ -1,0 +1,63 @@
+package expr
+
+import (
+	"fmt"
+	"slices"
+)
+
+// broadcast gives two values the same lists. The one with fewer levels has its items repeated.
+func (r *run) broadcast(a, b value, at int) (value, value) {
+	a, b = r.align(a, b, at)
+	if len(a.lists) < len(b.lists) {
+		return repeat(a, b.lists), b
+	}
+	return a, repeat(b, a.lists)
+}
+
+func repeat(v value, lists [][]int64) value {
+	for _, ends := range lists[len(v.lists):] {
+		repeated, j := itemPool.Get(total(ends)), int64(0)
+		for i, end := range ends {
+			for one := v.items[i]; j < end; j++ {
+				repeated[j] = one
+			}
+		}
+		itemPool.Put(v.items)
+		v.items = repeated
+	}
+	v.lists = lists
+	return v
+}
+
+// align checks that the levels of lists which two values both have agree in their lengths.
+// Where they do not and the event is idle, it empties both.
+func (r *run) align(a, b value, at int) (value, value) {
+	depth := min(len(a.lists), len(b.lists))
+	if slices.EqualFunc(a.lists[:depth], b.lists[:depth], slices.Equal) {
+		return a, b
+	}
+	rows := r.borrow(len(r.idle))
+	for event := range rows {
+		rows[event] = int64(event)
+		if inA, inB := firstDifference(a.lists[:depth], b.lists[:depth], event); inA != inB {
+			if rows[event] = blank; r.idle[event] == 0 && r.err == nil {
+				r.abort(event, at, fmt.Sprintf("a list of %d meets a list of %d", inA, inB))
+			}
+		}
+	}
+	return r.take(a, 0, nil, rows), r.take(b, 0, nil, rows)
+}
+
+// firstDifference returns the lengths of the first lists of an event that differ, or two zeros.
+func firstDifference(a, b [][]int64, event int) (inA, inB int64) {
+	for level := range a {
+		i, end := span(a[:level], event)
+		for j, _ := span(b[:level], event); i < end; i, j = i+1, j+1 {
+			startA, endA := bounds(a[level], int(i))
+			if startB, endB := bounds(b[level], int(j)); endA-startA != endB-startB {
+				return endA - startA, endB - startB
+			}
+		}
+	}
+	return 0, 0
+}

@@ -1,5 +1,0 @@
-//go:build !amd64 || purego
-
-package vec
-
-func eachVersion(run func(name string)) { run("portable") }
