@@ -262,9 +262,9 @@ print(source["recovered"], source["trees"][0]["entries"]["end"])`, output))
 }
 
 func TestRemoteInput(t *testing.T) {
-	for _, server := range []string{remotetest.ServeHTTP(t, testdata), remotetest.ServeXRootD(t, testdata)} {
+	for server, query := range map[string]string{remotetest.ServeHTTP(t, testdata): "?authz=hunter2", remotetest.ServeXRootD(t, testdata): ""} {
 		for _, name := range []string{"cms_model.root", "random/seed1_rntuple.root"} {
-			url := server + "/" + name + "?authz=hunter2"
+			url := server + "/" + name + query
 			output := filepath.Join(t.TempDir(), "out.h5")
 			summary, err := convert.Convert(t.Context(), []string{url}, output, convert.Options{})
 			require.NoError(t, err)

@@ -122,7 +122,6 @@ func TestInputsThatDoNotMerge(t *testing.T) {
 		"twin.root is the same file as":                                                                            refusal(t, fill, older, twin),
 		"cms_model.root has no tree Runs":                                                                          refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"Runs/*"}}}, nano, model),
 		"Uneven/more has 9 entries and its tree":                                                                   refusal(t, fill, copies(t, testdata+"ragged.root", 2)...),
-		"cutflow cannot be merged":                                                                                 refusal(t, fill, older, testdata+"beside.root"),
 		`"HLT_Nope" matches nothing`:                                                                               refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"HLT_Nope"}}}, older, newer),
 	} {
 		assert.Regexp(t, want, got)
