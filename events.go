@@ -73,7 +73,8 @@ func (d *decoder[T]) bind(tree *schema.Tree) (structs.Binding, error) {
 	if err != nil {
 		return structs.Binding{}, err
 	}
-	if d.Decoder, err = structs.NewDecoder(plan, tree, d.borrow); err != nil {
+	d.Decoder, err = structs.NewDecoder(plan, tree, d.borrow)
+	if err != nil {
 		return structs.Binding{}, err
 	}
 	return d.Binding, nil

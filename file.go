@@ -124,7 +124,8 @@ func (f *File) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	wasClosed := s.closed
-	if s.closed = true; wasClosed || s.file == nil {
+	s.closed = true
+	if wasClosed || s.file == nil {
 		return nil
 	}
 	return s.file.Close()

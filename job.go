@@ -47,7 +47,8 @@ func (j *job) rebind(ctx context.Context) error {
 		tree := j.view.Schema()
 		binding, err := j.bind(tree)
 		if err == nil {
-			j.pruned, j.products = j.view.Prune(binding.Parts), binding.Products
+			j.pruned = j.view.Prune(binding.Parts)
+			j.products = binding.Products
 			return j.checkLengths(tree)
 		}
 		unfit, ok := errors.AsType[*structs.MismatchError](err)
@@ -112,7 +113,8 @@ func (j *job) windows(ctx context.Context, source events.Source) iter.Seq2[*batc
 				if !yield(w, nil) {
 					return
 				}
-				j.entries.Start, j.stalls = w.End, 0
+				j.entries.Start = w.End
+				j.stalls = 0
 			}
 			if err != nil {
 				err = j.cure(ctx, w.Range, err)

@@ -64,7 +64,8 @@ func (r *Reader[T]) around(ctx context.Context, entry int64) (w *batch.Window, e
 		if r.seeker == nil {
 			r.seeker = batch.NewSeeker(r.job.pruned, r.job.products)
 		}
-		if w, err = r.seeker.Around(entry); err == nil {
+		w, err = r.seeker.Around(entry)
+		if err == nil {
 			return w, nil
 		}
 		r.closeSeeker()

@@ -52,7 +52,8 @@ func (a *Accumulator) Columns() []*events.Column { return a.slots[0].Columns }
 func (a *Accumulator) Added(bytes int) error {
 	w := a.slots[0]
 	w.End++
-	if a.bytes += int64(bytes); a.bytes < a.limit && w.Len() != a.options.Events {
+	a.bytes += int64(bytes)
+	if a.bytes < a.limit && w.Len() != a.options.Events {
 		return nil
 	}
 	a.store(w)
@@ -61,7 +62,8 @@ func (a *Accumulator) Added(bytes int) error {
 
 	next := a.slots[0]
 	next.workers.Wait()
-	a.bytes, next.Range = 0, events.Range{Start: w.End, End: w.End}
+	a.bytes = 0
+	next.Range = events.Range{Start: w.End, End: w.End}
 	for _, b := range next.batches {
 		b.Reset(next.Range)
 	}
@@ -110,7 +112,8 @@ func (a *Accumulator) Close() error {
 	if last.Len() > 0 {
 		a.store(last)
 	}
-	if a.Discard(); a.err() != nil {
+	a.Discard()
+	if a.err() != nil {
 		return a.err()
 	}
 	return a.sink.Close(last.End)

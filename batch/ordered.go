@@ -93,7 +93,8 @@ func newReadAhead(ctx context.Context, source events.Source, products []int, ent
 func (r *readAhead) readersFor(l *readLane, perEntry float64) int {
 	const leastSegments = 8
 	share := l.perEntry / max(1, perEntry)
-	readers, bytes := math.Round(share*float64(r.Threads)), leastSegments*float64(l.held)/share
+	readers := math.Round(share * float64(r.Threads))
+	bytes := leastSegments * float64(l.held) / share
 	if readers < 2 || bytes > float64(r.largestWindow()) {
 		return 1
 	}

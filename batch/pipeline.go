@@ -132,9 +132,11 @@ func (line *pipeline) size(p *piece) (step, need int64) {
 }
 
 func (line *pipeline) work(ctx context.Context, p *piece, step int64, handle handler) error {
-	readers, batches := make([]events.Reader, len(line.sources)), make([]*events.Batch, len(line.sources))
+	readers := make([]events.Reader, len(line.sources))
+	batches := make([]*events.Batch, len(line.sources))
 	for i, source := range line.sources {
-		readers[i], batches[i] = source.NewReader(p.products), events.NewBatch(source.Schema(), p.products)
+		readers[i] = source.NewReader(p.products)
+		batches[i] = events.NewBatch(source.Schema(), p.products)
 		defer readers[i].Close()
 		defer batches[i].Release()
 	}

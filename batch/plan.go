@@ -58,7 +58,10 @@ func planGroup(sources []events.Source, group []int, entries int64) []*piece {
 	pieces, bytes := balance(cut(streams, entries))
 	var turn chan struct{}
 	for _, p := range pieces {
-		p.products, p.groupBytes, p.turn, p.placed = group, bytes, turn, make(chan struct{})
+		p.products = group
+		p.groupBytes = bytes
+		p.turn = turn
+		p.placed = make(chan struct{})
 		turn = p.placed
 	}
 	return pieces
@@ -88,7 +91,8 @@ func (s Share) of(pieces []*piece) (taken []*piece) {
 		if p.turn == nil {
 			at = before / total
 		}
-		if before += float64(max(1, p.bytes)); s.From <= at && at < s.To {
+		before += float64(max(1, p.bytes))
+		if s.From <= at && at < s.To {
 			taken = append(taken, p)
 		}
 	}
@@ -110,11 +114,15 @@ func cut(streams []events.Stream, entries int64) []*piece {
 		var waste, held int64
 		for i := range walkers {
 			passed, largest, straddling := walkers[i].advance(end)
-			current.bytes, held, waste = current.bytes+passed, held+largest, waste+straddling
+			current.bytes = current.bytes + passed
+			held = held + largest
+			waste = waste + straddling
 		}
-		current.End, current.held = end, max(current.held, held)
+		current.End = end
+		current.held = max(current.held, held)
 		if waste <= current.bytes/wasteRatio || end == entries {
-			pieces, current = append(pieces, current), &piece{Range: events.Range{Start: end}}
+			pieces = append(pieces, current)
+			current = &piece{Range: events.Range{Start: end}}
 		}
 	}
 	return pieces
@@ -130,14 +138,16 @@ func candidates(streams []events.Stream, entries int64) []int64 {
 			bytes += segment.Bytes
 		}
 		if len(stream) > 0 && bytes/int64(len(stream)) > largest {
-			coarsest, largest = stream, bytes/int64(len(stream))
+			coarsest = stream
+			largest = bytes / int64(len(stream))
 		}
 	}
 	var ends []int64
 	last := int64(0)
 	for _, segment := range coarsest {
 		if last < segment.End && segment.End < entries {
-			ends, last = append(ends, segment.End), segment.End
+			ends = append(ends, segment.End)
+			last = segment.End
 		}
 	}
 	return append(ends, entries)
@@ -155,13 +165,17 @@ type walker struct {
 func (w *walker) advance(to int64) (passed, largest, straddling int64) {
 	for len(w.rest) > 0 && w.rest[0].End <= to {
 		segment := w.rest[0]
-		passed, largest = passed+segment.Bytes-w.counted, max(largest, segment.Bytes)
-		w.rest, w.start, w.counted = w.rest[1:], segment.End, 0
+		passed = passed + segment.Bytes - w.counted
+		largest = max(largest, segment.Bytes)
+		w.rest = w.rest[1:]
+		w.start = segment.End
+		w.counted = 0
 	}
 	if len(w.rest) > 0 && w.start < to {
 		straddling = w.rest[0].Bytes
 		upTo := int64(float64(straddling) * float64(to-w.start) / float64(w.rest[0].End-w.start))
-		passed, w.counted = passed+upTo-w.counted, upTo
+		passed = passed + upTo - w.counted
+		w.counted = upTo
 	}
 	return passed, max(largest, straddling), straddling
 }
@@ -178,7 +192,9 @@ func balance(small []*piece) (pieces []*piece, total int64) {
 		if run := small[bounds[i]:end]; len(run) > 0 {
 			joined := run[0]
 			for _, p := range run[1:] {
-				joined.End, joined.bytes, joined.held = p.End, joined.bytes+p.bytes, max(joined.held, p.held)
+				joined.End = p.End
+				joined.bytes = joined.bytes + p.bytes
+				joined.held = max(joined.held, p.held)
 			}
 			pieces = append(pieces, joined)
 		}

@@ -51,5 +51,6 @@ func (s *Seeker) Close() {
 		r.Close()
 	}
 	s.window.release()
-	s.readers, s.window.Range = nil, events.Range{}
+	s.readers = nil
+	s.window.Range = events.Range{}
 }

@@ -93,7 +93,8 @@ func loadOf(source events.Source, product int) (l load) {
 	for _, stream := range source.Streams(product) {
 		var largest int64
 		for _, segment := range stream {
-			l.perEntry, largest = l.perEntry+float64(max(0, segment.Bytes)), max(largest, segment.Bytes)
+			l.perEntry = l.perEntry + float64(max(0, segment.Bytes))
+			largest = max(largest, segment.Bytes)
 		}
 		l.held += largest
 	}
@@ -110,10 +111,12 @@ type readLane struct {
 
 // planLanes divides products into about n lanes of equal load, keeping neighbours together.
 func planLanes(source events.Source, products []int, n int) (lanes []readLane, perEntry float64) {
-	loads, weights := make([]load, len(products)), make([]int64, len(products))
+	loads := make([]load, len(products))
+	weights := make([]int64, len(products))
 	for i, p := range products {
 		loads[i] = loadOf(source, p)
-		weights[i], perEntry = 1+int64(min(loads[i].perEntry, 1<<40)), perEntry+loads[i].perEntry
+		weights[i] = 1 + int64(min(loads[i].perEntry, 1<<40))
+		perEntry = perEntry + loads[i].perEntry
 	}
 	bounds := mpi.Partition(weights, n)
 	for part := range n {
@@ -123,8 +126,10 @@ func planLanes(source events.Source, products []int, n int) (lanes []readLane, p
 				lanes = append(lanes, readLane{entries: entries})
 			}
 			l := &lanes[len(lanes)-1]
-			l.products, l.places = append(l.products, products[i]), append(l.places, i)
-			l.perEntry, l.held = l.perEntry+loads[i].perEntry, l.held+loads[i].held
+			l.products = append(l.products, products[i])
+			l.places = append(l.places, i)
+			l.perEntry = l.perEntry + loads[i].perEntry
+			l.held = l.held + loads[i].held
 		}
 	}
 	return lanes, perEntry
@@ -140,7 +145,8 @@ func newReadWindow(tree *schema.Tree, lanes []readLane) Window {
 
 // read fills a batch with those of some entries that the lane has.
 func (l *readLane) read(r events.Reader, b *events.Batch, entries events.Range) error {
-	if b.Reset(events.Range{Start: entries.Start, End: min(entries.End, l.entries)}); b.Len() <= 0 {
+	b.Reset(events.Range{Start: entries.Start, End: min(entries.End, l.entries)})
+	if b.Len() <= 0 {
 		return nil
 	}
 	return r.Read(b)

@@ -58,7 +58,8 @@ type replayer struct {
 // makePiece makes the chunks of rows that are at start in the file, without those that were given to another rank.
 func (r replayer) makePiece(part *hdf5io.Part, d *spooled, start, given int64, tail [][]byte) (p piece, err error) {
 	spec := d.spec
-	first, last := (start+given)/spec.ChunkRows, (start+d.rows-1)/spec.ChunkRows
+	first := (start + given) / spec.ChunkRows
+	last := (start + d.rows - 1) / spec.ChunkRows
 	p.Checksums = make([]uint32, last-first+1)
 	spec.OnChunk = func(index int64, rows []byte) { p.Checksums[index-first] = columnar.Checksum(rows) }
 	to, err := part.NewDataset(spec, first)
@@ -71,7 +72,9 @@ func (r replayer) makePiece(part *hdf5io.Part, d *spooled, start, given int64, t
 	r.slots <- struct{}{}
 	err = r.finish(to)
 	<-r.slots
-	p.Rows, p.Chunks, p.WorstError = to.Extend(0)-first*spec.ChunkRows, to.Chunks(), to.WorstError()
+	p.Rows = to.Extend(0) - first*spec.ChunkRows
+	p.Chunks = to.Chunks()
+	p.WorstError = to.WorstError()
 	return p, err
 }
 
@@ -88,7 +91,8 @@ func (r replayer) replay(to *hdf5io.DatasetWriter, d *spooled, first int64, tail
 	// Reads end with chunks, which are then compressed where they lie.
 	step := d.spec.ChunkRows * max(1, columnar.LargestBlock/(d.spec.ChunkRows*d.rowSize))
 	for next := first; next < d.rows && r.peers.failure(nil) == nil; {
-		from, rows := next, min(d.rows-next, step-to.Extend(0)%d.spec.ChunkRows)
+		from := next
+		rows := min(d.rows-next, step-to.Extend(0)%d.spec.ChunkRows)
 		start := to.Extend(rows)
 		write(func() error { return d.copyRows(to, start, from, rows) })
 		next += rows

@@ -51,14 +51,17 @@ func (s *share) sendParcels(at places, owner int, datasets []int) error {
 	size := int64(0)
 	for n, i := range datasets {
 		f := fragment{i, s.fragmentRows(at, i) * s.spool.datasets[i].rowSize}
-		p.Fragments, p.More = append(p.Fragments, f), n < len(datasets)-1
-		if size += f.Size; size < parcelSize && p.More {
+		p.Fragments = append(p.Fragments, f)
+		p.More = n < len(datasets)-1
+		size += f.Size
+		if size < parcelSize && p.More {
 			continue
 		}
 		if err := s.sendParcel(owner, p); err != nil {
 			return err
 		}
-		p, size = parcel{}, 0
+		p = parcel{}
+		size = 0
 	}
 	return nil
 }

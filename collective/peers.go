@@ -45,7 +45,8 @@ func (p peers) send(to int, value any, rest []byte) error {
 // receive returns the value that begins a message, and what follows it.
 func receive[T any](p peers, from int) (value T, rest *bytes.Buffer, err error) {
 	data, err := p.Receive(p.ctx, from)
-	if rest = bytes.NewBuffer(data); err == nil {
+	rest = bytes.NewBuffer(data)
+	if err == nil {
 		value, err = ranks.Decode[T](rest)
 	}
 	return value, rest, err

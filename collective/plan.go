@@ -67,7 +67,8 @@ func (p *planner) place(rank int, r report) (err error) {
 			continue
 		}
 		spec := p.datasets[i].spec
-		at.Start[i], at.Shift[i] = p.rows[i], p.items[i]+p.added.Items[i]
+		at.Start[i] = p.rows[i]
+		at.Shift[i] = p.items[i] + p.added.Items[i]
 		if spec.Type.IsVarLen() {
 			at.Shift[i] = at.HeapAddress
 		}
@@ -76,7 +77,8 @@ func (p *planner) place(rank int, r report) (err error) {
 			at.Owner[i] = p.owners[i]
 			p.orders[at.Owner[i]].expect(rank)
 		}
-		if p.rows[i] += rows; rows > fragment {
+		p.rows[i] += rows
+		if rows > fragment {
 			p.owners[i] = rank
 		}
 	}

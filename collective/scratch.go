@@ -21,7 +21,8 @@ type scratch struct {
 
 func (s *scratch) open() error {
 	s.once.Do(func() {
-		if s.file, s.err = os.CreateTemp(s.dir, "root2h5-spool-"); s.err != nil {
+		s.file, s.err = os.CreateTemp(s.dir, "root2h5-spool-")
+		if s.err != nil {
 			s.err = fmt.Errorf("cannot make a spool: %w", s.err)
 			return
 		}

@@ -23,7 +23,8 @@ type share struct {
 
 func newShare(w *Writer, tree *schema.Tree, open *layout.OpenTree, options layout.Options) (s *share, err error) {
 	s = &share{writer: w, peers: w.peers, spool: newSpool(w.options.SpoolDir), tree: open}
-	if s.Encoder, err = layout.NewEncoder(tree, options, s.spool.add); err != nil {
+	s.Encoder, err = layout.NewEncoder(tree, options, s.spool.add)
+	if err != nil {
 		return nil, err
 	}
 	s.keepSpool = context.AfterFunc(w.peers.Context(), s.spool.close)
@@ -50,7 +51,8 @@ func (s *share) Close(entries int64) error {
 	if err != nil {
 		return err
 	}
-	if err = ranks.Gather(s.peers.ctx, s.peers, pieces, s.adopt); err == nil && s.tree != nil {
+	err = ranks.Gather(s.peers.ctx, s.peers, pieces, s.adopt)
+	if err == nil && s.tree != nil {
 		err = s.tree.Close(added)
 	}
 	if err == nil {
@@ -60,7 +62,8 @@ func (s *share) Close(entries int64) error {
 }
 
 func (s *share) report(entries int64) (r report, err error) {
-	if r.Tally, err = s.Encoder.Close(entries); err != nil {
+	r.Tally, err = s.Encoder.Close(entries)
+	if err != nil {
 		return r, err
 	}
 	for _, d := range s.spool.datasets {
@@ -92,7 +95,8 @@ func (s *share) exchange() (at places, tails [][][]byte, err error) {
 	if err != nil {
 		return at, nil, err
 	}
-	if at, err = ranks.Decode[places](rest); err != nil {
+	at, err = ranks.Decode[places](rest)
+	if err != nil {
 		return at, nil, err
 	}
 	for i, shift := range at.Shift {

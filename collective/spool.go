@@ -108,7 +108,8 @@ func (d *spooled) read(start int64, dst []byte) error {
 		if _, err := d.spool.rows.ReadAt(rest[:size], r.offset+(start-r.start)*d.rowSize); err != nil {
 			return err
 		}
-		start, rest = r.end, rest[size:]
+		start = r.end
+		rest = rest[size:]
 	}
 	switch {
 	case d.shift == 0:

@@ -55,7 +55,8 @@ func Reopen(ctx context.Context, comm mpi.Comm, file hdf5io.Storage, size int64,
 	w := &Writer{peers: peers{ctx, comm}, file: file, options: options}
 	if comm.Rank() == 0 {
 		var err error
-		if w.store, err = layout.Reopen(file, size, options.File); err != nil {
+		w.store, err = layout.Reopen(file, size, options.File)
+		if err != nil {
 			return nil, w.peers.check(err)
 		}
 	}
@@ -90,12 +91,14 @@ func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
 		return abortingSink{sink, w.peers}, nil
 	}
 	var own announcement
-	if own.Schema, err = fingerprint(tree); err != nil {
+	own.Schema, err = fingerprint(tree)
+	if err != nil {
 		return nil, err
 	}
 	var open *layout.OpenTree
 	if w.store != nil {
-		if open, err = w.store.OpenTree(tree); err != nil {
+		open, err = w.store.OpenTree(tree)
+		if err != nil {
 			return nil, err
 		}
 		own.Options = open.Options
@@ -110,7 +113,8 @@ func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
 	if agreed.Schema != own.Schema {
 		return nil, fmt.Errorf("tree %q is not what rank 0 writes next, with the same products and types", tree.Path)
 	}
-	if agreed.Options.Serializer, err = layout.ChooseSerializer(agreed.Serializer, w.options.File.Serializer); err != nil {
+	agreed.Options.Serializer, err = layout.ChooseSerializer(agreed.Serializer, w.options.File.Serializer)
+	if err != nil {
 		return nil, err
 	}
 	agreed.Options.EventIDs = w.options.File.EventIDs // each rank identifies its own events
@@ -132,9 +136,11 @@ func fingerprint(tree *schema.Tree) (sum [sha256.Size]byte, err error) {
 	bare.Title = ""
 	for i := range bare.Products {
 		p := &bare.Products[i]
-		p.Title, p.Class = "", ""
+		p.Title = ""
+		p.Class = ""
 		for _, t := range p.Type.All() {
-			t.Class, t.Reason = "", ""
+			t.Class = ""
+			t.Reason = ""
 		}
 	}
 	text, err := json.Marshal(bare)

@@ -95,7 +95,8 @@ func (g *groupReader) read(b *events.Batch) error {
 		if err != nil {
 			// The fault may be in entries that nobody has asked for.
 			entries = events.Range{Start: start, End: end}
-			if columns, err = g.block(entries); err != nil {
+			columns, err = g.block(entries)
+			if err != nil {
 				return err
 			}
 		}
@@ -111,7 +112,8 @@ func (g *groupReader) read(b *events.Batch) error {
 func (g *groupReader) block(entries events.Range) ([]*events.Column, error) {
 	columns := make([]*events.Column, len(g.products))
 	for i, p := range g.products {
-		if columns[i] = g.source.cache.get(blockKey{g.source, p, entries}); columns[i] == nil {
+		columns[i] = g.source.cache.get(blockKey{g.source, p, entries})
+		if columns[i] == nil {
 			return columns, g.load(entries, columns)
 		}
 	}

@@ -43,8 +43,10 @@ func (t *Trace) add(work Stage, start time.Time, err error) error {
 		t.stages = slices.Insert(t.stages, i, Stage{Name: work.Name})
 	}
 	total := &t.stages[i]
-	if total.Time += elapsed; err == nil {
-		total.Batches, total.Bytes = total.Batches+work.Batches, total.Bytes+work.Bytes
+	total.Time += elapsed
+	if err == nil {
+		total.Batches = total.Batches + work.Batches
+		total.Bytes = total.Bytes + work.Bytes
 	}
 	return err
 }
@@ -97,7 +99,8 @@ type tracedSink struct {
 }
 
 func (s tracedSink) Append(b *events.Batch) (func() error, error) {
-	work, start := Stage{Name: s.stage, Batches: 1, Bytes: size(b.Columns)}, time.Now()
+	work := Stage{Name: s.stage, Batches: 1, Bytes: size(b.Columns)}
+	start := time.Now()
 	store, err := s.inner.Append(b)
 	if s.trace.add(Stage{Name: s.stage}, start, err) != nil {
 		return nil, err

@@ -137,21 +137,24 @@ func (c *comparison) stored(tree int) events.Source {
 	}
 	if c.current == nil || c.currentTree != tree {
 		c.current.close()
-		c.current, c.currentTree = &lingering{Source: source}, tree
+		c.current = &lingering{Source: source}
+		c.currentTree = tree
 	}
 	return c.current
 }
 
 // compareValues reports the lowest entry of a step that differs, and in it the first product.
 func (c *comparison) compareValues(ctx context.Context, tree int, s step, source events.Source, options batch.Options) error {
-	t, stored := c.in.trees[tree], c.stored(tree)
+	t := c.in.trees[tree]
+	stored := c.stored(tree)
 	rows := events.Range{Start: s.first, End: s.first + s.Len()}
 	var (
 		mu    sync.Mutex // guards first
 		first *mismatch
 	)
 	err := batch.Scan(ctx, options, func(batches []*events.Batch) error {
-		got, want := batches[0], batches[1]
+		got := batches[0]
+		want := batches[1]
 		for i := range want.Columns {
 			stored := c.forgive(tree, want.Products[i], &want.Columns[i], &got.Columns[i])
 			if want.Columns[i].Equal(stored) {
@@ -193,9 +196,11 @@ func (c *comparison) describe(want, got events.Cell) (text string, differs bool)
 	if !differs {
 		return "", false
 	}
-	a, b := show(want), show(got)
+	a := show(want)
+	b := show(got)
 	if a == b && want.Column.Type.Kind.IsNumber() {
-		a, b = fmt.Sprintf("%s (%#x)", a, want.Column.Bits(want.Row)), fmt.Sprintf("%s (%#x)", b, got.Column.Bits(got.Row))
+		a = fmt.Sprintf("%s (%#x)", a, want.Column.Bits(want.Row))
+		b = fmt.Sprintf("%s (%#x)", b, got.Column.Bits(got.Row))
 	}
 	if path != "" {
 		path = " at " + path

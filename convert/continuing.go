@@ -41,7 +41,8 @@ func (c *converter) lookAtOutput(ctx context.Context) error {
 		if len(last.Sources) != len(c.current.Sources) {
 			return c.errOtherJob()
 		}
-		c.resumed, c.current.Scrutiny = unfinished, last.Scrutiny
+		c.resumed = unfinished
+		c.current.Scrutiny = last.Scrutiny
 		for i, s := range last.Sources {
 			if s.isBad() && s.isAsItWas(c.current.Sources[i]) {
 				c.current.Sources[i].leaveOut(s.Bad)
@@ -87,10 +88,12 @@ func readCheckpoint(ctx context.Context, name string) *record {
 }
 
 func (c *converter) openExisting(ctx context.Context) (err error) {
-	if c.existing, err = openOutput(ctx, c.output); err != nil {
+	c.existing, err = openOutput(ctx, c.output)
+	if err != nil {
 		return err
 	}
-	if c.history, err = c.existing.finishedRecord(); err != nil || !c.Append {
+	c.history, err = c.existing.finishedRecord()
+	if err != nil || !c.Append {
 		return err
 	}
 	if err := c.inheritFormat(); err != nil {
@@ -128,7 +131,8 @@ func (c *converter) startingPoint() (*dataset, error) {
 // datasetOf returns an output as a dataset of one input, itself.
 func datasetOf(in *input, r *record) (*dataset, error) {
 	d := newDataset()
-	d.existing, d.runs = in, slices.Clone(r.Runs)
+	d.existing = in
+	d.runs = slices.Clone(r.Runs)
 	for i, stored := range in.stored.Trees() {
 		s := stored.Schema()
 		t := d.addTree(s.Path)
@@ -163,7 +167,8 @@ func datasetOf(in *input, r *record) (*dataset, error) {
 		d.recall(s)
 		if s.Streamers != "" && d.streamers[s.Streamers] == nil {
 			var err error
-			if d.streamers[s.Streamers], err = in.stored.Meta(s.Streamers); err != nil {
+			d.streamers[s.Streamers], err = in.stored.Meta(s.Streamers)
+			if err != nil {
 				return nil, aboutFile(in.name, err)
 			}
 		}

@@ -141,7 +141,8 @@ func (c *converter) attempt(ctx context.Context) (*Summary, error) {
 	if err := c.noteHEPCCE(summary, written); err != nil {
 		return nil, err
 	}
-	summary.Stages, summary.Resumed = c.trace.Stages(), c.wasResumed
+	summary.Stages = c.trace.Stages()
+	summary.Resumed = c.wasResumed
 	err = c.commit(ctx)
 	c.saved = c.saved && err != nil
 	return summary, err
@@ -205,7 +206,11 @@ func (w *writing) begin(ctx context.Context) (err error) {
 	if err := w.chooseDestination(ctx, grows); err != nil {
 		return err
 	}
-	w.resumed, w.saved, w.wasResumed, w.keepPartial, w.mustCompare = nil, false, false, false, false
+	w.resumed = nil
+	w.saved = false
+	w.wasResumed = false
+	w.keepPartial = false
+	w.mustCompare = false
 	if grows {
 		w.dataset.skipExisting()
 	}
@@ -215,7 +220,8 @@ func (w *writing) begin(ctx context.Context) (err error) {
 	}
 	w.at = *resumed.Checkpoint
 	if w.at.hasProgress() {
-		w.saved, w.wasResumed = true, true
+		w.saved = true
+		w.wasResumed = true
 		w.mustCompare = w.adoptCheckpoint(resumed)
 	}
 	w.store, err = w.traced(w.out.reopen(ctx))

@@ -155,7 +155,8 @@ func (d *dataset) describe() []treeRecord {
 	for _, t := range d.trees {
 		var rows events.Range
 		for _, p := range t.parts {
-			if rows = (events.Range{Start: rows.End, End: rows.End + p.Rows}); p.source != nil {
+			rows = (events.Range{Start: rows.End, End: rows.End + p.Rows})
+			if p.source != nil {
 				p.source.Trees = append(p.source.Trees, contribution{t.path(), p.read(), rows, p.padded(), p.AllEntries, p.HasEvents, p.IsFriend})
 			}
 		}

@@ -22,7 +22,8 @@ func Dump(ctx context.Context, w io.Writer, name string, s Selection) error {
 	}
 	defer in.Close()
 	if len(s.Trees) == 0 {
-		c.trees, c.objects = slices.DeleteFunc(c.trees, func(t *tree) bool { return !t.hasEvents }), nil
+		c.trees = slices.DeleteFunc(c.trees, func(t *tree) bool { return !t.hasEvents })
+		c.objects = nil
 	}
 	out := bufio.NewWriter(w)
 	defer out.Flush()
@@ -52,9 +53,11 @@ func dumpTree(ctx context.Context, w io.Writer, in *input, t *tree) error {
 	source := t.source()
 	s := source.Schema()
 	entries := events.Range{End: s.Entries}
-	products, keys := make([]int, len(s.Products)), make([][]byte, len(s.Products))
+	products := make([]int, len(s.Products))
+	keys := make([][]byte, len(s.Products))
 	for i, name := range uniqueNames(s) {
-		products[i], keys[i] = i, append(serialize.AppendJSONString([]byte(","), name), ':')
+		products[i] = i
+		keys[i] = append(serialize.AppendJSONString([]byte(","), name), ':')
 		entries.End = max(entries.End, s.Products[i].Entries) // a product may end before or after its tree
 	}
 	start := append(serialize.AppendJSONString([]byte(`{"@tree":`), t.path()), `,"@entry":`...)

@@ -38,7 +38,8 @@ func export(ctx context.Context, input, output string, o ExportOptions) (*Export
 	if err := in.conclude(e.write(ctx, file.Temporary.Name())); err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	if e.OutputBytes, err = file.Size(); err != nil {
+	e.OutputBytes, err = file.Size()
+	if err != nil {
 		return nil, err
 	}
 	return &e.Exported, commitUnlessStopped(ctx, file)

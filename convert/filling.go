@@ -29,7 +29,8 @@ func (s stage) equal(other stage) bool {
 func (t *mergedTree) adapt(source events.Source, p *part) (_ events.Source, err error) {
 	var last stage
 	for i := p.stage; i < len(t.stages) && err == nil; i++ {
-		if last = t.stages[i]; i+1 < len(t.stages) {
+		last = t.stages[i]
+		if i+1 < len(t.stages) {
 			source, err = merge.Adapt(source, last.products, last.fillers)
 		}
 	}
@@ -65,7 +66,8 @@ func (m *merger) chooseFillers() (map[*mergedTree]map[int]merge.Filler, error) {
 		return nil, nil
 	}
 	var all productList[*mergedTree]
-	fillers, isCounter := map[*mergedTree]map[int]merge.Filler{}, map[string]bool{}
+	fillers := map[*mergedTree]map[int]merge.Filler{}
+	isCounter := map[string]bool{}
 	for _, t := range m.trees {
 		fillers[t] = map[int]merge.Filler{}
 		for i, p := range t.schema.Products {
@@ -77,9 +79,11 @@ func (m *merger) chooseFillers() (map[*mergedTree]map[int]merge.Filler, error) {
 		pattern, value := cutLast(item)
 		fits := false
 		misses := all.each("--fill", []string{cmp.Or(pattern, "*")}, func(i int) {
-			t, product := all.trees[i], all.indices[i]
+			t := all.trees[i]
+			product := all.indices[i]
 			filler := fillerOf(value, t.schema.Products[product].Type)
-			if fits = fits || len(filler) > 0; pattern != all.names[i] && pattern != all.paths[i] {
+			fits = fits || len(filler) > 0
+			if pattern != all.names[i] && pattern != all.paths[i] {
 				delete(filler, schema.Bool) // a 1 for all is not meant to fire triggers, or to mark padding as valid
 			}
 			if len(filler) > 0 && !isCounter[all.paths[i]] {

@@ -26,7 +26,8 @@ func (f fileFormat) equal(other fileFormat) bool {
 
 // inheritFormat gives an append the format of its output, and refuses options that ask for another.
 func (c *converter) inheritFormat() error {
-	has, hasLayout := c.history.fileFormat, c.existing.stored.layout
+	has := c.history.fileFormat
+	hasLayout := c.existing.stored.layout
 	switch codec := cmp.Or(has.Compression, layout.DefaultCompression); {
 	case c.Layout != layout.Columns && c.Layout != hasLayout:
 		return fmt.Errorf("%s has the %v layout, so what is appended cannot have --layout %v", c.output, hasLayout, c.Layout)
@@ -37,14 +38,19 @@ func (c *converter) inheritFormat() error {
 	case len(c.Lossy) > 0 && !slices.Equal(c.Lossy, has.Lossy):
 		return fmt.Errorf("what is appended to %s gets the %s that it was made with, which is %q; leave the flag out", c.output, lossyFlag, has.Lossy)
 	}
-	c.Layout, c.Compression, c.Chunk, c.Compounds, c.Lossy = hasLayout, has.Compression, has.Chunk, has.Compounds, has.Lossy
+	c.Layout = hasLayout
+	c.Compression = has.Compression
+	c.Chunk = has.Chunk
+	c.Compounds = has.Compounds
+	c.Lossy = has.Lossy
 	return nil
 }
 
 // fileOptions returns how the HDF5 file is written, once the inputs have been surveyed.
 func (c *converter) fileOptions() layout.Options {
 	options := c.layout()
-	options.EventTree, options.Lossy = c.eventTree, c.lossy
+	options.EventTree = c.eventTree
+	options.Lossy = c.lossy
 	options.EventIDs = c.eventIDs()
 	// A tree that is being closed may get more rows. Who appends once is likely to again.
 	options.WillContinue = func() bool { return c.Append || c.midTree }

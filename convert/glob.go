@@ -71,7 +71,8 @@ func matchAll(flag string, patterns, names []string, try func(pattern string) bo
 
 // splitGlobs splits a list at the commas that are not within braces or brackets.
 func splitGlobs(list string) (globs []string) {
-	start, depth := 0, 0
+	start := 0
+	depth := 0
 	for i, c := range list {
 		switch {
 		case c == '{' || c == '[':
@@ -94,7 +95,8 @@ type productList[T interface{ path() string }] struct {
 }
 
 func (all *productList[T]) add(t T, index int, name string) {
-	all.trees, all.indices = append(all.trees, t), append(all.indices, index)
+	all.trees = append(all.trees, t)
+	all.indices = append(all.indices, index)
 	all.names, all.paths = append(all.names, name), append(all.paths, t.path()+"/"+name)
 }
 

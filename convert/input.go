@@ -113,7 +113,8 @@ func (in *input) readConversion() (err error) {
 	if in.directory == "" && in.remote == nil {
 		in.stamp = "" // an append leaves alone all that an open reader can see
 	}
-	if in.stored, err = in.openConversion(false); err != nil {
+	in.stored, err = in.openConversion(false)
+	if err != nil {
 		return err
 	}
 	for _, tree := range in.stored.Trees() {

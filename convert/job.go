@@ -257,7 +257,8 @@ func (j *job) persevere(r *run, attempt func() error) error {
 		default:
 			r.Sources[s.Source].leaveOut(s.Reason)
 			// Reading everything first finds all the other bad files at the cost of one more attempt.
-			if lost++; lost > 1 {
+			lost++
+			if lost > 1 {
 				r.Scrutiny = checkAllEntries
 			}
 		}

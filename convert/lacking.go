@@ -42,7 +42,8 @@ func (t *mergedTree) earlierLeftOut(name string) bool {
 func (s Selection) wouldSelect(t *mergedTree, name string) bool {
 	var one productList[*mergedTree]
 	one.add(t, 0, name)
-	kept, dropped := len(s.Keep) == 0 || !t.hasEvents(), false
+	kept := len(s.Keep) == 0 || !t.hasEvents()
+	dropped := false
 	one.each("--keep", s.Keep, func(int) { kept = true })
 	one.each("--drop", s.Drop, func(int) { dropped = true })
 	return kept && !dropped

@@ -60,7 +60,8 @@ func List(ctx context.Context, name string, s Selection) (*Listing, error) {
 		File: in.name, Format: "ROOT", Bytes: in.size, Trees: []ListedTree{}, Objects: []ListedObject{}, Skipped: c.skipped,
 	}
 	if in.stored != nil {
-		l.Format, l.Layout = in.stored.format, in.stored.layout.String()
+		l.Format = in.stored.format
+		l.Layout = in.stored.layout.String()
 	}
 	for _, t := range c.trees {
 		if err := t.settle(ctx, Resources{}); err != nil {
@@ -93,7 +94,8 @@ func listTree(t *tree) ListedTree {
 		}
 		for _, stream := range source.Streams(i) {
 			for _, segment := range stream {
-				product.Stored, product.Bytes = product.Stored+segment.Stored, product.Bytes+segment.Bytes
+				product.Stored = product.Stored + segment.Stored
+				product.Bytes = product.Bytes + segment.Bytes
 			}
 		}
 		listed.Products = append(listed.Products, product)

@@ -22,7 +22,8 @@ func parseLossy(item string) (pattern string, loss layout.Loss, err error) {
 	if i < 1 {
 		return "", loss, fmt.Errorf("%s %q: want GLOB=bits:N or GLOB=zfp:MODE, as in 'Jet_*=bits:10'", lossyFlag, item)
 	}
-	if loss, err = layout.ParseLoss(item[i+1:]); err != nil {
+	loss, err = layout.ParseLoss(item[i+1:])
+	if err != nil {
 		return "", loss, fmt.Errorf("%s: %w", lossyFlag, err)
 	}
 	return item[:i], loss, nil
@@ -96,16 +97,19 @@ func (d *dataset) applyLossy(item string) error {
 	}
 	var unfit error
 	misses := matchAll(lossyFlag, []string{patterns}, all, func(pattern string) bool {
-		matched, taken := 0, 0
+		matched := 0
+		taken := 0
 		for _, t := range d.trees {
 			names := t.productNames(t.path() + "/")
 			if !strings.Contains(pattern, "/") || len(match(pattern, names)) == 0 {
-				if names = t.productNames(""); !t.hasEvents() {
+				names = t.productNames("")
+				if !t.hasEvents() {
 					continue
 				}
 			}
 			for _, product := range match(pattern, names) {
-				if matched++; t.takeLoss(product, loss, names[product] == pattern) {
+				matched++
+				if t.takeLoss(product, loss, names[product] == pattern) {
 					taken++
 				}
 			}
@@ -215,14 +219,19 @@ type Lossy struct {
 
 func (t *mergedTree) summarizeLosses() (groups []Lossy) {
 	for _, product := range slices.Sorted(maps.Keys(t.bounds)) {
-		bound, name := t.bounds[product], t.schema.Products[product].Name
+		bound := t.bounds[product]
+		name := t.schema.Products[product].Name
 		i := slices.IndexFunc(groups, func(g Lossy) bool { return g.Loss == bound.Loss })
 		if i < 0 {
-			i, groups = len(groups), append(groups, Lossy{Loss: bound.Loss, Compared: t.worst != nil})
+			i = len(groups)
+			groups = append(groups, Lossy{Loss: bound.Loss, Compared: t.worst != nil})
 		}
 		g := &groups[i]
-		if g.Products = append(g.Products, name); g.Compared && (len(g.Products) == 1 || t.worst[product] > g.Worst) {
-			g.Worst, g.Limit, g.WorstIn = t.worst[product], bound.Limit(), name
+		g.Products = append(g.Products, name)
+		if g.Compared && (len(g.Products) == 1 || t.worst[product] > g.Worst) {
+			g.Worst = t.worst[product]
+			g.Limit = bound.Limit()
+			g.WorstIn = name
 		}
 	}
 	return groups

@@ -52,7 +52,10 @@ func (m *merger) add(ctx context.Context, s *source, found *survey) error {
 		s.leaveOut(found.Bad)
 		return nil
 	}
-	found.Source.Name, found.Source.location, found.Source.identity, found.Source.run = s.Name, s.location, found.Identity, m.run
+	found.Source.Name = s.Name
+	found.Source.location = s.location
+	found.Source.identity = found.Identity
+	found.Source.run = m.run
 	*s = found.Source
 	if !s.Unread {
 		if err := m.job.admit(ctx, m.dataset, s); err != nil {
@@ -62,7 +65,8 @@ func (m *merger) add(ctx context.Context, s *source, found *survey) error {
 	if found.Streamers != nil {
 		m.streamers[s.Streamers] = found.Streamers
 	}
-	if m.good++; m.good == 1 {
+	m.good++
+	if m.good == 1 {
 		m.misses = found.Misses
 	}
 	m.misses = slices.DeleteFunc(m.misses, func(a miss) bool { return !slices.ContainsFunc(found.Misses, a.sameGlob) })
@@ -70,8 +74,10 @@ func (m *merger) add(ctx context.Context, s *source, found *survey) error {
 		m.withEvents = append(m.withEvents, s)
 	}
 	for _, surveyed := range found.Trees {
-		p, key := &part{name: s.Name, source: s, run: m.run, origin: surveyed.Origin, empty: surveyed.Origin.AllEntries == 0}, pathKey(surveyed.Schema.Path)
-		if m.offsets[key] += p.AllEntries; p.HasEvents {
+		p := &part{name: s.Name, source: s, run: m.run, origin: surveyed.Origin, empty: surveyed.Origin.AllEntries == 0}
+		key := pathKey(surveyed.Schema.Path)
+		m.offsets[key] += p.AllEntries
+		if p.HasEvents {
 			m.longest = max(m.longest, m.offsets[key])
 		}
 		t := m.tree(surveyed.Schema.Path)
@@ -108,7 +114,8 @@ func (d *dataset) addTree(path []string) *mergedTree {
 }
 
 func (t *mergedTree) add(p *part, own *schema.Tree) error {
-	if t.parts = append(t.parts, p); len(t.parts) > 1 {
+	t.parts = append(t.parts, p)
+	if len(t.parts) > 1 {
 		if err := cmp.Or(checkEven(t.parts[0], &t.schema), checkEven(p, own)); err != nil {
 			return err
 		}
@@ -118,9 +125,11 @@ func (t *mergedTree) add(p *part, own *schema.Tree) error {
 		for _, empty := range t.parts {
 			empty.has = nil
 		}
-		t.schema, t.provisional = *own, p.empty
+		t.schema = *own
+		t.provisional = p.empty
 		t.schema.Products = slices.Clone(own.Products)
-		t.first, p.has = slices.Repeat([]*part{p}, len(own.Products)), slices.Repeat([]bool{true}, len(own.Products))
+		t.first = slices.Repeat([]*part{p}, len(own.Products))
+		p.has = slices.Repeat([]bool{true}, len(own.Products))
 		return nil
 	case p.empty:
 		return nil // what an empty tree would have had does not matter
@@ -143,12 +152,16 @@ func (t *mergedTree) mergeProducts(p *part, own *schema.Tree) error {
 	places := schema.MatchProducts(own, &t.schema)
 	p.has = make([]bool, len(t.schema.Products))
 	for i, product := range own.Products {
-		if product.Entries = t.schema.Entries; places[i] < 0 {
-			t.schema.Products, t.first, p.has = append(t.schema.Products, product), append(t.first, p), append(p.has, true)
+		product.Entries = t.schema.Entries
+		if places[i] < 0 {
+			t.schema.Products = append(t.schema.Products, product)
+			t.first = append(t.first, p)
+			p.has = append(p.has, true)
 			continue
 		}
 		merged := &t.schema.Products[places[i]]
-		if p.has[places[i]] = true; merged.Counter != product.Counter {
+		p.has[places[i]] = true
+		if merged.Counter != product.Counter {
 			merged.Counter = ""
 		}
 		merged.Form = wire.MergeForms(merged.Form, product.Form)
@@ -160,7 +173,8 @@ func (t *mergedTree) mergeProducts(p *part, own *schema.Tree) error {
 			return fmt.Errorf("%s: %s/%s cannot be merged with that of %s: %w; --drop leaves it out",
 				p.name, t.path(), product.Name, t.first[places[i]].name, err)
 		}
-		merged.Type, t.widened[product.Name] = wider, true
+		merged.Type = wider
+		t.widened[product.Name] = true
 	}
 	return nil
 }

@@ -95,7 +95,8 @@ func (m *merger) checkTree(t *mergedTree) error {
 		}
 		isNew := i >= m.earlier[t]
 		if input, found := t.leftOutBy(i, product.Name); found && isNew && m.run.Missing == MissingDrop {
-			keep[i], t.dropped = false, append(t.dropped, product.Name)
+			keep[i] = false
+			t.dropped = append(t.dropped, product.Name)
 			continue
 		} else if found {
 			return fmt.Errorf("%s/%s is left out of %s and taken from %s, and to fill it would hide real values; "+
@@ -111,7 +112,8 @@ func (m *merger) checkTree(t *mergedTree) error {
 		switch {
 		case lacking < 0:
 		case m.run.Missing == MissingDrop && i >= m.earlier[t]:
-			keep[i], t.dropped = false, append(t.dropped, product.Name)
+			keep[i] = false
+			t.dropped = append(t.dropped, product.Name)
 		case m.run.Missing == MissingDrop:
 			return fmt.Errorf("%s lacks %s/%s, and to drop it would lose what %s holds; --missing fill keeps it",
 				t.parts[lacking].name, t.path(), product.Name, t.first[i].name)

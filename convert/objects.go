@@ -47,11 +47,13 @@ func (in *input) readObjects(ctx context.Context, objects []*object, threads int
 // inBatches cuts items into runs of at most so many bytes, but for an item that is larger.
 func inBatches[T any](items []T, bytes func(T) int64, limit int64) (batches [][]T) {
 	const overhead = 8 << 10 // of the types and columns of a histogram
-	start, total := 0, int64(0)
+	start := 0
+	total := int64(0)
 	for i, item := range items {
 		if i > start && total+bytes(item)+overhead > limit {
 			batches = append(batches, items[start:i])
-			start, total = i, 0
+			start = i
+			total = 0
 		}
 		total += bytes(item) + overhead
 	}
@@ -170,7 +172,8 @@ func (d *dataset) readStored(o *mergedObject) (*events.Object, error) {
 
 func (d *dataset) addToSum(o *mergedObject, from *source, value *events.Object) (err error) {
 	if o.sum == nil {
-		if o.sum, err = d.readStored(o); err != nil {
+		o.sum, err = d.readStored(o)
+		if err != nil {
 			return err
 		}
 	}
@@ -261,7 +264,8 @@ func (j *job) addPending(ctx context.Context, d *dataset, index int64, objects [
 		if !has || index < objects[i].pending.Start || index >= objects[i].pending.End {
 			return nil
 		}
-		if skipped[i], err = opened.in.readObjects(ctx, []*object{&own}, 1); err != nil {
+		skipped[i], err = opened.in.readObjects(ctx, []*object{&own}, 1)
+		if err != nil {
 			return inputError{s, opened.in.conclude(err)}
 		}
 		if own.Value != nil {

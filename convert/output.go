@@ -213,7 +213,8 @@ func (h heldSuperblock) ReadAt(data []byte, at int64) (int, error) {
 func (o *hdf5Output) canCheckpoint() bool { return !o.inPlace }
 
 func (o *hdf5Output) written(ctx context.Context) (_ *storage, err error) {
-	if o.superblock, err = fromLeader(ctx, o.job.team, func() ([]byte, error) { return o.superblock, nil }); err != nil {
+	o.superblock, err = fromLeader(ctx, o.job.team, func() ([]byte, error) { return o.superblock, nil })
+	if err != nil {
 		return nil, err
 	}
 	if err := o.attach(); err != nil {

@@ -191,7 +191,8 @@ func (p *plotter) label(in *input) string {
 
 func (p *plotter) makePanels(c *chosen) error {
 	const mostQuantities = 64
-	if p.quantities = c.expand(p.quantities); len(p.quantities) > mostQuantities {
+	p.quantities = c.expand(p.quantities)
+	if len(p.quantities) > mostQuantities {
 		return fmt.Errorf("a plot has at most %d quantities, and these are %d", mostQuantities, len(p.quantities))
 	}
 	names := p.quantities
@@ -222,11 +223,13 @@ func (p *plotter) locate(ctx context.Context, s *series, in *input, c *chosen) (
 			return fmt.Errorf("%s: %s", s.quantity, skipped[0].Reason)
 		}
 		var axis string
-		if s.Histogram, axis, err = histogram.Stored(o.Value); err != nil {
+		s.Histogram, axis, err = histogram.Stored(o.Value)
+		if err != nil {
 			return fmt.Errorf("%s: %w", s.quantity, err)
 		}
 		if panel := &p.panels[s.panel]; !p.Overlay {
-			panel.Title, panel.Quantity = o.Value.Title, cmp.Or(axis, s.quantity)
+			panel.Title = o.Value.Title
+			panel.Quantity = cmp.Or(axis, s.quantity)
 		}
 		return nil
 	}

@@ -53,7 +53,8 @@ func (c *chosen) treeOf(quantity string) (*tree, error) {
 				continue
 			}
 			_, err := newQuantity(quantity, t.source().Schema())
-			if failure = cmp.Or(failure, err); err == nil {
+			failure = cmp.Or(failure, err)
+			if err == nil {
 				found = append(found, t)
 			}
 		}
@@ -85,7 +86,8 @@ type scan struct {
 // compile checks the expressions against the types that the tree has now, and returns all the products that they read.
 func (s *scan) compile(text string) (condition *expr.Condition, products []int, err error) {
 	whole := s.tree.whole.Schema()
-	s.quantities, s.products = nil, nil
+	s.quantities = nil
+	s.products = nil
 	for _, one := range s.series {
 		q, err := newQuantity(one.quantity, whole)
 		if err != nil {
@@ -93,10 +95,12 @@ func (s *scan) compile(text string) (condition *expr.Condition, products []int, 
 		}
 		s.quantities, s.products = append(s.quantities, q), union(s.products, q.Products)
 	}
-	if s.hasCut = text != ""; !s.hasCut {
+	s.hasCut = text != ""
+	if !s.hasCut {
 		return nil, s.products, nil
 	}
-	if condition, err = expr.NewCondition(text, whole); err != nil {
+	condition, err = expr.NewCondition(text, whole)
+	if err != nil {
 		return nil, nil, fmt.Errorf("%s: --cut on %s: %w", s.in.name, s.tree.path(), err)
 	}
 	return condition, union(s.products, condition.Products), nil
@@ -117,7 +121,8 @@ func (s *scan) prepare(ctx context.Context, text string, r Resources) error {
 	if err != nil {
 		return err
 	}
-	if s.source = used.whole; len(s.quantities) == 1 {
+	s.source = used.whole
+	if len(s.quantities) == 1 {
 		s.source = events.Prune(s.source, s.quantities[0].Parts)
 	}
 	all := s.source.Schema().Entries
@@ -146,7 +151,8 @@ func (s *scan) run(ctx context.Context, options batch.Options, visit func(*serie
 		}
 		for i, q := range s.quantities {
 			columns := mapped(q.Products, func(product int) *events.Column { return window.Columns[slices.Index(s.products, product)] })
-			if values, err = q.Append(values[:0], columns, window.Range); err != nil && s.hasCut {
+			values, err = q.Append(values[:0], columns, window.Range)
+			if err != nil && s.hasCut {
 				return fmt.Errorf("%s: %s, counting only the events that pass the cut: %w", s.in.name, s.series[i].quantity, err)
 			} else if err != nil {
 				return fmt.Errorf("%s: %s: %w", s.in.name, s.series[i].quantity, err)

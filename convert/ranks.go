@@ -109,12 +109,14 @@ func onRanks(ctx context.Context, r Resources, job func(context.Context, team, R
 	switch {
 	case r.Comm != nil && r.Comm.Size() > 1:
 		// All ranks come to a difference together, so it is a result and not a failure.
-		if err = asRank(r.Comm, r); !errors.Is(err, ErrDifferent) {
+		err = asRank(r.Comm, r)
+		if !errors.Is(err, ErrDifferent) {
 			r.Comm.Abort(err)
 		}
 	case r.Ranks > 1:
 		each := r
-		each.Memory, each.Threads = max(1, r.eighths(8)/int64(r.Ranks)), max(1, r.threads()/r.Ranks)
+		each.Memory = max(1, r.eighths(8)/int64(r.Ranks))
+		each.Threads = max(1, r.threads()/r.Ranks)
 		var ofLeader error
 		err = mpi.Run(ctx, r.Ranks, func(comm mpi.Comm) error {
 			err := asRank(comm, each)

@@ -131,14 +131,17 @@ func (s Selection) chooseProducts(trees []*tree) []miss {
 			all.add(t, i, p.Name)
 		}
 	}
-	kept, dropped, narrowed := map[int]bool{}, map[int]bool{}, map[*tree]bool{}
+	kept := map[int]bool{}
+	dropped := map[int]bool{}
+	narrowed := map[*tree]bool{}
 	misses := matchAll("--keep", s.Keep, all.names, func(pattern string) bool {
 		found := all.match(pattern)
 		if isEvent := func(i int) bool { return all.trees[i].hasEvents }; slices.ContainsFunc(found, isEvent) {
 			found = slices.DeleteFunc(found, func(i int) bool { return !isEvent(i) })
 		}
 		for _, i := range found {
-			kept[i], narrowed[all.trees[i]] = true, true
+			kept[i] = true
+			narrowed[all.trees[i]] = true
 		}
 		return len(found) > 0
 	})

@@ -65,7 +65,8 @@ func (s Shaping) plan(trees []*tree, origins []origin, hasOtherInputs, fillsMiss
 		o.Shaped = &shaped{}
 		if s.Cut != "" && (o.AllEntries > 0 || !hasOtherInputs) {
 			if err := s.planCut(t, o, hasOtherInputs); err != nil {
-				o.Shaped, misfit = nil, cmp.Or(misfit, fmt.Errorf("%s: --cut: %w", t.path(), err))
+				o.Shaped = nil
+				misfit = cmp.Or(misfit, fmt.Errorf("%s: --cut: %w", t.path(), err))
 				continue
 			}
 		}
@@ -170,12 +171,14 @@ func (s Shaping) planCut(t *tree, o *origin, hasOtherInputs bool) error {
 }
 
 func (s Shaping) condition(whole events.Source, o *origin) (source events.Source, condition *expr.Condition, err error) {
-	if source = whole; len(o.Shaped.Assumed) > 0 {
+	source = whole
+	if len(o.Shaped.Assumed) > 0 {
 		products := slices.Clone(whole.Schema().Products)
 		for _, assumed := range o.Shaped.Assumed {
 			products = append(products, schema.Product{Name: assumed.Glob, Type: schema.Of(schema.Bool)})
 		}
-		if source, err = merge.Adapt(whole, products, nil); err != nil {
+		source, err = merge.Adapt(whole, products, nil)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -281,7 +284,8 @@ func (s Shaping) view(in *input, whole events.Source, o *origin, tally func(even
 		view, o.Shaped.Padded = padding.Apply(o.Shaped.Tally)
 	}
 	for _, setting := range s.Set {
-		if view, err = shape.WithConstant(view, setting); err != nil {
+		view, err = shape.WithConstant(view, setting)
+		if err != nil {
 			return nil, mistake("--set", err)
 		}
 	}

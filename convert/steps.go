@@ -20,13 +20,15 @@ type step struct {
 func (t *mergedTree) steps() (steps []step) {
 	first := int64(0)
 	for _, p := range t.parts {
-		runs, start := p.Runs, int64(0)
+		runs := p.Runs
+		start := int64(0)
 		if len(runs) == 0 && len(t.parts) == 1 {
 			runs = events.Stream{{}}
 		}
 		for i := 0; i < len(runs) && !p.written; i++ {
 			s := step{part: p, Range: events.Range{Start: start, End: runs[i].End}, first: first + start, bytes: runs[i].Bytes, stored: runs[i].Stored}
-			if start = s.End; i == len(runs)-1 && len(t.parts) == 1 {
+			start = s.End
+			if i == len(runs)-1 && len(t.parts) == 1 {
 				s.End = events.All.End
 			}
 			steps = append(steps, s)
@@ -52,8 +54,10 @@ func (t team) myExactShare(steps []step) (mine []step) {
 	for _, s := range steps {
 		size := float64(max(1, s.bytes))
 		s.share = batch.Share{From: max(0, (bound(t.rank())-start)/size), To: min(1, (bound(t.rank()+1)-start)/size)}
-		if start += size; s.share.From < s.share.To {
-			if s.stored = int64(float64(s.stored) * (s.share.To - s.share.From)); s.share == (batch.Share{To: 1}) {
+		start += size
+		if s.share.From < s.share.To {
+			s.stored = int64(float64(s.stored) * (s.share.To - s.share.From))
+			if s.share == (batch.Share{To: 1}) {
 				s.share = batch.Share{}
 			}
 			mine = append(mine, s)

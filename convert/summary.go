@@ -85,7 +85,8 @@ func (d *dataset) summarize(out *storage, runs ...*run) *Summary {
 			s.Bad = append(s.Bad, input.Bad)
 			continue
 		}
-		s.Inputs, s.InputBytes = append(s.Inputs, input.Name), s.InputBytes+input.Size
+		s.Inputs = append(s.Inputs, input.Name)
+		s.InputBytes = s.InputBytes + input.Size
 		if input.Unread {
 			s.Unread = append(s.Unread, input.Name)
 		}
@@ -94,7 +95,8 @@ func (d *dataset) summarize(out *storage, runs ...*run) *Summary {
 		}
 		for _, key := range input.Skipped {
 			if !skipped[key] {
-				skipped[key], s.Skipped = true, append(s.Skipped, key)
+				skipped[key] = true
+				s.Skipped = append(s.Skipped, key)
 			}
 		}
 	}
@@ -148,7 +150,8 @@ func (t *mergedTree) summarize(madeUp map[string]string, recorded []contribution
 		s.Unselected = union(s.Unselected, t.leftOut.Vacant)
 	}
 	for _, p := range t.parts {
-		switch s.AllEntries += p.AllEntries; {
+		s.AllEntries += p.AllEntries
+		switch {
 		case p.source != nil:
 			s.addInput(p.read().Len()-p.Rows, p.padded())
 			s.OutsideCut = s.OutsideCut || p.run.Shaping.Cut != "" && p.Shaped == nil

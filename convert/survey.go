@@ -94,13 +94,17 @@ func (j *job) surveyRun(ctx context.Context, d *dataset, r *run) error {
 func (j *job) filesAtOnce() int { return min(j.threads(), 8) }
 
 func (j *job) surveyAll(ctx context.Context, sources []*source, m *merger) ([]survey, error) {
-	surveys, errs := make([]survey, len(sources)), make([]error, len(sources))
-	each, atOnce := j.Resources, max(1, min(len(sources), j.filesAtOnce()))
-	each.Memory, each.Threads = max(1, j.eighths(8)/int64(atOnce)), max(1, j.threads()/atOnce)
+	surveys := make([]survey, len(sources))
+	errs := make([]error, len(sources))
+	each := j.Resources
+	atOnce := max(1, min(len(sources), j.filesAtOnce()))
+	each.Memory = max(1, j.eighths(8)/int64(atOnce))
+	each.Threads = max(1, j.threads()/atOnce)
 	_ = parallel.Each(atOnce, len(sources), func(i int) error {
 		surveys[i], errs[i] = (&surveyor{job: j, merger: m, each: each}).survey(ctx, sources[i])
 		if j.skipBad && isOwnFault(errs[i]) && ctx.Err() == nil {
-			surveys[i], errs[i] = survey{Bad: errs[i].Error()}, nil
+			surveys[i] = survey{Bad: errs[i].Error()}
+			errs[i] = nil
 		}
 		return errs[i]
 	})
@@ -134,18 +138,21 @@ func (s *surveyor) survey(ctx context.Context, input *source) (survey, error) {
 			return survey{}, err
 		}
 		s.opened = &openSource{source: input, in: in, views: map[int]events.Source{}}
-		if err = in.conclude(s.surveyOpen(ctx, level)); err == nil && len(r.Sources) == 1 {
+		err = in.conclude(s.surveyOpen(ctx, level))
+		if err == nil && len(r.Sources) == 1 {
 			s.keep(s.opened)
 			return s.result, nil
 		}
-		if in.Close(); !errors.Is(err, events.ErrStaleSchema) || level == checkAllEntries {
+		in.Close()
+		if !errors.Is(err, events.ErrStaleSchema) || level == checkAllEntries {
 			return s.result, err
 		}
 	}
 }
 
 func (s *surveyor) surveyOpen(ctx context.Context, level scrutiny) error {
-	in, r := s.opened.in, s.merger.run
+	in := s.opened.in
+	r := s.merger.run
 	c, err := r.Selection.chooseLoosely(in)
 	if err != nil {
 		return err
@@ -169,34 +176,44 @@ func (s *surveyor) surveyOpen(ctx context.Context, level scrutiny) error {
 	}
 	s.result.Trees = make([]surveyedTree, len(c.trees))
 	for _, i := range leadersFirst(origins) {
-		t, o := c.trees[i], &origins[i]
+		t := c.trees[i]
+		o := &origins[i]
 		if o.Shaped != nil && o.Shaped.Follows {
 			o.Shaped.Mask = origins[o.Shaped.Leader].Shaped.Mask
 		}
-		if o.Scrutiny = level; sizes[i] < total/10 {
+		o.Scrutiny = level
+		if sizes[i] < total/10 {
 			o.Scrutiny = max(level, checkFirstEntries) // so that a small tree cannot make a large one start over
 		}
-		if o.Scrutiny, err = settle(ctx, in, t.whole, o, s.each); err != nil {
+		o.Scrutiny, err = settle(ctx, in, t.whole, o, s.each)
+		if err != nil {
 			return err
 		}
 		view, err := r.Shaping.measure(ctx, in, t.whole, o, s.each)
 		if err != nil {
 			return err
 		}
-		o.Rows, o.Runs, s.opened.views[o.Key] = view.Schema().Entries, batch.Runs(view), view
+		o.Rows = view.Schema().Entries
+		o.Runs = batch.Runs(view)
+		s.opened.views[o.Key] = view
 		s.result.Trees[i] = surveyedTree{s.withForms(ctx, view, t), *o, t.leftOut()}
 	}
 	return nil
 }
 
 func (s *surveyor) describeSource(c *chosen) (err error) {
-	in, described := s.opened.in, &s.result.Source
-	described.ROOTVersion, described.Recovered, described.Skipped = in.root.Version, in.root.Recovered, c.skipped
+	in := s.opened.in
+	described := &s.result.Source
+	described.ROOTVersion = in.root.Version
+	described.Recovered = in.root.Recovered
+	described.Skipped = c.skipped
 	described.Stamp = in.stamp
-	if s.result.Identity, err = in.identity(); err != nil {
+	s.result.Identity, err = in.identity()
+	if err != nil {
 		return err
 	}
-	if s.result.Streamers, described.StreamersKeyLen, err = in.root.StreamerInfos(); err != nil {
+	s.result.Streamers, described.StreamersKeyLen, err = in.root.StreamerInfos()
+	if err != nil {
 		return aboutFile(in.name, err)
 	}
 	if s.result.Streamers != nil {
@@ -213,7 +230,8 @@ func (s *surveyor) limitEntries(trees []*tree) {
 	if wanted == nil {
 		return
 	}
-	hasEvents, isRead := false, len(r.Sources) == 1
+	hasEvents := false
+	isRead := len(r.Sources) == 1
 	for _, t := range trees {
 		if !t.followsEvents {
 			continue
@@ -285,7 +303,8 @@ func (s *surveyor) origins(trees []*tree) ([]origin, error) {
 		return nil, optionError{err}
 	}
 	misses, err := r.Shaping.plan(trees, origins, len(r.Sources) > 1 || len(s.merger.earlier) > 0 || r.isProbe, len(r.MissingFill) > 0)
-	if s.result.Misses = append(s.result.Misses, misses...); err != nil {
+	s.result.Misses = append(s.result.Misses, misses...)
+	if err != nil {
 		return nil, optionError{aboutFile(s.opened.in.name, err)}
 	}
 	return origins, nil

@@ -29,7 +29,8 @@ func formatsToTry() []trialFormat {
 		{chunkKiB: 16}, {chunkKiB: 64}, {chunkKiB: 1024}, {compress: "zstd", chunkKiB: 16},
 	}
 	for _, l := range layout.All()[1:] {
-		if formats = append(formats, trialFormat{layout: l}); l != layout.Products { // whose rows no codec reaches
+		formats = append(formats, trialFormat{layout: l})
+		if l != layout.Products { // whose rows no codec reaches
 			formats = append(formats, trialFormat{layout: l, compress: "zstd"})
 		}
 	}
@@ -105,14 +106,18 @@ func (b *bench) warmUp(ctx context.Context) (entries, bytes int64, err error) {
 }
 
 func (b *bench) try(ctx context.Context, f trialFormat) (Trial, error) {
-	trial, start := f.describe(), time.Now()
+	trial := f.describe()
+	start := time.Now()
 	summary, err := b.convert(ctx, f)
-	if trial.Refusal = err; err != nil {
+	trial.Refusal = err
+	if err != nil {
 		return trial, ctx.Err()
 	}
-	trial.Write, trial.Bytes = time.Since(start), summary.OutputBytes
+	trial.Write = time.Since(start)
+	trial.Bytes = summary.OutputBytes
 	err = b.read(ctx, func(c *chosen) (err error) {
-		if trial.Scan, err = b.timeScan(ctx, c.trees); err != nil {
+		trial.Scan, err = b.timeScan(ctx, c.trees)
+		if err != nil {
 			return err
 		}
 		trial.Random, err = timeRandomRead(c.trees)
@@ -153,7 +158,8 @@ func timeRandomRead(trees []*tree) (time.Duration, error) {
 func readEvent(source events.Source, entry int64) error {
 	s := source.Schema()
 	products := slices.DeleteFunc(allProducts(source), func(i int) bool { return entry >= s.Products[i].Entries })
-	reader, b := source.NewReader(products), events.NewBatch(s, products)
+	reader := source.NewReader(products)
+	b := events.NewBatch(s, products)
 	defer reader.Close()
 	defer b.Release()
 	b.Reset(events.Range{Start: entry, End: entry + 1})

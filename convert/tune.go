@@ -61,7 +61,8 @@ func Tune(ctx context.Context, input string, o TuneOptions) (t *Tuning, err erro
 		return tune(ctx, input, o)
 	}
 	err = writePicture(ctx, []string{input}, o.Plot, o.Force, func(format figure.Format) ([]byte, error) {
-		if t, err = tune(ctx, input, o); err != nil {
+		t, err = tune(ctx, input, o)
+		if err != nil {
 			return nil, err
 		}
 		return t.draw(format)
@@ -75,13 +76,16 @@ func tune(ctx context.Context, input string, o TuneOptions) (*Tuning, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	if o.Entries, err = chooseSample(ctx, input, o.Selection); err != nil {
+	o.Entries, err = chooseSample(ctx, input, o.Selection)
+	if err != nil {
 		return nil, err
 	}
 	b := &bench{TuneOptions: o, input: input, output: filepath.Join(dir, "sample.h5")}
-	t, formats := new(Tuning), formatsToTry()
+	t := new(Tuning)
+	formats := formatsToTry()
 	// This first run finds the faults of the input, and leaves the caches as warm for the default as for the rest.
-	if t.Events, t.Bytes, err = b.warmUp(ctx); err != nil {
+	t.Events, t.Bytes, err = b.warmUp(ctx)
+	if err != nil {
 		return nil, err
 	}
 	for i, f := range formats {
@@ -89,7 +93,8 @@ func tune(ctx context.Context, input string, o TuneOptions) (*Tuning, error) {
 		if err != nil || i == 0 && trial.Refusal != nil {
 			return nil, cmp.Or(err, trial.Refusal)
 		}
-		if t.Trials = append(t.Trials, trial); o.Progress != nil {
+		t.Trials = append(t.Trials, trial)
+		if o.Progress != nil {
 			o.Progress(t.Bytes*int64(i+1), t.Bytes*int64(len(formats)))
 		}
 	}
@@ -152,7 +157,8 @@ func (t *Tuning) judge() {
 		bar := t.Trials[t.Best].Score * gain
 		for i, trial := range t.Trials {
 			if (trial.Needs == "") == plain && trial.Score >= bar {
-				t.Best, bar = i, trial.Score
+				t.Best = i
+				bar = trial.Score
 			}
 		}
 	}

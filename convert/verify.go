@@ -91,7 +91,8 @@ func (r *record) assign(inputs []string, output string) error {
 		return differ("%s was made from %s, not %d", output, english.Plural(len(sources), "file", ""), len(inputs))
 	}
 	for i, s := range sources {
-		s.Name, s.location = remote.Redact(inputs[i]), inputs[i]
+		s.Name = remote.Redact(inputs[i])
+		s.location = inputs[i]
 	}
 	return nil
 }

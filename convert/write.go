@@ -70,7 +70,8 @@ func (w *writing) run(ctx context.Context) error {
 		if err := w.writeTree(ctx, t, steps[done:]); err != nil {
 			return err
 		}
-		w.at.Tree, w.at.Step = i+1, 0
+		w.at.Tree = i + 1
+		w.at.Step = 0
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.dataset.streamers)) {
 		w.store.SetMeta(name, w.dataset.streamers[name])
@@ -119,7 +120,8 @@ func (w *writing) checkpoint(ctx context.Context) (err error) {
 	if err := w.close(&w.at); err != nil {
 		return err
 	}
-	if w.saved = w.at.hasProgress(); w.saved && w.Checkpoint == 0 {
+	w.saved = w.at.hasProgress()
+	if w.saved && w.Checkpoint == 0 {
 		w.interval = min(2*w.interval, rarestCheckpoint)
 	}
 	w.store, err = w.traced(w.out.reopen(ctx))
@@ -143,7 +145,9 @@ func (w *writing) writeTree(ctx context.Context, t *mergedTree, steps []step) er
 			}
 			// The rows of a sink are in rank order, so ranks cannot put a second window in it.
 			due = w.job.team.size() > 1 || time.Now().After(w.due)
-			rows, steps, w.at.Step = rows+added, steps[len(window):], w.at.Step+len(window)
+			rows = rows + added
+			steps = steps[len(window):]
+			w.at.Step = w.at.Step + len(window)
 		}
 		w.midTree = len(steps) > 0
 		if err := sink.Close(rows); err != nil || len(steps) == 0 {

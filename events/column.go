@@ -81,7 +81,8 @@ func (c *Column) Bytes(i int) []byte { return c.Data[c.Offset(i):c.Ends[i]] }
 
 // Reset empties the column and keeps its storage.
 func (c *Column) Reset() {
-	c.Data, c.Ends = c.Data[:0], c.Ends[:0]
+	c.Data = c.Data[:0]
+	c.Ends = c.Ends[:0]
 	for i := range c.Children {
 		c.Children[i].Reset()
 	}
@@ -91,7 +92,8 @@ func (c *Column) Reset() {
 func (c *Column) Release() {
 	pool.Bytes.Put(c.Data)
 	pool.Int64s.Put(c.Ends)
-	c.Data, c.Ends = nil, nil
+	c.Data = nil
+	c.Ends = nil
 	for i := range c.Children {
 		c.Children[i].Release()
 	}

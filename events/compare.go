@@ -43,7 +43,8 @@ func Diff(a, b Cell) (path string, inA, inB Cell, differ bool) {
 	switch t := a.Column.Type; {
 	case t.Kind == schema.Record:
 		for i, f := range t.Fields {
-			if path, inA, inB, differ = Diff(a.child(i, a.Row), b.child(i, b.Row)); differ {
+			path, inA, inB, differ = Diff(a.child(i, a.Row), b.child(i, b.Row))
+			if differ {
 				if !f.Inline {
 					path = "." + f.Name + path
 				}
@@ -54,9 +55,11 @@ func Diff(a, b Cell) (path string, inA, inB Cell, differ bool) {
 		if a.Len() != b.Len() {
 			return "", a, b, true
 		}
-		startA, startB := int(a.Column.Offset(a.Row)), int(b.Column.Offset(b.Row))
+		startA := int(a.Column.Offset(a.Row))
+		startB := int(b.Column.Offset(b.Row))
 		for i := range a.Len() {
-			if path, inA, inB, differ = Diff(a.child(0, startA+i), b.child(0, startB+i)); differ {
+			path, inA, inB, differ = Diff(a.child(0, startA+i), b.child(0, startB+i))
+			if differ {
 				return "[" + strconv.Itoa(i) + "]" + path, inA, inB, true
 			}
 		}
@@ -84,7 +87,8 @@ func (c Cell) number(i int) Cell {
 
 func subscripts(dims []int, i int) (text string) {
 	for _, d := range slices.Backward(dims) {
-		text, i = "["+strconv.Itoa(i%d)+"]"+text, i/d
+		text = "[" + strconv.Itoa(i%d) + "]" + text
+		i = i / d
 	}
 	return text
 }

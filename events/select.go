@@ -15,7 +15,8 @@ func Select(source Source, products []int, entries Range) Source {
 	clip := func(n int64) int64 { return max(0, min(n, entries.End)-entries.Start) }
 	whole := source.Schema()
 	tree := *whole
-	tree.Entries, tree.Products = clip(tree.Entries), make([]schema.Product, len(products))
+	tree.Entries = clip(tree.Entries)
+	tree.Products = make([]schema.Product, len(products))
 	for i, p := range products {
 		tree.Products[i] = whole.Products[p]
 		tree.Products[i].Entries = clip(tree.Products[i].Entries)
@@ -42,7 +43,8 @@ func (s *selection) Streams(product int) []Stream {
 		start := int64(0)
 		for _, segment := range stream {
 			overlaps := segment.End > s.entries.Start && start < s.entries.End
-			if start = segment.End; overlaps {
+			start = segment.End
+			if overlaps {
 				segment.End = min(segment.End, s.entries.End) - s.entries.Start
 				clipped[i] = append(clipped[i], segment)
 			}

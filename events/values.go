@@ -57,7 +57,8 @@ func (c *Column) AppendRows(src *Column, start, end int) {
 		width := c.Type.Width()
 		copy(c.Grow((end-start)*width), src.Data[start*width:])
 	default:
-		from, to := src.Offset(start), src.Offset(end)
+		from := src.Offset(start)
+		to := src.Offset(end)
 		shift := c.Total() - from
 		for i, ends := 0, c.GrowEnds(end-start); i < len(ends); i++ {
 			ends[i] = src.Ends[start+i] + shift

@@ -49,7 +49,9 @@ func newBranch(tree rtree.Tree, name string) (_ *branch, err error) {
 	if err := b.describe(); err != nil {
 		return nil, err
 	}
-	b.product.Name, b.product.Title, b.product.Entries = name, found.Title(), tree.Entries()
+	b.product.Name = name
+	b.product.Title = found.Title()
+	b.product.Entries = tree.Entries()
 	for _, leaf := range found.Leaves() {
 		count := leaf.LeafCount()
 		if count == nil || count.Branch().Name() == name {
@@ -75,10 +77,12 @@ func (b *branch) describe() (err error) {
 	if len(fields) == 0 {
 		return fmt.Errorf("it has no leaf: %w", errors.ErrUnsupported)
 	}
-	if b.holder = reflect.StructOf(fields); len(fields) > 1 {
+	b.holder = reflect.StructOf(fields)
+	if len(fields) > 1 {
 		b.holder = reflect.StructOf([]reflect.StructField{{Name: "Leaves", Type: b.holder}})
 	}
-	if b.plan, err = structs.PlanOf(b.holder); err != nil {
+	b.plan, err = structs.PlanOf(b.holder)
+	if err != nil {
 		return err
 	}
 	b.product.Type = b.plan.Products()[0].Type

@@ -29,7 +29,9 @@ func Ports[T any]() (ports []fwk.Port) {
 
 // fieldsOf returns the index of each port's field in T.
 func fieldsOf[T any](ports []fwk.Port) (map[string]int, error) {
-	t, known, fields := reflect.TypeFor[T](), Ports[T](), map[string]int{}
+	t := reflect.TypeFor[T]()
+	known := Ports[T]()
+	fields := map[string]int{}
 	for _, port := range ports {
 		if !slices.Contains(known, port) {
 			return nil, fmt.Errorf("port %q: %v has no field %s %v", port.Name, t, port.Name, port.Type)
@@ -53,7 +55,8 @@ type Input[T any] struct {
 
 // Connect fails if a port does not fit T, or T the source.
 func (in *Input[T]) Connect(ports []fwk.Port) (err error) {
-	if in.fields, err = fieldsOf[T](ports); err != nil {
+	in.fields, err = fieldsOf[T](ports)
+	if err != nil {
 		return err
 	}
 	in.next = 0
@@ -100,7 +103,8 @@ type Output[T any] struct {
 
 // Connect fails unless the ports are the fields of T.
 func (out *Output[T]) Connect(ports []fwk.Port) (err error) {
-	if out.fields, err = fieldsOf[T](ports); err != nil {
+	out.fields, err = fieldsOf[T](ports)
+	if err != nil {
 		return err
 	}
 	for _, port := range Ports[T]() {

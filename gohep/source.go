@@ -38,7 +38,8 @@ func NewSource(tree rtree.Tree, branches ...string) (_ events.Source, err error)
 		if err != nil {
 			return nil, fmt.Errorf("branch %q: %w", name, err)
 		}
-		s.branches, s.schema.Products = append(s.branches, b), append(s.schema.Products, b.product)
+		s.branches = append(s.branches, b)
+		s.schema.Products = append(s.schema.Products, b.product)
 	}
 	return s, s.schema.Validate()
 }
@@ -62,7 +63,8 @@ func (s *source) Schema() *schema.Tree { return s.schema }
 // Streams has to guess, since go-hep does not say where baskets end or how large they are.
 func (s *source) Streams(product int) []events.Stream {
 	const segmentBytes = 1 << 20
-	entries, width := s.schema.Entries, guessWidth(s.schema.Products[product].Type)
+	entries := s.schema.Entries
+	width := guessWidth(s.schema.Products[product].Type)
 	const mostSegments = 1 << 16
 	segments := columnar.Blocks{Rows: entries, BlockRows: max(1, segmentBytes/width, entries/mostSegments)}
 	size := min(entries, events.All.End/width) * width
@@ -119,7 +121,9 @@ func (s *source) read(b *branch, c *events.Column, entries events.Range) (err er
 		return err
 	}
 	defer r.Close()
-	encoder, columns, left := structs.NewEncoder(b.plan), []*events.Column{c}, entries.Len()
+	encoder := structs.NewEncoder(b.plan)
+	columns := []*events.Column{c}
+	left := entries.Len()
 	err = r.Read(func(rtree.RCtx) error {
 		left--
 		_, err := encoder.Encode(columns, event.UnsafePointer())

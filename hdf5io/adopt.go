@@ -25,7 +25,8 @@ func (d *DatasetWriter) Chunks() []Chunk {
 // Adopt appends rows whose chunks are in the file already, to a dataset that ends with a full chunk.
 // If the last of them is partial, the dataset takes no more rows. It must not run at the same time as Extend.
 func (d *DatasetWriter) Adopt(rows int64, chunks []Chunk) error {
-	adopted, first := make([]chunk, len(chunks)), d.Extend(0)/d.spec.ChunkRows
+	adopted := make([]chunk, len(chunks))
+	first := d.Extend(0) / d.spec.ChunkRows
 	for i, c := range chunks {
 		adopted[i] = chunk{index: first + int64(i), address: c.Address, size: c.Size, mask: c.Mask}
 	}
@@ -33,7 +34,8 @@ func (d *DatasetWriter) Adopt(rows int64, chunks []Chunk) error {
 }
 
 func (d *DatasetWriter) adopt(rows int64, chunks []chunk) error {
-	end, step := d.Extend(0), d.spec.ChunkRows
+	end := d.Extend(0)
+	step := d.spec.ChunkRows
 	if end%step != 0 || rows < 0 || int64(len(chunks)) != rows/step+min(rows%step, 1) {
 		return fmt.Errorf("%d chunks of %d rows cannot hold %d rows from row %d", len(chunks), step, rows, end)
 	}

@@ -26,8 +26,11 @@ func (a attribute) encode() []byte {
 }
 
 func decodeAttribute(c *cursor) attribute {
-	version, flags := c.version("attribute", 1, 3), c.u8()
-	nameSize, typeSize, spaceSize := c.u16(), c.u16(), c.u16()
+	version := c.version("attribute", 1, 3)
+	flags := c.u8()
+	nameSize := c.u16()
+	typeSize := c.u16()
+	spaceSize := c.u16()
 	if version == 3 {
 		c.u8() // character set
 	}
@@ -39,7 +42,8 @@ func decodeAttribute(c *cursor) attribute {
 	}
 	name, _, _ := bytes.Cut(part(nameSize), []byte{0})
 	a := attribute{name: string(name), shared: version > 1 && flags != 0}
-	a.datatype, a.dataspace = part(typeSize), part(spaceSize)
+	a.datatype = part(typeSize)
+	a.dataspace = part(spaceSize)
 	a.data = c.rest
 	return a
 }

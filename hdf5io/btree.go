@@ -34,7 +34,8 @@ func treeSize(rank, chunks, k int) int {
 	nodes := 0
 	for n := chunks; n > 0; {
 		n = (n + 2*k - 1) / (2 * k)
-		if nodes += n; n == 1 {
+		nodes += n
+		if n == 1 {
 			break
 		}
 	}
@@ -43,14 +44,16 @@ func treeSize(rank, chunks, k int) int {
 
 // chooseK returns the K, one for the whole file, that makes the indexes smallest.
 func chooseK(datasets []*DatasetWriter) int {
-	best, least := defaultK, -1
+	best := defaultK
+	least := -1
 	for k := defaultK; k >= smallestK; k /= 2 {
 		size := 0
 		for _, d := range datasets {
 			size += treeSize(d.rank(), len(d.chunks), k)
 		}
 		if least < 0 || size < least {
-			best, least = k, size
+			best = k
+			least = size
 		}
 	}
 	return best
@@ -81,7 +84,8 @@ func (t treeWriter) write(entries []chunk) int64 {
 		return undefined
 	}
 	for level := 0; ; level++ {
-		if entries = t.writeLevel(level, entries); len(entries) == 1 {
+		entries = t.writeLevel(level, entries)
+		if len(entries) == 1 {
 			return entries[0].address
 		}
 	}
@@ -96,9 +100,11 @@ func (t treeWriter) writeLevel(level int, entries []chunk) (parents []chunk) {
 		entries = entries[len(children):]
 		parent := children[0]
 		parent.address = t.out.address()
-		right, limit := int64(undefined), chunk{index: t.chunks}
+		right := int64(undefined)
+		limit := chunk{index: t.chunks}
 		if len(entries) > 0 {
-			right, limit = parent.address+int64(size), entries[0]
+			right = parent.address + int64(size)
+			limit = entries[0]
 		}
 
 		b := append16(append(append(t.out.pending, "TREE"...), chunkNodeType, byte(level)), len(children))
@@ -108,7 +114,8 @@ func (t treeWriter) writeLevel(level int, entries []chunk) (parents []chunk) {
 		}
 		b = t.appendKey(b, limit)
 		t.out.advance(append(b, make([]byte, size-nodeSize(keySize(t.rank), len(children)))...))
-		parents, left = append(parents, parent), parent.address
+		parents = append(parents, parent)
+		left = parent.address
 	}
 	return parents
 }
@@ -131,8 +138,11 @@ type treeNode struct {
 func (s *structure) readTreeNode(address int64, wantKind, wantLevel, keySize int) (treeNode, error) {
 	c := s.cursor(extent{address, nodePrefixSize})
 	c.signature("TREE")
-	kind, level, children := c.u8(), c.u8(), c.u16()
-	left, right := c.i64(), c.i64()
+	kind := c.u8()
+	level := c.u8()
+	children := c.u16()
+	left := c.i64()
+	right := c.i64()
 	if kind != wantKind || wantLevel != anyLevel && (level != wantLevel || children == 0) {
 		c.fail(malformed("node of type %d and level %d with %d children", kind, level, children))
 	}

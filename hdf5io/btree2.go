@@ -27,9 +27,12 @@ type tree2Reader struct {
 func (f *File) readRecords(address int64, t recordType) ([][]byte, error) {
 	r := tree2Reader{structure: f.structure(), recordType: t}
 	c := r.readBlock(extent{address, tree2HeaderSize}, "BTHD")
-	nodeSize, recordSize, depth := c.u32(), c.u16(), c.u16()
+	nodeSize := c.u32()
+	recordSize := c.u16()
+	depth := c.u16()
 	c.take(2) // when to split and when to merge
-	root, count := c.i64(), c.u16()
+	root := c.i64()
+	count := c.u16()
 	if recordSize != t.size || nodeSize < tree2NodeOverhead+t.size || depth > maxTree2Depth {
 		c.fail(malformed("depth %d, with nodes of %d bytes and records of %d", depth, nodeSize, recordSize))
 	}
@@ -54,19 +57,22 @@ func (r *tree2Reader) measure(nodeSize, depth int) {
 	width := func(n int) int { return (bits.Len(uint(n)) + 7) / 8 }
 	room := nodeSize - tree2NodeOverhead
 	below := room / r.size // the records in a full subtree
-	r.countSize, r.pointerSizes = width(below), []int{0}
+	r.countSize = width(below)
+	r.pointerSizes = []int{0}
 	for level := range depth {
 		pointer := addressSize + r.countSize
 		if level > 0 {
 			pointer += width(below)
 		}
 		records := (room - pointer) / (r.size + pointer)
-		r.pointerSizes, below = append(r.pointerSizes, pointer), records+(records+1)*below
+		r.pointerSizes = append(r.pointerSizes, pointer)
+		below = records + (records+1)*below
 	}
 }
 
 func (r *tree2Reader) readNode(address int64, depth, count int) error {
-	signature, pointerSize := "BTLF", r.pointerSizes[depth]
+	signature := "BTLF"
+	pointerSize := r.pointerSizes[depth]
 	if depth > 0 {
 		signature = "BTIN"
 	}

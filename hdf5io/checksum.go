@@ -24,16 +24,21 @@ func stripChecksum(b []byte, sum func([]byte) uint32) ([]byte, error) {
 // lookup3 is Bob Jenkins's hash of that name, which guards metadata. The data is never empty.
 func lookup3(data []byte) uint32 {
 	a := 0xdeadbeef + uint32(len(data))
-	b, c := a, a
+	b := a
+	c := a
 	for ; len(data) > 12; data = data[12:] {
-		a, b, c = a+le.Uint32(data), b+le.Uint32(data[4:]), c+le.Uint32(data[8:])
+		a = a + le.Uint32(data)
+		b = b + le.Uint32(data[4:])
+		c = c + le.Uint32(data[8:])
 		for _, turn := range [...]int{4, 6, 8, 16, 19, 4} {
 			a, b, c = b, c+b, (a-c)^bits.RotateLeft32(c, turn)
 		}
 	}
 	var last [12]byte
 	copy(last[:], data)
-	a, b, c = a+le.Uint32(last[:]), b+le.Uint32(last[4:]), c+le.Uint32(last[8:])
+	a = a + le.Uint32(last[:])
+	b = b + le.Uint32(last[4:])
+	c = c + le.Uint32(last[8:])
 	for _, turn := range [...]int{14, 11, 25, 16, 4, 14, 24} {
 		a, b, c = b, (c^b)-bits.RotateLeft32(b, turn), a
 	}
@@ -56,7 +61,8 @@ func fletcher32(data []byte) uint32 {
 			low += uint64(words[0]) << 8
 			high += low
 		}
-		low, high = foldTo16(low), foldTo16(high)
+		low = foldTo16(low)
+		high = foldTo16(high)
 	}
 	return uint32(high<<16 | low)
 }

@@ -8,12 +8,14 @@ import (
 
 // readIndex checks the shape of a chunk and lists the chunks.
 func (d *Dataset) readIndex() error {
-	rank, dims := len(d.shape), d.layout.chunk
+	rank := len(d.shape)
+	dims := d.layout.chunk
 	if rank == 0 || len(dims) != rank+1 || dims[rank] != int64(d.datatype.size) {
 		return malformed("chunks of shape %v in a dataset of %v and shape %v", dims, d.datatype, d.shape)
 	}
 	var ok bool
-	if d.chunkSize, ok = byteSize(d.datatype.Datatype, dims[:rank]); !ok || d.chunkSize == 0 || d.chunkSize > math.MaxUint32 {
+	d.chunkSize, ok = byteSize(d.datatype.Datatype, dims[:rank])
+	if !ok || d.chunkSize == 0 || d.chunkSize > math.MaxUint32 {
 		return malformed("chunks of shape %v", dims[:rank])
 	}
 	if d.layout.place.address == undefined {
@@ -96,7 +98,9 @@ func (r *indexReader) readNode(address int64, level int, first, limit position) 
 	if err != nil {
 		return at("chunk index", address, err)
 	}
-	c, start, end := &node.keys, make(position, len(r.steps)), make(position, len(r.steps))
+	c := &node.keys
+	start := make(position, len(r.steps))
+	end := make(position, len(r.steps))
 	entry := r.decodeKey(c, start)
 	for len(c.rest) > 0 {
 		entry.address = c.i64()
@@ -123,7 +127,8 @@ func (r *indexReader) readNode(address int64, level int, first, limit position) 
 func (r *indexReader) decodeKey(c *cursor, into position) chunk {
 	key := chunk{size: uint32(c.u32()), mask: uint32(c.u32())}
 	for i, step := range r.steps {
-		if into[i] = c.i64(); into[i] < 0 || into[i]%step != 0 {
+		into[i] = c.i64()
+		if into[i] < 0 || into[i]%step != 0 {
 			c.fail(malformed("a key at offset %d, where chunks are %d apart", into[i], step))
 		}
 	}

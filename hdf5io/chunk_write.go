@@ -19,7 +19,8 @@ type pendingChunk struct {
 // fill cuts rows at the bounds of chunks, and writes each chunk that is then complete.
 func (d *DatasetWriter) fill(start int64, data []byte) error {
 	for len(data) > 0 {
-		index, first := start/d.spec.ChunkRows, start%d.spec.ChunkRows
+		index := start / d.spec.ChunkRows
+		first := start % d.spec.ChunkRows
 		rows := min(d.spec.ChunkRows-first, int64(len(data))/d.rowSize)
 		piece := data[:rows*d.rowSize]
 		var err error
@@ -31,7 +32,8 @@ func (d *DatasetWriter) fill(start int64, data []byte) error {
 		if err != nil {
 			return err
 		}
-		start, data = start+rows, data[len(piece):]
+		start = start + rows
+		data = data[len(piece):]
 	}
 	return nil
 }
@@ -61,7 +63,8 @@ func (d *DatasetWriter) merge(index, first int64, fragment []byte) pendingChunk 
 // writePending writes a chunk that will get no more rows, and recycles its storage.
 func (d *DatasetWriter) writePending(p pendingChunk) error {
 	// Only a first chunk can be cut to its length. A later one is padded.
-	filled, rows := len(p.data), d.chunkRowsFor(p.index*d.spec.ChunkRows+p.rows)
+	filled := len(p.data)
+	rows := d.chunkRowsFor(p.index*d.spec.ChunkRows + p.rows)
 	p.data = pool.Bytes.Extend(p.data, int(rows*d.rowSize)-filled)
 	clear(p.data[filled:])
 	defer pool.Bytes.Put(p.data)

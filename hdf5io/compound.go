@@ -80,7 +80,8 @@ func newCompound(members []Member, size int) (Datatype, error) {
 	}
 	encoded := appendTypePrefix(nil, storedCompound, compoundVersion, len(members)&0xffff, size)
 	var slots []byte
-	names, end := map[string]bool{}, 0
+	names := map[string]bool{}
+	end := 0
 	for _, m := range members {
 		if err := m.check(); err != nil {
 			return Datatype{}, fmt.Errorf("member %q: %w", m.Name, err)
@@ -88,10 +89,12 @@ func newCompound(members []Member, size int) (Datatype, error) {
 		if names[m.Name] || m.Offset < end || m.size() > size-m.Offset {
 			return Datatype{}, fmt.Errorf("member %q repeats a name, overlaps another or lies outside", m.Name)
 		}
-		names[m.Name], end = true, m.Offset+m.size()
+		names[m.Name] = true
+		end = m.Offset + m.size()
 		encoded = append(append(encoded, m.Name...), 0)
 		encoded = append32(encoded, m.Offset)[:len(encoded)+offsetWidth(size)]
-		encoded, slots = m.appendType(encoded), m.appendSlots(slots)
+		encoded = m.appendType(encoded)
+		slots = m.appendSlots(slots)
 	}
 	if len(encoded) > maxMessageSize {
 		return Datatype{}, fmt.Errorf("%w: it takes %d bytes to describe, and %d are allowed", ErrTooWide, len(encoded), maxMessageSize)
@@ -180,7 +183,8 @@ func (p typePrefix) decodeMembers(c *cursor, depth int) (members []Member) {
 
 func (m *Member) decodeType(c *cursor, depth int) {
 	p := decodeTypePrefix(c)
-	if m.VarLen = p.stored == storedVarLen && p.qualifiers&varLenKindMask == 0 && p.size == heapRefSize; m.VarLen {
+	m.VarLen = p.stored == storedVarLen && p.qualifiers&varLenKindMask == 0 && p.size == heapRefSize
+	if m.VarLen {
 		p = decodeTypePrefix(c)
 	}
 	if p.stored == storedArray {
@@ -188,7 +192,8 @@ func (m *Member) decodeType(c *cursor, depth int) {
 		p = decodeTypePrefix(c)
 	}
 	t := p.decode(c, depth+1)
-	if m.Type = t.Datatype; t.bigEndian {
+	m.Type = t.Datatype
+	if t.bigEndian {
 		c.fail(unsupported("big-endian member of a compound"))
 	}
 	// This cannot wait for the check of all members, as the cursor has stopped short of the next one.

@@ -103,12 +103,14 @@ func (v varLenRows) checkAs(t Datatype) error {
 // appendCompounds is appendElements for compound elements.
 func (f *File) appendCompounds(t Datatype, data []byte, ends []int64, stored []byte) ([]byte, []int64, error) {
 	count := len(stored) / t.size * t.slots.len()
-	refs, size := pool.Bytes.Get(count * heapRefSize)[:0], int64(0)
+	refs := pool.Bytes.Get(count * heapRefSize)[:0]
+	size := int64(0)
 	defer pool.Bytes.Put(refs)
 	for element := range slices.Chunk(stored, t.size) {
 		for offset, itemSize := range t.slots.all() {
 			bytes := int64(le.Uint32(element[offset:])) * int64(itemSize)
-			if size += bytes; bytes > math.MaxUint32 || size > f.size {
+			size += bytes
+			if bytes > math.MaxUint32 || size > f.size {
 				return nil, nil, malformed("variable-length members larger than the file, or of 4 GiB")
 			}
 			refs = append(append32(refs, int(bytes)), element[offset+4:offset+heapRefSize]...)
@@ -124,7 +126,8 @@ func (f *File) appendCompounds(t Datatype, data []byte, ends []int64, stored []b
 	for i, start := 0, int64(0); i*t.size < len(stored); i++ {
 		end := itemEnds[(i+1)*t.slots.len()-1]
 		data = append(append(data, stored[i*t.size:][:t.size]...), items[start:end]...)
-		ends, start = append(ends, int64(len(data))), end
+		ends = append(ends, int64(len(data)))
+		start = end
 	}
 	return data, ends, nil
 }

@@ -29,7 +29,8 @@ func newDataset(o object, h header) (*Dataset, error) {
 	datatype, _ := h.find(msgDatatype)
 	dataspace, _ := h.find(msgDataspace)
 	var err error
-	if d.datatype, d.shape, d.rowSize, err = decodeElements(datatype, dataspace); err != nil {
+	d.datatype, d.shape, d.rowSize, err = decodeElements(datatype, dataspace)
+	if err != nil {
 		return nil, err
 	}
 	if len(d.shape) > 0 {
@@ -110,7 +111,8 @@ func (d *Dataset) StoredSize() int64 { return d.storedSize }
 func (d *Dataset) ReadAt(start int64, dst []byte) error {
 	var room [maxRank]axis
 	s, err := selectRows(room[:0], d.shape, start, int64(len(dst))/max(d.rowSize, 1))
-	if err = cmp.Or(checkWholeRows(len(dst), d.rowSize), err); err == nil {
+	err = cmp.Or(checkWholeRows(len(dst), d.rowSize), err)
+	if err == nil {
 		err = d.readFixed(s, dst)
 	}
 	return within(d.path, err)
@@ -153,7 +155,8 @@ func (d *Dataset) value() (any, error) {
 	}
 	defer d.file.reads.leave()
 	s, err := selectRows(nil, d.shape, 0, d.Rows())
-	if err = cmp.Or(err, d.checkStored(s)); err != nil {
+	err = cmp.Or(err, d.checkStored(s))
+	if err != nil {
 		return nil, err
 	}
 	a := Array{Type: d.Type(), Shape: d.Shape(), Data: make([]byte, d.sizeOf(s))}

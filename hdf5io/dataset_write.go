@@ -201,7 +201,8 @@ func (d *DatasetWriter) seal() (last pendingChunk, err error) {
 		return last, fmt.Errorf("row %d of %d was reserved and never written", row, d.rows)
 	}
 	if len(d.pending) > 0 {
-		last, d.pending = d.pending[0], nil
+		last = d.pending[0]
+		d.pending = nil
 	}
 	return last, nil
 }

@@ -25,7 +25,8 @@ func appendDataspace(b []byte, shape []int64, grows bool) []byte {
 	if len(shape) == 0 {
 		kind = spaceScalar
 	} else if grows {
-		flags, lengths = spaceHasLimits, slices.Concat(shape, []int64{undefined}, shape[1:])
+		flags = spaceHasLimits
+		lengths = slices.Concat(shape, []int64{undefined}, shape[1:])
 	}
 	b = append(b, 2, byte(len(shape)), flags, kind)
 	for _, n := range lengths {
@@ -35,8 +36,10 @@ func appendDataspace(b []byte, shape []int64, grows bool) []byte {
 }
 
 func decodeDataspace(c *cursor) []int64 {
-	version, rank := c.version("dataspace", 1, 2), c.u8()
-	flags, kind := c.u8(), c.u8()
+	version := c.version("dataspace", 1, 2)
+	rank := c.u8()
+	flags := c.u8()
+	kind := c.u8()
 	switch {
 	case version == 1 && flags&spacePermuted != 0:
 		c.fail(unsupported("dataspace with permuted axes"))

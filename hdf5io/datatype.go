@@ -137,9 +137,11 @@ func (t Datatype) floatQualifiers() int {
 }
 
 func (t Datatype) appendFloatFields(b []byte) []byte {
-	exponent, mantissa := byte(8), byte(23)
+	exponent := byte(8)
+	mantissa := byte(23)
 	if t == Float64 {
-		exponent, mantissa = 11, 52
+		exponent = 11
+		mantissa = 52
 	}
 	b = append(t.appendPrecision(b), mantissa, exponent, 0, mantissa)
 	return append32(b, 1<<(exponent-1)-1)

@@ -95,7 +95,8 @@ func (p typePrefix) decodeBool(c *cursor) Datatype {
 	base := decodeTypePrefix(c).decodeNumber(c)
 	members := map[string]int{}
 	if p.qualifiers == 2 && p.size == 1 && base.size == 1 {
-		first, second := p.decodeMemberName(c), p.decodeMemberName(c)
+		first := p.decodeMemberName(c)
+		second := p.decodeMemberName(c)
 		members[first], members[second] = c.u8(), c.u8()
 	}
 	if !maps.Equal(members, map[string]int{"FALSE": 0, "TRUE": 1}) {

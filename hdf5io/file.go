@@ -52,7 +52,8 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 		return nil, err
 	}
 	var ok bool
-	if f.root, ok = root.(*Group); !ok {
+	f.root, ok = root.(*Group)
+	if !ok {
 		return nil, malformed("the root is not a group")
 	}
 	return f, nil

@@ -43,7 +43,8 @@ func (p pipeline) apply(s *stages, data []byte, mask uint32) []byte {
 		}
 		switch stage.id {
 		case filterShuffle:
-			if planes = stage.parameter; planes > 1 {
+			planes = stage.parameter
+			if planes > 1 {
 				shuffled := pool.Bytes.Get(len(data))
 				simd.Shuffle(shuffled, data, planes)
 				data = s.replace(shuffled)
@@ -84,7 +85,8 @@ func (p pipeline) undo(dst, data []byte) error {
 	for i := len(p) - 1; i >= 0; i-- {
 		var err error
 		if p[i].id == filterFletcher32 {
-			if data, err = stripChecksum(data, fletcher32); err != nil {
+			data, err = stripChecksum(data, fletcher32)
+			if err != nil {
 				return err
 			}
 			continue
@@ -101,7 +103,8 @@ func (p pipeline) undo(dst, data []byte) error {
 		}
 		out := pool.Bytes.Get(size)
 		err = p[i].undo(out, data)
-		if data = s.replace(out); err != nil {
+		data = s.replace(out)
+		if err != nil {
 			return err
 		}
 	}

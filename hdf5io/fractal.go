@@ -54,10 +54,13 @@ func (h *fractalHeap) load(address int64) error {
 	c.take(12) // the largest managed object and the next huge key
 	hugeIndex := c.i64()
 	c.take(80) // free space and statistics
-	h.width, h.firstSize, h.maxDirect = int64(c.u16()), c.i64(), c.i64()
+	h.width = int64(c.u16())
+	h.firstSize = c.i64()
+	h.maxDirect = c.i64()
 	h.offsetSize = (c.u16() + 7) / 8
 	c.u16() // the rows that the root starts with
-	root, rows := c.i64(), c.u16()
+	root := c.i64()
+	rows := c.u16()
 	if h.width == 0 || h.firstSize <= 0 || h.offsetSize > 8 || h.firstRowBits()+rows > 62 {
 		c.fail(malformed("%d rows of %d blocks, from %d bytes up", rows, h.width, h.firstSize))
 	}
@@ -127,7 +130,8 @@ func (h *fractalHeap) readDirect(place extent, offset int64) error {
 		// The checksum covers the whole block, with zeros in its own place.
 		field := c.rest
 		if want := uint32(c.u32()); c.err == nil {
-			if clear(field[:checksumSize]); lookup3(block.data) != want {
+			clear(field[:checksumSize])
+			if lookup3(block.data) != want {
 				return errChecksum
 			}
 		}

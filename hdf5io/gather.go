@@ -30,7 +30,8 @@ func (g *gatherer) write(b []byte) (address int64, err error) {
 	g.mu.Lock()
 	address = g.out.claim(int64(len(b)))
 	if address != g.held.address+int64(len(g.held.data)) || len(g.held.data)+len(b) > cap(g.held.data) {
-		due, g.held = g.held, gathered{address, pool.Bytes.Get(largeWrite)[:0]}
+		due = g.held
+		g.held = gathered{address, pool.Bytes.Get(largeWrite)[:0]}
 	}
 	g.held.data = append(g.held.data, b...)
 	g.mu.Unlock()

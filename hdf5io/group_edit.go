@@ -77,7 +77,8 @@ func unlink(object ObjectWriter) {
 func (g *GroupWriter) ContinueDataset(name string, spec DatasetSpec, check func(index int64, rows []byte) error) (d *DatasetWriter, err error) {
 	var old *Dataset
 	err = g.file.edit(func() error {
-		if d, err = childAs[*DatasetWriter](g, name, "chunked dataset"); err == nil {
+		d, err = childAs[*DatasetWriter](g, name, "chunked dataset")
+		if err == nil {
 			old, d.old = d.old, nil
 		}
 		return err
@@ -119,9 +120,11 @@ func (d *DatasetWriter) resume(old *Dataset, spec DatasetSpec, check func(index 
 		last.forcedMask = skipZFP
 	}
 	last.data = pool.Bytes.Get(int(last.rows * d.rowSize))
-	if err = old.read(s, last.data); err == nil && check != nil {
+	err = old.read(s, last.data)
+	if err == nil && check != nil {
 		err = check(last.index, last.data)
 	}
-	d.chunks, d.pending = d.chunks[:last.index], []pendingChunk{last}
+	d.chunks = d.chunks[:last.index]
+	d.pending = []pendingChunk{last}
 	return err
 }

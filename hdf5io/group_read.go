@@ -54,7 +54,8 @@ func (g *Group) walk(path string, detour *int) (Object, error) {
 		if err != nil {
 			return nil, err
 		}
-		if current, err = parent.child(name, detour); err != nil {
+		current, err = parent.child(name, detour)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -105,7 +106,8 @@ func (g *Group) child(name string, detour *int) (Object, error) {
 // follow opens the target of the soft link at a path.
 func (g *Group) follow(path, target string, detour *int) (Object, error) {
 	const longestDetour = 128
-	if *detour += 1 + strings.Count(target, "/"); *detour > longestDetour {
+	*detour += 1 + strings.Count(target, "/")
+	if *detour > longestDetour {
 		return nil, within(path, unsupported("soft links that loop, or lead through over %d names", longestDetour))
 	}
 	if strings.HasPrefix(target, "/") {

@@ -112,7 +112,8 @@ func (d *fixedWriter) store(value any) error {
 	if err != nil {
 		return err
 	}
-	d.datatype, d.shape = array.Type, slices.Clone(array.Shape)
+	d.datatype = array.Type
+	d.shape = slices.Clone(array.Shape)
 	if len(array.Data) <= maxCompactSize {
 		d.layout = layout{class: layoutCompact, data: bytes.Clone(array.Data)}
 		return nil

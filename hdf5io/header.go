@@ -65,7 +65,8 @@ func appendPhaseChange(b []byte) []byte {
 }
 
 func appendHeader(b []byte, body messages) []byte {
-	start, width := len(b), widthCode(len(body))
+	start := len(b)
+	width := widthCode(len(body))
 	b = append(append(b, "OHDR"...), 2, headerPhaseChange|width)
 	b = appendPhaseChange(b)
 	b = appendSized(b, len(body), width)
@@ -119,7 +120,8 @@ func (f *File) readHeader(address int64) (header, error) {
 func (r *headerReader) readFirstBlock(address int64) error {
 	c := newCursor(r.file.readUpTo(address, maxHeaderPrefix))
 	prefixSize := len(c.rest)
-	if r.old = prefixSize >= oldHeaderPrefix && c.rest[0] == 1; r.old {
+	r.old = prefixSize >= oldHeaderPrefix && c.rest[0] == 1
+	if r.old {
 		c.take(8) // the version, and the counts of messages and of links
 		return r.readOldBlock(extent{address + oldHeaderPrefix, int64(c.u32())})
 	}
@@ -160,7 +162,9 @@ func (r *headerReader) readOldBlock(block extent) error {
 func (r *headerReader) decodeMessages(c *cursor, typeSize, spare int) error {
 	// A block may end in a gap too small for a message.
 	for len(c.rest) >= typeSize+3+spare {
-		kind, size, flags := messageType(c.number(typeSize)), c.u16(), c.u8()
+		kind := messageType(c.number(typeSize))
+		size := c.u16()
+		flags := c.u8()
 		c.take(spare)
 		if err := r.accept(message{kind, c.take(size)}, flags); err != nil {
 			c.fail(err)

@@ -97,21 +97,24 @@ func (f *File) readCollection(address int64) (collection, error) {
 }
 
 func (c *collection) read(f *File) (err error) {
-	if c.encoded, err = f.readPooled(c.place); err != nil {
+	c.encoded, err = f.readPooled(c.place)
+	if err != nil {
 		return err
 	}
 	prefix := cursor{rest: c.encoded}
 	prefix.signature("GCOL")
 	prefix.version("global heap", 1, 1)
 	prefix.take(3)
-	if c.place.size = prefix.i64(); c.place.size < minCollectionSize || c.place.size%8 != 0 {
+	c.place.size = prefix.i64()
+	if c.place.size < minCollectionSize || c.place.size%8 != 0 {
 		prefix.fail(malformed("a collection of %d bytes", c.place.size))
 	}
 	if prefix.err != nil {
 		return prefix.err
 	}
 	c.release()
-	if c.encoded, err = f.readPooled(c.place); err != nil {
+	c.encoded, err = f.readPooled(c.place)
+	if err != nil {
 		return err
 	}
 	return c.index()
@@ -120,7 +123,8 @@ func (c *collection) read(f *File) (err error) {
 // index finds the objects. With the free space they have to fill the collection: libhdf5 fails or hangs otherwise.
 func (c *collection) index() error {
 	for start := collectionPrefixSize; len(c.encoded)-start >= heapObjectPrefixSize; {
-		index, size := int(le.Uint16(c.encoded[start:])), le.Uint64(c.encoded[start+8:])
+		index := int(le.Uint16(c.encoded[start:]))
+		size := le.Uint64(c.encoded[start+8:])
 		if left := len(c.encoded) - start; index == 0 {
 			if size != uint64(left) {
 				return malformed("free space of %d bytes where %d are left", size, left)
@@ -154,5 +158,6 @@ func (c *collection) object(ref heapRef) ([]byte, error) {
 func (c *collection) release() {
 	pool.Bytes.Put(c.encoded)
 	pool.Int64s.Put(c.starts)
-	c.encoded, c.starts = nil, nil
+	c.encoded = nil
+	c.starts = nil
 }

@@ -23,7 +23,8 @@ func compressLZ4(data []byte) []byte {
 	binary.BigEndian.PutUint64(out, uint64(len(data)))
 	binary.BigEndian.PutUint32(out[8:], uint32(min(len(data), lz4BlockSize)))
 	for len(data) > 0 {
-		block, start := data[:min(len(data), lz4BlockSize)], len(out)+lz4PrefixSize
+		block := data[:min(len(data), lz4BlockSize)]
+		start := len(out) + lz4PrefixSize
 		out = pool.Bytes.Extend(out, lz4PrefixSize+len(block))
 		// A block that does not fit in less than its own size is stored as it is.
 		end := len(out) - 1
@@ -32,7 +33,8 @@ func compressLZ4(data []byte) []byte {
 			n = copy(out[start:], block)
 		}
 		binary.BigEndian.PutUint32(out[start-lz4PrefixSize:], uint32(n))
-		out, data = out[:start+n], data[len(block):]
+		out = out[:start+n]
+		data = data[len(block):]
 	}
 	return out
 }
@@ -49,7 +51,8 @@ func decompressLZ4(dst, src []byte) error {
 		if blockSize == 0 || len(src) < lz4PrefixSize || int64(binary.BigEndian.Uint32(src)) > int64(len(src)-lz4PrefixSize) {
 			return errLZ4Sizes
 		}
-		stored, block := src[lz4PrefixSize:][:binary.BigEndian.Uint32(src)], dst[:min(int64(len(dst)), blockSize)]
+		stored := src[lz4PrefixSize:][:binary.BigEndian.Uint32(src)]
+		block := dst[:min(int64(len(dst)), blockSize)]
 		if len(stored) == len(block) {
 			copy(block, stored)
 		} else if n, err := lz4.UncompressBlock(stored, block); err != nil {
@@ -57,7 +60,8 @@ func decompressLZ4(dst, src []byte) error {
 		} else if n != len(block) {
 			return errLZ4Sizes
 		}
-		dst, src = dst[len(block):], src[lz4PrefixSize+len(stored):]
+		dst = dst[len(block):]
+		src = src[lz4PrefixSize+len(stored):]
 	}
 	return nil
 }

@@ -67,7 +67,8 @@ func (k *memberKind[T]) findDense(h header) (denseStorage, error) {
 	dense := denseStorage{c.i64(), c.i64(), k.byName}
 	if flags&orderIndexed != 0 {
 		if index := c.i64(); index != undefined {
-			dense.index, dense.records = index, k.byOrder
+			dense.index = index
+			dense.records = k.byOrder
 		}
 	}
 	return dense, c.err

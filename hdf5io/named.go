@@ -36,7 +36,8 @@ func (n *named[T]) set(name string, value T) bool {
 		n.values[i] = value
 		return false
 	}
-	n.names, n.values = append(n.names, name), append(n.values, value)
+	n.names = append(n.names, name)
+	n.values = append(n.values, value)
 	if len(n.names) > longestSearch {
 		if n.index == nil {
 			n.index = map[string]int{}

@@ -51,7 +51,8 @@ func (o object) open() (Object, error) {
 
 // decode returns the group or dataset that a header describes.
 func (o object) decode(h header) (_ Object, err error) {
-	if o.attrs, err = attributeKind.read(o.file, h); err != nil {
+	o.attrs, err = attributeKind.read(o.file, h)
+	if err != nil {
 		return nil, err
 	}
 	for _, m := range h {

@@ -63,7 +63,8 @@ func (m *metadataWriter) address() int64 { return m.start + int64(len(m.pending)
 
 // advance takes the result of appending to pending.
 func (m *metadataWriter) advance(pending []byte) {
-	if m.pending = pending; len(pending) >= metadataPiece {
+	m.pending = pending
+	if len(pending) >= metadataPiece {
 		m.flush()
 	}
 }

@@ -71,7 +71,8 @@ func (p pattern) gather(dst []byte, f *File, address int64) error {
 		return f.readInto(dst[:p.run], address)
 	}
 	outer, inner := p.peel()
-	reach, together := inner.reach(), int64(1)
+	reach := inner.reach()
+	together := int64(1)
 	if outer.src-reach <= widestGap {
 		together = max(1, longestRead/outer.src)
 	}

@@ -52,7 +52,8 @@ func (f Filters) pipeline(t Datatype, chunk []int64) (pipeline, error) {
 		if err != nil {
 			return nil, err
 		}
-		p, f.Shuffle = append(p, filter{id: filterZFP, zfp: stage}), true
+		p = append(p, filter{id: filterZFP, zfp: stage})
+		f.Shuffle = true
 	}
 	if f.Shuffle {
 		p = append(p, filter{id: filterShuffle, parameter: t.size})
@@ -100,7 +101,8 @@ func (p pipeline) encodeWith(names map[int]string) []byte {
 	const optional = 1
 	b := []byte{2, byte(len(p))}
 	for _, stage := range p {
-		if b = append16(b, stage.id); stage.id >= firstThirdPartyFilter {
+		b = append16(b, stage.id)
+		if stage.id >= firstThirdPartyFilter {
 			b = append16(b, len(names[stage.id]))
 		}
 		values := stage.values()
@@ -141,7 +143,8 @@ func decodePipeline(c *cursor) pipeline {
 }
 
 func decodeFilter(c *cursor, version int) filter {
-	f, nameSize := filter{id: c.u16()}, 0
+	f := filter{id: c.u16()}
+	nameSize := 0
 	if version == 1 || f.id >= firstThirdPartyFilter {
 		nameSize = c.u16()
 	}

@@ -30,7 +30,8 @@ func (d *deflater) codePlanes(data []byte, planeSize int) {
 		d.code(data, shortMatchLevel)
 		return
 	}
-	previous, codedSize := []byte(nil), 0
+	previous := []byte(nil)
+	codedSize := 0
 	for plane := range slices.Chunk(data[:varied], planeSize) {
 		start := len(d.out)
 		// The upper planes of small signed integers are alike.
@@ -43,7 +44,8 @@ func (d *deflater) codePlanes(data []byte, planeSize int) {
 			d.grow(codedSize)
 			copy(d.out[start:], d.out[start-codedSize:start])
 		}
-		previous, codedSize = plane, len(d.out)-start
+		previous = plane
+		codedSize = len(d.out) - start
 	}
 	if varied < len(data) {
 		d.codeConstant(data[varied:])
@@ -93,5 +95,6 @@ func (d *deflater) codeConstant(run []byte) {
 	}
 	start := len(d.out)
 	d.code(run, flate.BestSpeed)
-	known.key, known.coded = key, append(known.coded[:0], d.out[start:]...)
+	known.key = key
+	known.coded = append(known.coded[:0], d.out[start:]...)
 }

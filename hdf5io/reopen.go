@@ -101,7 +101,8 @@ func (f *File) adoptAll(out io.WriterAt, sealed map[string]bool) (*Writer, error
 		return nil, err
 	}
 	var ok bool
-	if w.root, ok = root.(*GroupWriter); !ok {
+	w.root, ok = root.(*GroupWriter)
+	if !ok {
 		return nil, errors.New("the file changed while it was read")
 	}
 	return w, nil
@@ -215,7 +216,8 @@ func (a *adoption) dataset(n node, old *Dataset, h header) (ObjectWriter, error)
 	if d.configure(spec) != nil || d.adopt(old.Rows(), old.chunks) != nil {
 		return nil, errForeignDataset
 	}
-	old.chunks, d.finished = d.chunks, true
+	old.chunks = d.chunks
+	d.finished = true
 	for i, m := range h {
 		// Filters that lack their names lose nothing by getting them.
 		if m.kind == msgPipeline && bytes.Equal(m.body, d.pipeline.encodeWith(nil)) {
@@ -231,7 +233,8 @@ func (h header) checkSame(replacement messages) error {
 	for _, m := range h {
 		var encoded messages
 		encoded.add(m.kind, m.body)
-		if size += len(encoded); !bytes.Contains(replacement, encoded) {
+		size += len(encoded)
+		if !bytes.Contains(replacement, encoded) {
 			return errForeignDataset
 		}
 	}

@@ -59,7 +59,8 @@ func (s *sampler) count(plane []byte, step int) (creeping bool) {
 	const fewSteps, largeStep = 11, 63
 	clear(s.counts[:])
 	s.sampled = 0
-	rise, steps := 0, uint64(0) // steps has a bit for each size
+	rise := 0
+	steps := uint64(0) // steps has a bit for each size
 	for end := step; end <= len(plane); end += step {
 		window := plane[end-windowSize : end]
 		for _, b := range window {
@@ -67,7 +68,8 @@ func (s *sampler) count(plane []byte, step int) (creeping bool) {
 		}
 		for i := 1; i < windowSize; i += 4 {
 			size := min(window[i]-window[i-1], largeStep)
-			rise, steps = rise+4*int(size), steps|1<<size
+			rise = rise + 4*int(size)
+			steps = steps | 1<<size
 		}
 		s.sampled += windowSize
 	}
@@ -83,7 +85,8 @@ var log2 = func() (table [2*sampleWindows*windowSize + 1]float32) {
 
 // entropy estimates the bits in a byte, with the Miller-Madow correction for a small sample.
 func (s *sampler) entropy() float64 {
-	total, values := float32(s.sampled)*log2[s.sampled], 0
+	total := float32(s.sampled) * log2[s.sampled]
+	values := 0
 	for _, n := range s.counts {
 		total -= float32(n) * log2[n]
 		values += int(min(n, 1))
@@ -124,7 +127,8 @@ func (s *sampler) windowGain(plane []byte, start, end int) (gain float64) {
 		}
 		from := i
 		for from > covered && earlier > 0 && plane[from-1] == plane[earlier-1] {
-			from, earlier = from-1, earlier-1
+			from = from - 1
+			earlier = earlier - 1
 		}
 		length := commonPrefix(plane[from:min(from+longestMatch, len(plane))], plane[earlier:])
 		covered = min(from+length, end)

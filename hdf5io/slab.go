@@ -43,11 +43,14 @@ func (a axis) fits(length int64) bool {
 
 // selectRows is selectSlab for whole rows. A scalar is one row.
 func selectRows(room selection, shape []int64, start, rows int64) (selection, error) {
-	length, rowShape := int64(1), shape
+	length := int64(1)
+	rowShape := shape
 	if len(shape) > 0 {
-		length, rowShape = shape[0], shape[1:]
+		length = shape[0]
+		rowShape = shape[1:]
 	}
-	if room = append(room, axis{start, rows, 1}); !room[0].fits(length) {
+	room = append(room, axis{start, rows, 1})
+	if !room[0].fits(length) {
 		return nil, fmt.Errorf("%d rows from row %d are outside the %d that there are", rows, start, length)
 	}
 	for _, n := range rowShape {
@@ -98,7 +101,8 @@ func (t tiling) first() {
 func (t tiling) next() bool {
 	for i := len(t.chunkShape) - 1; i >= 0; i-- {
 		before := (t.shares[i].before + t.shares[i].count) % t.selection[i].count
-		if t.shares[i] = t.selection[i].shareAfter(before, t.chunkShape[i]); before > 0 {
+		t.shares[i] = t.selection[i].shareAfter(before, t.chunkShape[i])
+		if before > 0 {
 			return true
 		}
 	}
@@ -119,7 +123,8 @@ func chunksAlong(length, chunkLength int64) int64 { return (length-1)/chunkLengt
 // It keeps its steps in room.
 func (t tiling) pattern(room []step) (p pattern, src, dst int64) {
 	p.run = t.elementSize
-	srcSize, dstSize := t.elementSize, t.elementSize // of one step along the axis
+	srcSize := t.elementSize
+	dstSize := t.elementSize // of one step along the axis
 	for i := len(t.chunkShape) - 1; i >= 0; i-- {
 		s := step{t.shares[i].count, t.selection[i].stride * srcSize, dstSize}
 		if len(room) == 0 && s.src == p.run && s.dst == p.run {
@@ -127,8 +132,10 @@ func (t tiling) pattern(room []step) (p pattern, src, dst int64) {
 		} else if s.count > 1 {
 			room = append(room, s)
 		}
-		src, dst = src+t.shares[i].start*srcSize, dst+t.shares[i].before*dstSize
-		srcSize, dstSize = srcSize*t.chunkShape[i], dstSize*t.selection[i].count
+		src = src + t.shares[i].start*srcSize
+		dst = dst + t.shares[i].before*dstSize
+		srcSize = srcSize * t.chunkShape[i]
+		dstSize = dstSize * t.selection[i].count
 	}
 	p.steps = room
 	return p, src, dst

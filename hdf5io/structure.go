@@ -13,7 +13,8 @@ type structure struct {
 func (f *File) structure() structure { return structure{f, f.size} }
 
 func (s *structure) count(size int64) error {
-	if s.left -= size; s.left < 0 {
+	s.left -= size
+	if s.left < 0 {
 		return malformed("blocks overlap")
 	}
 	return nil

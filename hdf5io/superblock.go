@@ -58,7 +58,8 @@ func (f *File) readSuperblock() (superblock, error) {
 
 func (f *File) narrow(start int64, s superblock) error {
 	whole := f.size
-	f.base, f.size = start, min(max(s.end, 0), whole-start)
+	f.base = start
+	f.size = min(max(s.end, 0), whole-start)
 	f.k = cmp.Or(s.k, defaultK)
 	// The first of several files looks cut short, and only its extension tells them apart.
 	err := f.checkExtension(s.extension)

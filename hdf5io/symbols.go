@@ -21,7 +21,8 @@ type symbolReader struct {
 }
 
 func (f *File) readSymbolTable(c *cursor) (named[link], error) {
-	tree, heap := c.i64(), c.i64()
+	tree := c.i64()
+	heap := c.i64()
 	if c.err != nil {
 		return named[link]{}, c.err
 	}
@@ -86,7 +87,8 @@ func (r *symbolReader) decodeSymbol(c *cursor) link {
 	cached, _, target := c.u32(), c.u32(), c.u32()
 	c.take(12)
 	if cached == symbolIsSoftLink {
-		l.kind, l.target = softLink, r.text(c, int64(target))
+		l.kind = softLink
+		l.target = r.text(c, int64(target))
 	}
 	l.check(c)
 	return l

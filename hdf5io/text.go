@@ -44,9 +44,11 @@ func (f *File) texts(a Array) ([]string, error) {
 		return texts, nil
 	}
 	data, ends, err := f.appendElements(nil, nil, a.Data)
-	all, start := string(data), int64(0)
+	all := string(data)
+	start := int64(0)
 	for _, end := range ends {
-		texts, start = append(texts, all[start:end]), end
+		texts = append(texts, all[start:end])
+		start = end
 	}
 	return texts, err
 }

@@ -53,7 +53,8 @@ func numbersToArray(value any) (Array, error) {
 	v := reflect.ValueOf(value)
 	kind := v.Kind()
 	if kind == reflect.Slice {
-		kind, shape = v.Type().Elem().Kind(), []int64{int64(v.Len())}
+		kind = v.Type().Elem().Kind()
+		shape = []int64{int64(v.Len())}
 	}
 	for t, goType := range goTypes {
 		if goType.Kind() == kind {
@@ -95,7 +96,8 @@ func (f *File) fromArray(a Array) (any, error) {
 
 // decodeElements decodes a datatype and a dataspace, and works out the size of all the elements.
 func decodeElements(datatype, dataspace *cursor) (t storedType, shape []int64, size int64, err error) {
-	t, shape = decodeDatatype(datatype), decodeDataspace(dataspace)
+	t = decodeDatatype(datatype)
+	shape = decodeDataspace(dataspace)
 	err = cmp.Or(datatype.err, dataspace.err)
 	size, ok := byteSize(t.Datatype, shape)
 	if err == nil && !ok {

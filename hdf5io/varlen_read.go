@@ -72,7 +72,8 @@ func (f *File) appendElements(data []byte, ends []int64, refs []byte) ([]byte, [
 	total := 0
 	for i := range int64(count) {
 		if r := ref(i); !r.isNull() {
-			order, total = append(order, i), total+r.size
+			order = append(order, i)
+			total = total + r.size
 		}
 		// Unwritten elements all refer to one fill value.
 		if int64(total)-maxUnwritten > f.size {
@@ -104,7 +105,8 @@ func (f *File) advanceTo(c *collection, ref heapRef) (object []byte, err error) 
 			return nil, at("global heap", ref.collection, malformed("it overlaps another"))
 		}
 		c.release()
-		if *c, err = f.readCollection(ref.collection); err != nil {
+		*c, err = f.readCollection(ref.collection)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -86,7 +86,8 @@ func (v varLenRows) nextCollection(first int) (end, size int) {
 	size = collectionPrefixSize
 	for end = first; end < len(v.ends); end++ {
 		_, room := v.element(end)
-		if size += room; size > maxCollectionSize && end > first {
+		size += room
+		if size > maxCollectionSize && end > first {
 			return end, size - room
 		}
 	}

@@ -111,6 +111,7 @@ func (w *Writer) writeMetadata(set *objectSet) superblock {
 	}
 	set.write(out, k)
 	out.flush()
-	s.root, s.end = w.root.address, out.address()
+	s.root = w.root.address
+	s.end = out.address()
 	return s
 }

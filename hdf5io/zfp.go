@@ -95,7 +95,8 @@ func (z *zfpStage) decompress(dst, src []byte) error {
 
 // filterChunk returns what is to be stored for a chunk, which is valid until s is released, and the mask to go with it.
 func (d *DatasetWriter) filterChunk(s *stages, c pendingChunk) (stored []byte, mask uint32) {
-	p, values := d.pipeline, c.data
+	p := d.pipeline
+	values := c.data
 	if d.isLossy() {
 		if rows := int64(len(c.data)) / d.rowSize; rows != d.spec.ChunkRows {
 			p = d.pipelineFor(rows)
@@ -111,7 +112,9 @@ func (d *DatasetWriter) filterChunk(s *stages, c pendingChunk) (stored []byte, m
 		if stream, decoded, worst := p[0].zfp.compress(c.data); stream != nil {
 			defer pool.Bytes.Put(decoded)
 			d.noteError(worst)
-			c.data, values, mask = s.replace(stream), decoded, skipShuffle
+			c.data = s.replace(stream)
+			values = decoded
+			mask = skipShuffle
 			if d.spec.Filters.Compression.Compresses() {
 				mask |= skipCodec
 			}

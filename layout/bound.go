@@ -38,7 +38,8 @@ func (b Bound) Limit() float64 {
 // Forgive returns a copy of the stored column got, in which each number that is within the bound has its value in want.
 // So the two are equal unless the bound is broken. Worst is the largest error of those numbers, measured as the limit is.
 func (b Bound) Forgive(want, got *events.Column) (forgiven events.Column, worst float64) {
-	if forgiven = *got; !b.Loss.IsReversible() {
+	forgiven = *got
+	if !b.Loss.IsReversible() {
 		worst = b.forgive(want, &forgiven, b.Loss.Kinds(want.Type))
 	}
 	return forgiven, worst
@@ -54,7 +55,9 @@ func (b Bound) forgive(want, got *events.Column, kinds []schema.Kind) (worst flo
 		return worst
 	}
 	got.Data = slices.Clone(got.Data)
-	size, limit, isRelative := kind.Size(), b.Limit(), !b.Loss.IsZFP()
+	size := kind.Size()
+	limit := b.Limit()
+	isRelative := !b.Loss.IsZFP()
 	for at := 0; at < min(len(want.Data), len(got.Data)); at += size {
 		miss, value := distance(kind, want.Data[at:], got.Data[at:])
 		if isRelative {
@@ -74,13 +77,17 @@ func distance(kind schema.Kind, a, b []byte) (miss, first float64) {
 	var second float64
 	switch kind {
 	case schema.Float32:
-		first, second = float64(math.Float32frombits(le.Uint32(a))), float64(math.Float32frombits(le.Uint32(b)))
+		first = float64(math.Float32frombits(le.Uint32(a)))
+		second = float64(math.Float32frombits(le.Uint32(b)))
 	case schema.Float64:
-		first, second = math.Float64frombits(le.Uint64(a)), math.Float64frombits(le.Uint64(b))
+		first = math.Float64frombits(le.Uint64(a))
+		second = math.Float64frombits(le.Uint64(b))
 	case schema.Int32:
-		first, second = float64(int32(le.Uint32(a))), float64(int32(le.Uint32(b)))
+		first = float64(int32(le.Uint32(a)))
+		second = float64(int32(le.Uint32(b)))
 	default:
-		x, y := int64(le.Uint64(a)), int64(le.Uint64(b))
+		x := int64(le.Uint64(a))
+		y := int64(le.Uint64(b))
 		return float64(uint64(max(x, y) - min(x, y))), float64(x)
 	}
 	return math.Abs(first - second), first

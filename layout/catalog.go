@@ -97,7 +97,8 @@ func decodeCatalog(r io.Reader) (c catalog, err error) {
 	}
 	for i := range c.Trees {
 		tree := &c.Trees[i]
-		if tree.Schema, err = columnar.DecodeSchema(tree.Schema); err != nil {
+		tree.Schema, err = columnar.DecodeSchema(tree.Schema)
+		if err != nil {
 			return c, fmt.Errorf("%q: %w", tree.Group, err)
 		}
 		if err := tree.checkBounds(); err != nil {

@@ -22,7 +22,8 @@ func (p *plan) planColumns(tree *schema.Tree) error {
 		if product.Compound == "" {
 			p.addProduct(product, nodes[i], describeAll(links[i:i+1])...)
 		} else {
-			p.nodes, p.links = append(p.nodes, columnar.Node{}), append(p.links, nil)
+			p.nodes = append(p.nodes, columnar.Node{})
+			p.links = append(p.links, nil)
 		}
 	}
 	p.group.setText(datatypeAttr, tableDatatype(p.group.children))

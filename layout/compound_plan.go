@@ -72,7 +72,8 @@ func (p *plan) planCompounds(tree *schema.Tree) error {
 		}
 		links := []object{{name: p.freeLink(columnar.EscapeName(name)), array: c.array}}
 		for _, product := range group {
-			p.nodes[product], p.links[product] = columnar.Node{Data: c.array}, links
+			p.nodes[product] = columnar.Node{Data: c.array}
+			p.links[product] = links
 		}
 		p.compounds[c.array] = c
 		p.addChildren(links...)
@@ -96,7 +97,8 @@ func planCompound(tree *schema.Tree, group []int) (*compound, error) {
 	for i, p := range group {
 		products[i] = tree.Products[p]
 	}
-	row, names := schema.Of(schema.Opaque), columnar.ProductNames(&schema.Tree{Products: products})
+	row := schema.Of(schema.Opaque)
+	names := columnar.ProductNames(&schema.Tree{Products: products})
 	if axis := commonAxis(products); axis > 0 {
 		row.Dims = []int{axis}
 		nameMask(products, names)
@@ -105,10 +107,12 @@ func planCompound(tree *schema.Tree, group []int) (*compound, error) {
 	b := compoundBuilder{compound: c, skippedAxes: len(row.Dims)}
 	members := make([]hdf5io.Member, len(group))
 	for i, p := range products {
-		b.product, c.leaves = p.Type, append(c.leaves, nil)
+		b.product = p.Type
+		c.leaves = append(c.leaves, nil)
 		members[i] = b.member(names[i], p.Type.Hoist())
 	}
-	if c.datatype = b.join(members...); b.err != nil {
+	c.datatype = b.join(members...)
+	if b.err != nil {
 		return nil, fmt.Errorf("tree %q: the compound %q of %d products: %w", strings.Join(tree.Path, "/"), products[0].Compound, len(group), b.err)
 	}
 	return c, nil
@@ -184,8 +188,10 @@ func (b *compoundBuilder) leafMember(name string, h schema.Hoisted) hdf5io.Membe
 	}
 	last := len(b.leaves) - 1
 	b.leaves[last] = append(b.leaves[last], l)
-	if m.VarLen = l.levels > 0; !m.VarLen {
-		m.Name, b.size = name, b.size+l.width
+	m.VarLen = l.levels > 0
+	if !m.VarLen {
+		m.Name = name
+		b.size = b.size + l.width
 		return m
 	}
 	m.Dims = nil
@@ -200,7 +206,8 @@ func (b *compoundBuilder) leafMember(name string, h schema.Hoisted) hdf5io.Membe
 }
 
 func (b *compoundBuilder) addSlot(width int) {
-	b.slots, b.size = append(b.slots, slot{b.size, width}), b.size+refSize
+	b.slots = append(b.slots, slot{b.size, width})
+	b.size = b.size + refSize
 }
 
 // sharedLevels counts the lists on a route that are also on that of the product's leaf before it.
@@ -209,10 +216,12 @@ func (b *compoundBuilder) sharedLevels(route []int) (levels int) {
 	if len(earlier) == 0 {
 		return 0
 	}
-	other, t := earlier[len(earlier)-1].route, b.product
+	other := earlier[len(earlier)-1].route
+	t := b.product
 	for i := 0; route[i] == other[i]; i++ {
 		if t.Kind == schema.List {
-			t, levels = t.Elem, levels+1
+			t = t.Elem
+			levels = levels + 1
 		} else {
 			t = t.Fields[route[i]].Type
 		}

@@ -27,14 +27,17 @@ func (c *compound) Append(dst []byte, column *events.Column, row int) ([]byte, e
 }
 
 func (c *compound) appendLeaf(dst []byte, head int, l *leaf, column *events.Column, row int) []byte {
-	from, to, level := row, row+1, 0
+	from := row
+	to := row + 1
+	level := 0
 	for step := 0; ; step++ {
 		if kind := column.Type.Kind; kind == schema.List || kind.IsBytes() {
 			base := column.Offset(from)
 			for i := from; level > 0 && i < to; i++ {
 				dst = le.AppendUint64(dst, uint64(column.Ends[i]-base))
 			}
-			from, to = int(base), int(column.Offset(to))
+			from = int(base)
+			to = int(column.Offset(to))
 			le.PutUint32(dst[head+l.offset+level*refSize:], uint32((to-from)*l.scale(level)))
 			level++
 		}
@@ -72,7 +75,8 @@ func (d *compoundDecoder) Decode(column *events.Column, row []byte) error {
 	d.items = d.items[:0]
 	for _, s := range d.slots {
 		size := int(le.Uint32(row[s.offset:])) * s.width
-		d.items, rest = append(d.items, rest[:size]), rest[size:]
+		d.items = append(d.items, rest[:size])
+		rest = rest[size:]
 	}
 	for i, place := range d.wanted {
 		for k := range d.leaves[place] {
@@ -125,13 +129,15 @@ func takeEnds(column *events.Column, stored []byte, total int64, has bool) bool 
 		column.GrowEnds(n)
 	}
 	first := len(column.Ends) - n
-	base, last := column.Offset(first), int64(0)
+	base := column.Offset(first)
+	last := int64(0)
 	for i := range n {
 		end := int64(le.Uint64(stored[8*i:]))
 		if end < last || has && column.Ends[first+i] != base+end {
 			return false
 		}
-		column.Ends[first+i], last = base+end, end
+		column.Ends[first+i] = base + end
+		last = end
 	}
 	return last == total
 }

@@ -43,7 +43,8 @@ type datasetWriter struct {
 }
 
 func (d *datasetWriter) prepare(spec hdf5io.DatasetSpec, hasBlocks bool) {
-	if d.spec = spec; hasBlocks {
+	d.spec = spec
+	if hasBlocks {
 		d.spec.OnChunk = func(index int64, rows []byte) { d.noteBlock(index, columnar.Checksum(rows)) }
 	}
 }

@@ -76,7 +76,8 @@ func NewEncoder(tree *schema.Tree, options Options, writer func(hdf5io.DatasetSp
 }
 
 func newEncoder(ledger *columnar.Ledger, p *plan, options Options, writers []RowWriter, items []int64) (*Encoder, error) {
-	tree, e := ledger.Tree, &Encoder{ledger: ledger, losses: p.losses, items: slices.Clone(items), itemsBefore: items}
+	tree := ledger.Tree
+	e := &Encoder{ledger: ledger, losses: p.losses, items: slices.Clone(items), itemsBefore: items}
 	if p.ids != nil && options.EventIDs != nil {
 		e.lumi = &givenIDWriter{read: options.EventIDs, ids: writers[p.ids.Index]}
 	} else if p.ids != nil {
@@ -114,7 +115,8 @@ func (e *Encoder) Append(b *events.Batch) (store func() error, err error) {
 	if err := e.ledger.Count(b); err != nil {
 		return nil, fmt.Errorf("tree %q: %w", e.ledger.Tree.Path, err)
 	}
-	if store = e.reserveRounded(b); e.lumi != nil {
+	store = e.reserveRounded(b)
+	if e.lumi != nil {
 		store = e.lumi.reserve(b, store)
 	}
 	return store, nil

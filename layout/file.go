@@ -85,14 +85,16 @@ func (f *File) readCatalog() error {
 	if err != nil {
 		return fmt.Errorf("/%s: %w", path, err)
 	}
-	if f.Layout, err = c.layout(); err != nil {
+	f.Layout, err = c.layout()
+	if err != nil {
 		return err
 	}
 	f.Serializer = c.Serializer
 	for i, entry := range c.Trees {
 		f.trees = append(f.trees, newSource(f, i, entry))
 	}
-	f.objects, f.compression = c.Objects, c.Compression
+	f.objects = c.Objects
+	f.compression = c.Compression
 	return nil
 }
 

@@ -50,7 +50,8 @@ func errLoss(text string) error {
 }
 
 func (l Loss) isValid() bool {
-	v, whole := l.Value, l.Value == math.Trunc(l.Value)
+	v := l.Value
+	whole := l.Value == math.Trunc(l.Value)
 	switch l.Mode {
 	case bitsMode:
 		return whole && 1 <= v && v <= 52

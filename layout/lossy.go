@@ -62,7 +62,9 @@ func (o Options) losses(tree *schema.Tree) (map[int]Loss, error) {
 			if lossy.Loss.BlursCounter(tree, i) {
 				return nil, fmt.Errorf("product %q holds the lengths of lists, which %v would change", p.Name, lossy.Loss)
 			}
-			if losses[i], found = lossy.Loss, true; lossy.Loss.IsZFP() && p.Compound != "" {
+			losses[i] = lossy.Loss
+			found = true
+			if lossy.Loss.IsZFP() && p.Compound != "" {
 				return nil, fmt.Errorf("product %q is in the compound %q, and ZFP needs a dataset of numbers; "+
 					"use bits:N, or leave it out of the compound", p.Name, p.Compound)
 			}
@@ -79,7 +81,8 @@ func (o Options) losses(tree *schema.Tree) (map[int]Loss, error) {
 
 // addLosses notes the losses of a tree in attributes, and finds the arrays that ZFP takes.
 func (p *plan) addLosses(tree *schema.Tree, o Options) (err error) {
-	if p.losses, err = o.losses(tree); err != nil || len(p.losses) == 0 {
+	p.losses, err = o.losses(tree)
+	if err != nil || len(p.losses) == 0 {
 		return err
 	}
 	p.zfp = map[*columnar.Array]int{}
@@ -115,7 +118,8 @@ func useZFP(spec *hdf5io.DatasetSpec, loss Loss) {
 	const blockSide, mostAxes, headerBits = 4, 4, 48
 	longest := int64(1) << (headerBits / min(1+len(spec.Dims), mostAxes))
 	spec.ChunkRows = max(blockSide, min(spec.ChunkRows, longest)/blockSide*blockSide)
-	spec.Filters.ZFP, spec.Filters.Fletcher32 = loss.zfpMode(), true
+	spec.Filters.ZFP = loss.zfpMode()
+	spec.Filters.Fletcher32 = true
 }
 
 // Finish writes the partial chunk of a dataset of a tree that is being closed.
@@ -138,7 +142,8 @@ func (t *OpenTree) recordBounds(entry *treeEntry) error {
 		entry.Lossy[product] = Bound{loss, t.before.Lossy[product].Worst}
 	}
 	for a, product := range t.plan.zfp {
-		d, bound := &t.datasets[a.Index], entry.Lossy[product]
+		d := &t.datasets[a.Index]
+		bound := entry.Lossy[product]
 		entry.Lossy[product] = Bound{bound.Loss, max(bound.Worst, d.WorstError(), d.adoptedError)}
 	}
 	for a, product := range t.plan.zfp {

@@ -96,7 +96,8 @@ func routeToInteger(t *schema.Type, members []string) (route []int, ok bool) {
 		if i < 0 {
 			return nil, false
 		}
-		t, route = t.Fields[i].Type, append(route, i)
+		t = t.Fields[i].Type
+		route = append(route, i)
 	}
 	return route, schema.Int8 <= t.Kind && t.Kind <= schema.Uint64 && len(t.Dims) == 0
 }
@@ -150,7 +151,9 @@ func (w *lumiWriter) reserve(b *events.Batch, rest func() error) (store func() e
 	if !slices.Contains(b.Products, max(w.event.product, 0)) {
 		return rest
 	}
-	start, base, numbers := w.ids.Extend(b.Len()), *w.counted, w.event.in(b)
+	start := w.ids.Extend(b.Len())
+	base := *w.counted
+	numbers := w.event.in(b)
 	if numbers == nil {
 		*w.counted += b.Len()
 	}

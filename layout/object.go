@@ -26,7 +26,8 @@ func (w *Writer) addObject(o *events.Object) (err error) {
 		return fmt.Errorf("object %q: %w", o.Path, err)
 	}
 	entry := objectEntry{path: slices.Clone(o.Path), class: o.Class, title: o.Title, checksum: digest(0, &o.Value), textBytes: textBytes(&o.Value)}
-	if entry.valueType, err = w.valueTypes.of(o.Value.Type); err != nil {
+	entry.valueType, err = w.valueTypes.of(o.Value.Type)
+	if err != nil {
 		return err
 	}
 	if index, exists := w.old.objects.take(o.Path); exists {

@@ -95,9 +95,11 @@ func errOtherType(d *hdf5io.Dataset, was *schema.Type) error {
 }
 
 func readStrings(d *hdf5io.Dataset, c *events.Column) (err error) {
-	item, axes := c.Type, 0
+	item := c.Type
+	axes := 0
 	if item.Kind == schema.List {
-		item, axes = item.Elem, 1
+		item = item.Elem
+		axes = 1
 	}
 	if item.Kind != schema.String || d.Type() != hdf5io.VarString || len(d.Shape()) != axes {
 		return errOtherType(d, c.Type)
@@ -107,14 +109,16 @@ func readStrings(d *hdf5io.Dataset, c *events.Column) (err error) {
 		c = c.Items()
 	}
 	var stored events.Column
-	if stored.Data, stored.Ends, err = d.ReadVarLen(0, d.Rows(), nil, nil); err != nil {
+	stored.Data, stored.Ends, err = d.ReadVarLen(0, d.Rows(), nil, nil)
+	if err != nil {
 		return err
 	}
 	encoded, _ := d.Attr(encodingAttr)
 	for i := range stored.Ends {
 		text := string(stored.Bytes(i))
 		if encoded == true {
-			if text, err = url.PathUnescape(text); err != nil {
+			text, err = url.PathUnescape(text)
+			if err != nil {
 				return columnar.Altered(d.Path(), "%v", err)
 			}
 		}

@@ -84,7 +84,8 @@ func (o Options) writeNumbers(parent *hdf5io.GroupWriter, link string, a hdf5io.
 	if len(a.Data) <= largestPlainArray || len(a.Shape) == 0 || !o.Compression.Compresses() {
 		return parent.WriteDataset(link, a)
 	}
-	rows, rowSize := a.Shape[0], int64(a.Type.Size())
+	rows := a.Shape[0]
+	rowSize := int64(a.Type.Size())
 	for _, length := range a.Shape[1:] {
 		rowSize *= length
 	}
@@ -122,7 +123,8 @@ func (o Options) writeStruct(parent *hdf5io.GroupWriter, link string, c *events.
 }
 
 func writeStrings(c *events.Column, write func([]string) (hdf5io.ObjectWriter, error)) (hdf5io.ObjectWriter, error) {
-	texts, encode := make([]string, len(c.Ends)), false
+	texts := make([]string, len(c.Ends))
+	encode := false
 	for i := range texts {
 		texts[i] = string(c.Bytes(i))
 		encode = encode || !utf8.ValidString(texts[i]) || strings.ContainsRune(texts[i], 0)

@@ -27,7 +27,9 @@ func IDProducts(tree *schema.Tree) (products []int) {
 // NewIDReader takes the number, the run and the block each from the first of some sources that has it for every row.
 // The sources have the same rows. Without numbers of their own, the events count from firstRow.
 func NewIDReader(firstRow int64, sources ...events.Source) IDReader {
-	event, run, block := findIDColumn(sources, eventPaths), findIDColumn(sources, runPaths), findIDColumn(sources, blockPaths)
+	event := findIDColumn(sources, eventPaths)
+	run := findIDColumn(sources, runPaths)
+	block := findIDColumn(sources, blockPaths)
 	return func(rows events.Range) ([]uint64, Lumi, error) {
 		numbers := make([]uint64, rows.Len())
 		for i := range numbers {

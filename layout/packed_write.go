@@ -79,7 +79,8 @@ func (w *packedProduct) deliver(t *turn, rows *events.Column) (err error) {
 func (w *packedProduct) advance(placed []packedPiece, t *turn, rows *events.Column) []packedPiece {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if t.done = rows == nil; !t.done {
+	t.done = rows == nil
+	if !t.done {
 		var piece packedPiece
 		copy(piece.Grow(len(rows.Data)), rows.Data)
 		copy(piece.GrowEnds(len(rows.Ends)), rows.Ends)
@@ -93,7 +94,8 @@ func (w *packedProduct) advance(placed []packedPiece, t *turn, rows *events.Colu
 			*w.bytes += piece.Total()
 			placed = append(placed, piece)
 		}
-		if first.pieces = nil; !first.done {
+		first.pieces = nil
+		if !first.done {
 			break
 		}
 		w.queue = w.queue[1:]

@@ -92,7 +92,8 @@ func newPlan(tree *schema.Tree, layout Layout, isLumi bool) (*plan, error) {
 func (p *plan) addProduct(product schema.Product, n columnar.Node, links ...object) {
 	links[0].setText(classAttr, product.Class)
 	links[0].setText(titleAttr, product.Title)
-	p.nodes, p.links = append(p.nodes, n), append(p.links, links)
+	p.nodes = append(p.nodes, n)
+	p.links = append(p.links, links)
 	p.addChildren(links...)
 }
 
@@ -107,8 +108,10 @@ func (p *plan) addChildren(children ...object) {
 func (p *plan) collect(o *object, parent string) {
 	at := strings.TrimPrefix(parent+"/"+o.name, "/")
 	if o.array != nil && o.array.Path == "" {
-		o.array.Index, o.array.Path = len(p.arrays), at
-		if p.arrays = append(p.arrays, o.array); isSerialized(o.array) {
+		o.array.Index = len(p.arrays)
+		o.array.Path = at
+		p.arrays = append(p.arrays, o.array)
+		if isSerialized(o.array) {
 			p.serialized = append(p.serialized, o.array)
 		}
 	}

@@ -63,11 +63,13 @@ type serializing struct {
 // First counts the rows of the pieces before.
 func (s serializing) serialize(c *events.Column, entries events.Range, use func(first int64, rows *events.Column) error) (err error) {
 	n := int(entries.Len())
-	data, ends := pool.Bytes.Get(2 * pieceBytes)[:0], pool.Int64s.Get(min(n, pieceRows))[:0]
+	data := pool.Bytes.Get(2 * pieceBytes)[:0]
+	ends := pool.Int64s.Get(min(n, pieceRows))[:0]
 	defer pool.Bytes.Put(data)
 	defer pool.Int64s.Put(ends)
 	for row := range n {
-		if data, err = s.encoder.Append(data, c, row); err != nil {
+		data, err = s.encoder.Append(data, c, row)
+		if err != nil {
 			return fmt.Errorf("product %q: entry %d: %w", s.name, entries.Start+int64(row), err)
 		}
 		ends = append(ends, int64(len(data)))
@@ -77,7 +79,8 @@ func (s serializing) serialize(c *events.Column, entries events.Range, use func(
 		if err := use(int64(row+1-len(ends)), &events.Column{Data: data, Ends: ends}); err != nil {
 			return err
 		}
-		data, ends = data[:0], ends[:0]
+		data = data[:0]
+		ends = ends[:0]
 	}
 	return nil
 }

@@ -30,9 +30,11 @@ func (t *opener) newProductReader(product int) (columnar.ProductReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, stored := t.node(product), map[*columnar.Array]storedArray{}
+	n := t.node(product)
+	stored := map[*columnar.Array]storedArray{}
 	for _, a := range n.Arrays(nil) {
-		if stored[a], err = t.stored(open[a], t.entry.Datasets[a.Index], t.sums[product]); err != nil {
+		stored[a], err = t.stored(open[a], t.entry.Datasets[a.Index], t.sums[product])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -58,7 +60,8 @@ func (t *opener) newProductReader(product int) (columnar.ProductReader, error) {
 
 // stored gives a dataset its checksums, unless they are skipped.
 func (t *source) stored(d *hdf5io.Dataset, entry datasetEntry, sums func() (*hdf5io.Dataset, error)) (s storedArray, err error) {
-	if s = (storedArray{dataset: d, entry: entry}); !t.file.options.SkipChecksums {
+	s = (storedArray{dataset: d, entry: entry})
+	if !t.file.options.SkipChecksums {
 		s.sums, err = sums()
 	}
 	return s, err

@@ -36,7 +36,8 @@ func Reopen(file hdf5io.Storage, size int64, options Options) (*Writer, error) {
 		}
 	}
 	if old.Layout.IsSerialized() {
-		if options.Serializer, err = ChooseSerializer(old.Serializer, options.Serializer); err != nil {
+		options.Serializer, err = ChooseSerializer(old.Serializer, options.Serializer)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -44,7 +45,8 @@ func Reopen(file hdf5io.Storage, size int64, options Options) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Layout, options.Compression = old.Layout, old.compression
+	options.Layout = old.Layout
+	options.Compression = old.compression
 	w := newWriter(continued, options)
 	if err := w.inherit(old); err != nil {
 		return nil, err
@@ -82,10 +84,12 @@ func (w *Writer) inherit(old *File) (err error) {
 		}
 		w.directories[key] = directory{group, path}
 	}
-	if w.own, err = w.file.Root().Group(columnar.OwnName); err != nil {
+	w.own, err = w.file.Root().Group(columnar.OwnName)
+	if err != nil {
 		return err
 	}
-	if w.sums, err = w.own.Group(checksumsGroup); err != nil {
+	w.sums, err = w.own.Group(checksumsGroup)
+	if err != nil {
 		return err
 	}
 	w.metaGroup, err = w.own.Group(metaGroup)
@@ -107,7 +111,8 @@ func parentOf(group *hdf5io.GroupWriter, path string) (parent *hdf5io.GroupWrite
 	if !nested {
 		return group, link, nil
 	}
-	if group, err = group.Group(link); err != nil {
+	group, err = group.Group(link)
+	if err != nil {
 		return nil, "", err
 	}
 	return parentOf(group, rest)
@@ -123,23 +128,27 @@ func vacate(group *hdf5io.GroupWriter, name string) error {
 
 func (t *OpenTree) resume(tree *schema.Tree) (err error) {
 	t.before = t.file.trees[t.index]
-	t.home.path, t.Options.ChunkBytes = t.before.Group, t.before.ChunkBytes
+	t.home.path = t.before.Group
+	t.Options.ChunkBytes = t.before.ChunkBytes
 	if err := checkSameProducts(t.before.Schema, tree); err != nil {
 		return fmt.Errorf("%s cannot be continued: %w", t.home.path, err)
 	}
-	if t.Options.EventTree = nil; t.before.Lumi != nil {
+	t.Options.EventTree = nil
+	if t.before.Lumi != nil {
 		t.Options.EventTree = tree.Path
 	}
 	t.Options.Lossy = t.before.lossyProducts()
 	old := t.file.old.file.trees[t.index]
-	if t.plan, err = old.plan(); err != nil {
+	t.plan, err = old.plan()
+	if err != nil {
 		return err
 	}
 	t.prepareDatasets()
 	if err := t.readBlockChecksums(old); err != nil {
 		return err
 	}
-	if t.home.group, err = groupAt(t.file.file.Root(), t.home.path); err != nil {
+	t.home.group, err = groupAt(t.file.file.Root(), t.home.path)
+	if err != nil {
 		return err
 	}
 	return t.resumeDatasets()

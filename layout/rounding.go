@@ -63,7 +63,8 @@ func (r *roundedBatch) round(c *events.Column, keep int) {
 	if c.Type.Kind.IsFloat() {
 		rounded := pool.Bytes.Get(len(c.Data))
 		roundFloats(rounded, c.Data, c.Type.Kind, keep)
-		c.Data, r.pooled = rounded, append(r.pooled, rounded)
+		c.Data = rounded
+		r.pooled = append(r.pooled, rounded)
 	}
 	c.Children = slices.Clone(c.Children)
 	for i := range c.Children {

@@ -74,7 +74,8 @@ func (t *source) newDecoder(product int) (RowDecoder, error) {
 func newRowEncoders(tree *schema.Tree, s Serializer) (encoders []RowEncoder, err error) {
 	encoders = make([]RowEncoder, len(tree.Products))
 	for i, p := range tree.Products {
-		if encoders[i], err = s.NewEncoder(tree, i); err != nil {
+		encoders[i], err = s.NewEncoder(tree, i)
+		if err != nil {
 			return nil, fmt.Errorf("tree %q: product %q: %w", tree.Path, p.Name, err)
 		}
 	}

@@ -26,7 +26,8 @@ func (s *storedArray) checksums(first, n int64) ([]byte, error) {
 	if first < s.knownFrom || (first+n-s.knownFrom)*checksumSize > int64(len(s.known)) {
 		row := s.entry.FirstChecksum + first
 		size := int(max(n, min(ahead, s.sums.Rows()-row))) * checksumSize
-		s.known, s.knownFrom = slices.Grow(s.known[:0], size)[:size], first
+		s.known = slices.Grow(s.known[:0], size)[:size]
+		s.knownFrom = first
 		if err := s.sums.ReadAt(row, s.known); err != nil {
 			s.known = nil
 			return nil, err

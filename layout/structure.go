@@ -21,7 +21,8 @@ func (f *File) Check() error {
 		if err := t.checkStructure(); err != nil {
 			return err
 		}
-		if paths = append(paths, t.entry.Group); t.entry.Lumi != nil {
+		paths = append(paths, t.entry.Group)
+		if t.entry.Lumi != nil {
 			paths = append(paths, lumiName)
 		}
 	}
@@ -207,7 +208,8 @@ func checkAttrs(o hdf5io.Object, attrs []attribute) error {
 // openAs opens an object that was written as a T, at a path from parent.
 func openAs[T hdf5io.Object](parent *hdf5io.Group, path string) (object T, err error) {
 	if directory, link, nested := strings.Cut(path, "/"); nested {
-		if parent, err = openAs[*hdf5io.Group](parent, directory); err != nil {
+		parent, err = openAs[*hdf5io.Group](parent, directory)
+		if err != nil {
 			return object, err
 		}
 		return openAs[T](parent, link)

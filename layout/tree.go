@@ -37,7 +37,8 @@ func newSource(f *File, index int, entry treeEntry) *source {
 	firstOf := map[string]int{} // of each compound, whose products share its datasets
 	for p, product := range entry.Schema.Products {
 		if first, ok := firstOf[product.Compound]; ok && product.Compound != "" && !f.Layout.IsSerialized() {
-			t.sums, t.products = append(t.sums, t.sums[first]), append(t.products, t.products[first])
+			t.sums = append(t.sums, t.sums[first])
+			t.products = append(t.products, t.products[first])
 			continue
 		}
 		firstOf[product.Compound] = p
@@ -109,7 +110,8 @@ func (t *source) Streams(product int) []events.Stream {
 func (t *source) stream(d *hdf5io.Dataset, a *columnar.Array, entries int64) events.Stream {
 	entry := t.entry.Datasets[a.Index]
 	payload := min(entry.Bytes, t.file.size)
-	size, stored := entry.Rows*d.RowSize()+payload, d.StoredSize()+payload
+	size := entry.Rows*d.RowSize() + payload
+	stored := d.StoredSize() + payload
 	// However many rows a file claims, it has a byte for each segment.
 	step := max(entry.BlockRows, entry.Rows/t.file.size)
 	if isSerialized(a) {
@@ -118,7 +120,9 @@ func (t *source) stream(d *hdf5io.Dataset, a *columnar.Array, entries int64) eve
 	if c := t.compoundOf(a); c != nil {
 		// Each product answers for an even share. Many get longer segments, as each has its own list of them.
 		n := int64(len(c.products))
-		size, stored, step = size/n, stored/n, step*min(1+n/16, mostWindows)
+		size = size / n
+		stored = stored / n
+		step = step * min(1+n/16, mostWindows)
 	}
 	return columnar.Blocks{Rows: entry.Rows, BlockRows: step}.Stream(entries, size, stored)
 }

@@ -44,7 +44,8 @@ func (w *Writer) OpenTree(tree *schema.Tree) (*OpenTree, error) {
 	}
 	t := &OpenTree{Options: w.options, file: w}
 	var exists bool
-	if t.index, exists = w.old.trees.take(tree.Path); exists {
+	t.index, exists = w.old.trees.take(tree.Path)
+	if exists {
 		w.err = t.resume(ledger.Tree)
 	} else {
 		w.err = t.create(ledger.Tree)
@@ -60,7 +61,8 @@ func (t *OpenTree) create(tree *schema.Tree) (err error) {
 	if slices.ContainsFunc(t.file.trees, func(e treeEntry) bool { return e.Lumi != nil }) {
 		t.Options.EventTree = nil
 	}
-	if t.plan, err = t.Options.plan(tree); err != nil {
+	t.plan, err = t.Options.plan(tree)
+	if err != nil {
 		return err
 	}
 	t.index = len(t.file.trees)
@@ -68,7 +70,8 @@ func (t *OpenTree) create(tree *schema.Tree) (err error) {
 		return err
 	}
 	t.Options.ChunkBytes = t.Options.chunkBytes(len(t.plan.arrays))
-	if t.home.path, err = t.file.place(tree.Path, t.home.create); err != nil {
+	t.home.path, err = t.file.place(tree.Path, t.home.create)
+	if err != nil {
 		return err
 	}
 	t.before = treeEntry{

@@ -61,13 +61,16 @@ func (w *Writer) start() (err error) {
 	if int(w.options.Layout) >= len(layoutNames) {
 		return fmt.Errorf("unknown %v", w.options.Layout)
 	}
-	if w.own, err = w.file.Root().CreateGroup(columnar.OwnName); err != nil {
+	w.own, err = w.file.Root().CreateGroup(columnar.OwnName)
+	if err != nil {
 		return err
 	}
-	if w.sums, err = w.own.CreateGroup(checksumsGroup); err != nil {
+	w.sums, err = w.own.CreateGroup(checksumsGroup)
+	if err != nil {
 		return err
 	}
-	if w.metaGroup, err = w.own.CreateGroup(metaGroup); err != nil {
+	w.metaGroup, err = w.own.CreateGroup(metaGroup)
+	if err != nil {
 		return err
 	}
 	if err := w.file.Root().SetAttr(versionAttr, formatVersion); err != nil {
@@ -107,12 +110,14 @@ func (w *Writer) place(path []string, create creator) (string, error) {
 		reserved = append(reserved, lumiName)
 	}
 	for i, name := range path[:len(path)-1] {
-		link, key := columnar.EscapeName(name, reserved...), pathKey(path[:i+1])
+		link := columnar.EscapeName(name, reserved...)
+		key := pathKey(path[:i+1])
 		reserved = nil
 		if _, known := w.directories[key]; !known {
 			var inner directory
 			var err error
-			if inner.path, err = current.add(link, inner.create); err != nil {
+			inner.path, err = current.add(link, inner.create)
+			if err != nil {
 				return "", err
 			}
 			if err := w.replaced.carryDirectory(key, inner.group); err != nil {

@@ -46,7 +46,8 @@ func converted[V any](ctx context.Context, source events.Source, path string, op
 	values := make([]float64, len(stored))
 	for i, v := range stored {
 		var exact bool
-		if values[i], exact = convert(v); !exact {
+		values[i], exact = convert(v)
+		if !exact {
 			return nil, nil, fmt.Errorf("%q: row %d is %v, which a float64 cannot hold", path, i, v)
 		}
 	}

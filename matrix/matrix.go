@@ -36,7 +36,8 @@ func Dense(ctx context.Context, source events.Source, paths []string, options ..
 		case err != nil:
 			return nil, err
 		case i == 0:
-			if first = offsets; len(values) > 0 {
+			first = offsets
+			if len(values) > 0 {
 				dense.ReuseAs(len(values), len(paths))
 			}
 		case !slices.EqualFunc(first, offsets, slices.Equal):
@@ -52,7 +53,8 @@ func Dense(ctx context.Context, source events.Source, paths []string, options ..
 // Arrays returns a column of fixed arrays, with each array as a row. Row is an array of float64 in their shape, such as
 // [3]float64 or [3][3]float64. The column holds floats, or integers of up to 32 bits.
 func Arrays[Row any](ctx context.Context, source events.Source, path string, options ...root2h5.Option) (*mat.Dense, error) {
-	element, width := reflect.TypeFor[Row](), 1
+	element := reflect.TypeFor[Row]()
+	width := 1
 	for element.Kind() == reflect.Array {
 		element, width = element.Elem(), width*element.Len()
 	}

@@ -40,7 +40,8 @@ func (b *backoff) poll(ctx context.Context, try func() (done bool, err error)) e
 		if done, err := try(); done || err != nil {
 			return err
 		}
-		if b.sleep(ctx, nil); ctx.Err() != nil {
+		b.sleep(ctx, nil)
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}

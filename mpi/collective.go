@@ -21,7 +21,8 @@ func (c *comm) Broadcast(ctx context.Context, data []byte) ([]byte, error) {
 // passDown hands rank 0's data from parents to children.
 func (c *comm) passDown(k kind, data []byte) (_ []byte, err error) {
 	if c.rank != 0 {
-		if data, err = c.receive(c.tree.parent, k); err != nil {
+		data, err = c.receive(c.tree.parent, k)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -99,9 +100,11 @@ func (c *comm) scan(counts []int64) (before, total []int64, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		offsets[i], sum = sum, addTo(below, sum)
+		offsets[i] = sum
+		sum = addTo(below, sum)
 	}
-	before, total = make([]int64, n), sum
+	before = make([]int64, n)
+	total = sum
 	if c.rank != 0 {
 		if err := c.send(c.tree.parent, kindScan, appendCounts(nil, sum)); err != nil {
 			return nil, nil, err
@@ -110,7 +113,8 @@ func (c *comm) scan(counts []int64) (before, total []int64, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		before, total = both[:n:n], both[n:]
+		before = both[:n:n]
+		total = both[n:]
 	}
 	var packed []byte
 	for i, child := range c.tree.children {

@@ -91,7 +91,8 @@ type comm struct {
 func newComm(ctx context.Context, rank, size int) *comm {
 	c := &comm{rank: rank, size: size, tree: locate(rank, size), mailbox: newMailbox(), sent: map[lane]int64{}}
 	c.ctx, c.end = context.WithCancelCause(ctx)
-	c.fail, c.awaitExit = c.end, func() {}
+	c.fail = c.end
+	c.awaitExit = func() {}
 	return c
 }
 

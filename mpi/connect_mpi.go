@@ -122,7 +122,8 @@ func (m *pump) run(started chan<- error) {
 		err = fmt.Errorf("MPI calls this rank %d of %d, but the launcher calls it %d of %d: "+
 			"use the launcher of the MPI that this program was built with", rank, size, m.rank, m.size)
 	}
-	if started <- err; err != nil {
+	started <- err
+	if err != nil {
 		return
 	}
 	m.until(context.Background(), func() bool { return len(m.leaving) > 0 })
@@ -183,7 +184,8 @@ func (m *pump) step() bool {
 }
 
 func (m *pump) track(t transfer, err error) {
-	if m.Abort(err); err == nil {
+	m.Abort(err)
+	if err == nil {
 		m.active = append(m.active, t)
 	}
 }

@@ -19,7 +19,8 @@ func Run(ctx context.Context, n int, work func(Comm) error) error {
 	ranks := make(goroutines, n)
 	for rank := range ranks {
 		c := newComm(job, rank, n)
-		c.transport, c.fail = ranks, fail
+		c.transport = ranks
+		c.fail = fail
 		ranks[rank] = c
 	}
 	ranks[0].abortWith(ctx)
@@ -32,7 +33,8 @@ func Run(ctx context.Context, n int, work func(Comm) error) error {
 					fail(&RankError{c.rank, err})
 				}
 			}()
-			if err = work(c); err == nil {
+			err = work(c)
+			if err == nil {
 				err = c.Close(ctx)
 			}
 		})

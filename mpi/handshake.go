@@ -166,7 +166,8 @@ func describeRanks(ranks []int) string {
 		if n > 1 {
 			run += "-" + strconv.Itoa(ranks[n-1])
 		}
-		runs, ranks = append(runs, run), ranks[n:]
+		runs = append(runs, run)
+		ranks = ranks[n:]
 	}
 	if len(ranks) > 0 {
 		runs = append(runs, fmt.Sprintf("and %d more", len(ranks)))

@@ -76,10 +76,12 @@ func mpiError(code C.int) error {
 
 func startMPI() (rank, size int, err error) {
 	var started, threads, r, s C.int
-	if C.MPI_Initialized(&started); started != 0 {
+	C.MPI_Initialized(&started)
+	if started != 0 {
 		return 0, 0, errors.New("MPI can start only once in a process")
 	}
-	if err = mpiError(C.start(&threads, &r, &s)); err == nil && threads == 0 {
+	err = mpiError(C.start(&threads, &r, &s))
+	if err == nil && threads == 0 {
 		err = fmt.Errorf("an MPI library without support for threads: %w", errors.ErrUnsupported)
 	}
 	return int(r), int(s), err

@@ -29,7 +29,8 @@ func unpackParts(packed []byte, n int) ([][]byte, error) {
 			return nil, errMalformed
 		}
 		end := start + int(length)
-		parts[i], packed = packed[start:end:end], packed[end:]
+		parts[i] = packed[start:end:end]
+		packed = packed[end:]
 	}
 	if len(packed) > 0 {
 		return nil, errMalformed
@@ -50,7 +51,8 @@ func unpackCounts(packed []byte) (counts []int64, err error) {
 		if n <= 0 {
 			return nil, errMalformed
 		}
-		counts, packed = append(counts, count), packed[n:]
+		counts = append(counts, count)
+		packed = packed[n:]
 	}
 	return counts, nil
 }

@@ -45,7 +45,8 @@ func (a assembler) add(packed []byte) (*message, error) {
 		p = &partial{make([]byte, h.length), h.length}
 		a[h] = p
 	}
-	if p.missing -= copy(p.data[at:], piece); p.missing > 0 {
+	p.missing -= copy(p.data[at:], piece)
+	if p.missing > 0 {
 		return nil, nil
 	}
 	delete(a, h)

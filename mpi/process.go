@@ -65,7 +65,8 @@ func (p *process) join(connect func(p *process, output string) (network, error),
 	p.Abort(net.start())
 	p.stats = Stats{}
 
-	closing, exited := make(chan struct{}), make(chan struct{})
+	closing := make(chan struct{})
+	exited := make(chan struct{})
 	p.awaitExit = sync.OnceFunc(func() {
 		close(closing)
 		select {

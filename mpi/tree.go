@@ -10,7 +10,8 @@ type span struct{ root, end int }
 
 // children divides the ranks below the root evenly.
 func (s span) children() []span {
-	first, below := s.root+1, s.end-s.root-1
+	first := s.root + 1
+	below := s.end - s.root - 1
 	spans := make([]span, min(below, fanOut))
 	for i := range spans {
 		spans[i] = span{first + below*i/len(spans), first + below*(i+1)/len(spans)}
@@ -29,7 +30,8 @@ func locate(rank, size int) node {
 	s := span{0, size}
 	for s.root != rank {
 		children := s.children()
-		parent, s = s.root, children[slices.IndexFunc(children, func(c span) bool { return rank < c.end })]
+		parent = s.root
+		s = children[slices.IndexFunc(children, func(c span) bool { return rank < c.end })]
 	}
 	return node{parent, s.children()}
 }

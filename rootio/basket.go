@@ -47,7 +47,9 @@ func readBasketHeader(c *wire.Cursor) basketHeader {
 	if c.I32() < 0 {
 		h.features = c.U8()
 	}
-	h.entries, h.last, h.flag = c.Count(), c.Count(), int(c.U8())
+	h.entries = c.Count()
+	h.last = c.Count()
+	h.flag = int(c.U8())
 	return h
 }
 
@@ -82,7 +84,8 @@ func (k *basket) offset(i int) int {
 
 // point sets a cursor to entries from up to to.
 func (k *basket) point(c *wire.Cursor, from, to int) {
-	start, origin := k.offset(from), k.keyLen
+	start := k.offset(from)
+	origin := k.keyLen
 	if 4*from+4 <= len(k.displacements) {
 		origin = int(binary.BigEndian.Uint32(k.displacements[4*from:])) - start
 	}
@@ -133,7 +136,8 @@ func (k *basket) parse(at int64) error {
 		stored := k.storage
 		defer pool.Bytes.Put(stored)
 		var err error
-		if k.storage, err = zip.Decompress(body, int64(key.size)); err != nil {
+		k.storage, err = zip.Decompress(body, int64(key.size))
+		if err != nil {
 			return err
 		}
 		body = k.storage
@@ -189,7 +193,8 @@ func (k *basket) index(h basketHeader, table []byte, mask uint32) error {
 	case int64(n) < k.Len():
 		return fmt.Errorf("it has %d entries, and its branch says %d", n, k.Len())
 	case len(table) == 0:
-		k.stride, k.uneven = len(k.data)/n, len(k.data)%n != 0
+		k.stride = len(k.data) / n
+		k.uneven = len(k.data)%n != 0
 		return nil
 	case len(table) < 4*n:
 		return errors.New("its table of offsets is too short")
@@ -201,7 +206,8 @@ func (k *basket) index(h basketHeader, table []byte, mask uint32) error {
 	} else {
 		ordered = readOffsets(k.offsets[:n], table, mask, int64(k.keyLen))
 	}
-	if k.offsets[n] = int64(len(k.data)); !ordered || k.offsets[n-1] > k.offsets[n] {
+	k.offsets[n] = int64(len(k.data))
+	if !ordered || k.offsets[n-1] > k.offsets[n] {
 		return errors.New("its table of offsets is out of order")
 	}
 	return nil
@@ -212,7 +218,8 @@ func readOffsets(offsets []int64, table []byte, mask uint32, keyLen int64) (orde
 	var previous, backwards int64
 	for ; len(offsets) >= 2 && len(table) >= 8; offsets, table = offsets[2:], table[8:] {
 		pair := binary.BigEndian.Uint64(table)
-		a, b := int64(uint32(pair>>32)&mask)-keyLen, int64(uint32(pair)&mask)-keyLen
+		a := int64(uint32(pair>>32)&mask) - keyLen
+		b := int64(uint32(pair)&mask) - keyLen
 		backwards |= (a - previous) | (b - a)
 		offsets[0], offsets[1], previous = a, b, b
 	}

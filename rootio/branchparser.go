@@ -55,7 +55,8 @@ func (p *branchParser) children(parent wire.Value, depth int) ([]*branch, error)
 }
 
 func (p *branchParser) branch(v wire.Value, depth int) (b *branch, err error) {
-	switch p.branchCount++; {
+	p.branchCount++
+	switch {
 	case p.seen[v]:
 		return nil, errors.New("a branch is listed twice, or lies inside itself")
 	case depth > maxBranchDepth:
@@ -81,7 +82,10 @@ func (p *branchParser) branch(v wire.Value, depth int) (b *branch, err error) {
 		if err != nil {
 			return nil, err
 		}
-		b.baskets, b.expansion, b.role, b.itemClass = lengths.baskets, lengths.expansion, roleClones, b.class
+		b.baskets = lengths.baskets
+		b.expansion = lengths.expansion
+		b.role = roleClones
+		b.itemClass = b.class
 		b.end = lengths.end
 	} else {
 		if err := cmp.Or(p.parseLeaves(b, v), p.parseBaskets(b, v)); err != nil {
@@ -106,10 +110,14 @@ func (b *branch) parseClass(v wire.Value) {
 		}
 		return v.Get(name).Int()
 	}
-	b.class, b.itemClass, b.elsewhere = text("fClassName"), text("fClonesName"), text("fFileName")
+	b.class = text("fClassName")
+	b.itemClass = text("fClonesName")
+	b.elsewhere = text("fFileName")
 	b.firstEntry = max(0, number("fFirstEntry"))
 	version := int(number("fClassVersion"))
-	b.version, b.checksum, b.role = max(version, -version), uint32(number("fCheckSum")), int(number("fType"))
+	b.version = max(version, -version)
+	b.checksum = uint32(number("fCheckSum"))
+	b.role = int(number("fType"))
 	if b.kind == "TBranchElement" {
 		b.member = int(number("fID"))
 	}
@@ -121,7 +129,8 @@ func (p *branchParser) parseLeaves(b *branch, v wire.Value) error {
 		if l == nil {
 			continue
 		}
-		if p.leafCount++; p.leafCount > wire.MaxBranches {
+		p.leafCount++
+		if p.leafCount > wire.MaxBranches {
 			return rootfile.Limitf("its tree has more leaves than the limit of %d", wire.MaxBranches)
 		}
 		if err := wire.CheckNames(l.name); err != nil {
@@ -152,7 +161,9 @@ func (p *branchParser) leaf(v wire.Value) *leaf {
 // parseBaskets reads the table of baskets: those on disk, then the one still being filled when the tree was saved.
 func (p *branchParser) parseBaskets(b *branch, v wire.Value) error {
 	written := int(v.Get("fWriteBasket").Int())
-	starts, positions, sizes := v.Get("fBasketEntry").Ints(), v.Get("fBasketSeek").Ints(), v.Get("fBasketBytes").Ints()
+	starts := v.Get("fBasketEntry").Ints()
+	positions := v.Get("fBasketSeek").Ints()
+	sizes := v.Get("fBasketBytes").Ints()
 	embedded := slices.Collect(v.Get("fBaskets").Items())
 	if written < 0 || written > min(len(starts), len(positions), len(sizes)) {
 		return errors.New("its table of baskets is too short")
@@ -171,7 +182,8 @@ func (p *branchParser) parseBaskets(b *branch, v wire.Value) error {
 	for i := range written + 1 {
 		l := basketLocation{Range: events.Range{Start: next, End: first + entries}}
 		if i < written {
-			l.at, l.stored = positions[i], int(sizes[i])
+			l.at = positions[i]
+			l.stored = int(sizes[i])
 			if i+1 < len(starts) && (i+1 < written || starts[i+1] > starts[i]) {
 				l.End = starts[i+1]
 			}

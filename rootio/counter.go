@@ -40,7 +40,8 @@ func (b *binder) counter(l *leaf) *counter {
 func (b *binder) countedSlot(br *branch, itemWidth int) *slot {
 	s := b.slot(br)
 	if len(br.leaves) == 1 {
-		s.sizes, s.itemWidth = b.counter(br.leaves[0].counter), itemWidth
+		s.sizes = b.counter(br.leaves[0].counter)
+		s.itemWidth = itemWidth
 	}
 	return s
 }
@@ -58,7 +59,8 @@ func (n *counter) read(r *productReader, span events.Range, counts []int64) ([]i
 			counts = pool.Int64s.Extend(counts, 1)
 			// A count that cannot be read is 0, which the size of the array then contradicts.
 			counts[len(counts)-1] = 0
-			if n.plan.Decode(&c, &values, 1); c.Err() == nil {
+			n.plan.Decode(&c, &values, 1)
+			if c.Err() == nil {
 				counts[len(counts)-1] = max(0, values.Int(0))
 			}
 		}

@@ -28,7 +28,8 @@ func (f *File) readKeys(h header) error {
 		return unclosed
 	}
 	if h.streamers > 0 {
-		if f.streamers, _, err = f.keyAt(h.streamers); err != nil {
+		f.streamers, _, err = f.keyAt(h.streamers)
+		if err != nil {
 			return fmt.Errorf("streamer infos: %w", err)
 		}
 	}
@@ -65,7 +66,8 @@ func (f *File) addKeys(path []string, id int64, open func(int64) ([]*Key, error)
 		}
 		key.Path = append(slices.Clip(path), key.name)
 		if key.isDirectory() && key.Unreadable == "" {
-			if id, err = identify(key); err != nil {
+			id, err = identify(key)
+			if err != nil {
 				return err
 			}
 			if id != 0 {
@@ -138,7 +140,8 @@ func (f *File) readKeyList(at int64) ([]*Key, error) {
 		return nil, err
 	}
 	// The list is never compressed, and not every writer counts it in the size of its record.
-	head.at, head.stored = at, max(head.stored, head.keyLen+head.size)
+	head.at = at
+	head.stored = max(head.stored, head.keyLen+head.size)
 	record, err := f.record(head)
 	if err != nil {
 		return nil, err

@@ -54,7 +54,8 @@ func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error
 	f.catalog = sync.OnceValues(f.readCatalog)
 	h, err := f.readHeader()
 	if err == nil {
-		if err = f.readKeys(h); err != nil && !errors.Is(err, ErrIncomplete) {
+		err = f.readKeys(h)
+		if err != nil && !errors.Is(err, ErrIncomplete) {
 			return nil, f.bytes.Wrap(f.blameAge(err))
 		}
 	}
@@ -116,7 +117,8 @@ func (f *File) readHeader() (header, error) {
 	c.Take(6) // their size, and the version of the UUID
 	uuid := c.Take(16)
 	// Some writers subtract the mark of a wide file from a version that does not have it.
-	switch f.Version = (version + wideVersion) % wideVersion; {
+	f.Version = (version + wideVersion) % wideVersion
+	switch {
 	case c.Err() != nil:
 		return header{}, fmt.Errorf("it is cut off after %d bytes, inside its header", f.bytes.Size)
 	case f.Version < 10000 || h.begin > 1<<16:
@@ -136,7 +138,8 @@ func (f *File) readUpTo(at int64, n int) ([]byte, error) {
 // StreamerInfos returns the file's class descriptions as ROOT wrote them: a TList, whose internal references
 // count from keyLen bytes before it. It is nil if the file has none.
 func (f *File) StreamerInfos() (record []byte, keyLen int, err error) {
-	if record, keyLen, err = f.streamerRecord(); err != nil {
+	record, keyLen, err = f.streamerRecord()
+	if err != nil {
 		return nil, 0, rootfile.Explain(f.blameAge(err))
 	}
 	return record, keyLen, nil
@@ -146,7 +149,8 @@ func (f *File) streamerRecord() (record []byte, keyLen int, err error) {
 	if f.streamers == nil {
 		return nil, 0, nil
 	}
-	if record, err = f.record(f.streamers); err != nil {
+	record, err = f.record(f.streamers)
+	if err != nil {
 		return nil, 0, fmt.Errorf("streamer infos: %w", err)
 	}
 	return record, f.streamers.keyLen, nil

@@ -36,7 +36,9 @@ func Form(ctx context.Context, tree events.Source, index int, entries events.Ran
 // written numbers their objects. A failure only ends the reading: whoever reads the values will meet it again.
 func (t *ttree) observe(ctx context.Context, p *product, entries events.Range) *wire.Facts {
 	var observed wire.Facts
-	r, col, step := p.newReader(t.file), events.NewColumn(p.Type), p.entriesIn(32<<10)
+	r := p.newReader(t.file)
+	col := events.NewColumn(p.Type)
+	step := p.entriesIn(32 << 10)
 	defer r.close()
 	defer col.Release()
 	r.cursor.Observe(&observed)
@@ -45,7 +47,8 @@ func (t *ttree) observe(ctx context.Context, p *product, entries events.Range) *
 		entries.End = min(entries.End, entries.Start+step)
 	}
 	for start := entries.Start; start < entries.End && ctx.Err() == nil; start += step {
-		if col.Reset(); r.read(&col, events.Range{Start: start, End: min(entries.End, start+step)}) != nil {
+		col.Reset()
+		if r.read(&col, events.Range{Start: start, End: min(entries.End, start+step)}) != nil {
 			break
 		}
 	}

@@ -187,12 +187,14 @@ func flushBuffer(v wire.Value, h *th1.Histogram) error {
 	buffer.Entries = numbers[1:][:int(numbers[0])*h.EntrySize()]
 	if h.Values != nil {
 		coordinate := "f" + []string{"Y", "Z", "T"}[len(h.Axes)-1]
-		least, most := v.Get(coordinate+"min").Float(), v.Get(coordinate+"max").Float()
+		least := v.Get(coordinate + "min").Float()
+		most := v.Get(coordinate + "max").Float()
 		if least != most {
 			buffer.ValueRange = []float64{least, most}
 		}
 	}
-	automatic, special := false, hasBit(v, powerOfTwoBit)
+	automatic := false
+	special := hasBit(v, powerOfTwoBit)
 	for _, name := range axisMembers[:len(h.Axes)] {
 		axis := v.Get(name)
 		automatic = automatic || axis.Get("fXmin").Float() >= axis.Get("fXmax").Float()

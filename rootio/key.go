@@ -47,7 +47,8 @@ func readKeyHeader(c *wire.Cursor) keyHeader {
 	wide := c.U16() > wideVersion
 	h.size = c.I32()
 	c.U32() // date and time
-	h.keyLen, h.cycle = int(c.U16()), int(int16(c.U16()))
+	h.keyLen = int(c.U16())
+	h.cycle = int(int16(c.U16()))
 	h.cycle = max(h.cycle, -h.cycle) // a negative cycle is one that is to be kept
 	h.at = c.Offset(wide)
 	h.directory = c.Offset(wide) & (1<<positionBits - 1)
@@ -82,7 +83,8 @@ func (f *File) keyAt(at int64) (*Key, *wire.Cursor, error) {
 
 // record returns the uncompressed object of a key.
 func (f *File) record(key *Key) ([]byte, error) {
-	at, size := key.at+int64(key.keyLen), key.stored-key.keyLen
+	at := key.at + int64(key.keyLen)
+	size := key.stored - key.keyLen
 	if err := f.bytes.Check(at, int64(size)); err != nil {
 		return nil, err
 	}

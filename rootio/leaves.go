@@ -37,7 +37,8 @@ func (l *leaf) dims() []int {
 	for _, bracket := range strings.Split(l.title, "[")[1:] {
 		inside, _, _ := strings.Cut(bracket, "]")
 		if d, err := strconv.Atoi(strings.TrimSpace(inside)); err == nil && d > 0 && left%d == 0 {
-			dims, left = append(dims, d), left/d
+			dims = append(dims, d)
+			left = left / d
 		}
 	}
 	if left != 1 {
@@ -108,10 +109,12 @@ type countedNode struct {
 }
 
 func (n *countedNode) read(r *productReader, col *events.Column, span events.Range, _ lengths) error {
-	c, width := &r.cursor, int64(n.item.Width)
+	c := &r.cursor
+	width := int64(n.item.Width)
 	return r.visit(n.slot, span, func(k *basket, from, to int) {
 		k.point(c, from, to)
-		base, start := col.Total(), int64(k.offset(from))
+		base := col.Total()
+		start := int64(k.offset(from))
 		ends := col.GrowEnds(to - from)
 		var remainders int64
 		if shift := bits.TrailingZeros64(uint64(width)) & 63; width == 1<<shift && k.offsets != nil {
@@ -184,18 +187,22 @@ func (n *leafListNode) read(r *productReader, col *events.Column, span events.Ra
 	for i, l := range n.leaves {
 		if l.counter != nil {
 			var err error
-			if counts[i], err = l.counter.read(r, span, nil); err != nil {
+			counts[i], err = l.counter.read(r, span, nil)
+			if err != nil {
 				return err
 			}
 			defer pool.Int64s.Put(counts[i])
 		}
 	}
-	c, done := &r.cursor, 0
+	c := &r.cursor
+	done := 0
 	return r.visit(n.slot, span, func(k *basket, from, to int) {
 		for entry := from; entry < to; entry, done = entry+1, done+1 {
 			k.point(c, entry, entry+1)
 			for i := 0; i < len(n.leaves) && c.Err() == nil; i++ {
-				l, values, count := &n.leaves[i], &col.Children[i], 1
+				l := &n.leaves[i]
+				values := &col.Children[i]
+				count := 1
 				if l.counter != nil {
 					count = int(counts[i][done])
 				} else if l.ownCounter >= 0 {
@@ -208,7 +215,8 @@ func (n *leafListNode) read(r *productReader, col *events.Column, span events.Ra
 				}
 				l.item.Decode(c, values, count)
 			}
-			if c.ExpectEnd(); c.Err() != nil {
+			c.ExpectEnd()
+			if c.Err() != nil {
 				return
 			}
 		}

@@ -60,7 +60,8 @@ type entriesNode struct {
 }
 
 func (n *entriesNode) read(r *productReader, col *events.Column, span events.Range, in lengths) error {
-	c, done := &r.cursor, 0
+	c := &r.cursor
+	done := 0
 	return r.visit(n.slot, span, func(k *basket, from, to int) {
 		step := 1
 		if n.width > 0 && !r.product.oneByOne {
@@ -75,7 +76,8 @@ func (n *entriesNode) read(r *productReader, col *events.Column, span events.Ran
 			if tables := r.product.tables; tables != nil {
 				tables.Follow(c, r.whole)
 			}
-			if done += step; c.Err() != nil {
+			done += step
+			if c.Err() != nil {
 				return
 			}
 		}
@@ -141,7 +143,9 @@ func (n *collectionNode) read(r *productReader, col *events.Column, span events.
 		list = &col.Children[0]
 	}
 	in := lengths{start: list.Total(), ends: list.GrowEnds(int(span.Len()))}
-	total, ends, c := in.start, in.ends, &r.cursor
+	total := in.start
+	ends := in.ends
+	c := &r.cursor
 	err := r.visit(n.slot, span, func(k *basket, from, to int) {
 		for i := from; i < to; i++ {
 			k.point(c, i, i+1)
@@ -151,7 +155,8 @@ func (n *collectionNode) read(r *productReader, col *events.Column, span events.
 			}
 			total += int64(count)
 			ends[i-from] = total
-			if c.ExpectEnd(); c.Err() != nil {
+			c.ExpectEnd()
+			if c.Err() != nil {
 				return
 			}
 		}

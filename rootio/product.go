@@ -193,7 +193,8 @@ func (b *binder) oldClones(br *branch) (*schema.Type, node) {
 	for _, child := range br.children {
 		reason, isRaw := b.whyRaw(child)
 		if !isRaw && (len(child.leaves) != 1 || child.leaves[0].typeName() == "" || !slices.Equal(child.filled(), br.filled())) {
-			reason, isRaw = "the file does not describe "+child.name, true
+			reason = "the file does not describe " + child.name
+			isRaw = true
 		}
 		if isRaw {
 			return b.rawFamily(br, reason)

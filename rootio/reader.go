@@ -97,10 +97,12 @@ func (r *productReader) visit(s *slot, span events.Range, decode func(k *basket,
 		}
 		end := min(span.End, k.End)
 		decode(k, int(entry-k.Start), int(end-k.Start))
-		if r.cursor.Blame(s.site); r.cursor.HasLessons() {
+		r.cursor.Blame(s.site)
+		if r.cursor.HasLessons() {
 			return fmt.Errorf("%s: %w", s.branch.name, events.ErrStaleSchema)
 		}
-		if entry = end; end == k.End {
+		entry = end
+		if end == k.End {
 			k.release()
 		}
 	}
@@ -136,7 +138,8 @@ func (r *productReader) load(s *slot, k *basket, entry int64) error {
 // computeOffsets makes the table that ROOT may leave out of the baskets of a counted array.
 func (r *productReader) computeOffsets(k *basket, s *slot) error {
 	counts, err := s.sizes.read(r, k.Range, pool.Int64s.Get(1))
-	if k.offsets = counts; err != nil {
+	k.offsets = counts
+	if err != nil {
 		return err
 	}
 	k.offsets[0] = 0

@@ -20,7 +20,10 @@ type strayBasket struct {
 
 // recover finds the keys of an incomplete file by walking its records, as far as they are whole.
 func (f *File) recover(h header) error {
-	f.Recovered, f.Keys, f.streamers, f.strayBaskets = true, nil, nil, map[string][]strayBasket{}
+	f.Recovered = true
+	f.Keys = nil
+	f.streamers = nil
+	f.strayBaskets = map[string][]strayBasket{}
 	directories := map[int64][]*Key{}
 	// The file's own records have its class, which may be any that derives from TFile.
 	fileClass := "TFile"
@@ -95,7 +98,8 @@ func (f *File) recoverTree(key *Key, branches []*branch, saved int64) int64 {
 		}
 	}
 	strays := f.straysOf(key, data)
-	complete, changed := int64(math.MaxInt64), false
+	complete := int64(math.MaxInt64)
+	changed := false
 	for _, b := range data {
 		before := b.end
 		isCut := b.dropBasketsPast(f.bytes.Size)
@@ -210,7 +214,8 @@ func (b *branch) extend(stray strayBasket) bool {
 		b.baskets = b.baskets[:last]
 	}
 	if stray.entries > 0 {
-		stray.location.Start, stray.location.End = start, start+stray.entries
+		stray.location.Start = start
+		stray.location.End = start + stray.entries
 		b.baskets = append(b.baskets, stray.location)
 	}
 	b.end = b.basketsEnd()

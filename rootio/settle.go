@@ -78,11 +78,13 @@ func (p *product) entriesIn(bytes int64) int64 {
 func (t *ttree) study(ctx context.Context, p *product, entries events.Range, step int64) (learned int64, err error) {
 	learned = -1
 	for {
-		r, col := p.newReader(t.file), events.NewColumn(p.Type)
+		r := p.newReader(t.file)
+		col := events.NewColumn(p.Type)
 		for err = nil; err == nil && entries.Start < entries.End; {
 			col.Reset()
 			batch := events.Range{Start: entries.Start, End: min(entries.End, entries.Start+step)}
-			if err = errors.Join(ctx.Err(), r.read(&col, batch)); err == nil {
+			err = errors.Join(ctx.Err(), r.read(&col, batch))
+			if err == nil {
 				entries.Start = batch.End
 			}
 		}
@@ -91,7 +93,8 @@ func (t *ttree) study(ctx context.Context, p *product, entries events.Range, ste
 		if !errors.Is(err, events.ErrStaleSchema) {
 			return learned, err
 		}
-		if err = p.facts.Learn(&r.cursor); err == nil {
+		err = p.facts.Learn(&r.cursor)
+		if err == nil {
 			err = t.compile(p)
 		}
 		if err != nil {

@@ -61,11 +61,13 @@ func (b *binder) collection(br *branch) (*schema.Type, node) {
 	} else if class == "" {
 		class, _ = b.catalog.ItemType(br.class)
 	}
-	n, scope := &collectionNode{slot: b.slot(br)}, &itemScope{}
+	n := &collectionNode{slot: b.slot(br)}
+	scope := &itemScope{}
 	var item *schema.Type
 	item, n.items = b.splitObject(br, class, scope, b.placeOf(br).Items(class, br.role == roleClones))
 	n.longest = longestOf(item)
-	if n.companions = scope.nodes; len(n.companions) > 0 {
+	n.companions = scope.nodes
+	if len(n.companions) > 0 {
 		return schema.WithCompanions(schema.ListOf(item), scope.companions...), n
 	}
 	return schema.ListOf(item), n
@@ -141,7 +143,8 @@ func (s *splitter) unroll(r *recordBuilder, class *wire.Streamer, path string, d
 		case e.IsObject():
 			var inner recordBuilder
 			member := s.catalog.Find(e.Class(), 0, 0)
-			if s.unroll(&inner, member, path+e.Name+".", depth+1, at.Member(e.Name)); member != nil {
+			s.unroll(&inner, member, path+e.Name+".", depth+1, at.Member(e.Name))
+			if member != nil {
 				r.add(e.Name, inner.Type(e.Class()), inner.members)
 			}
 		}

@@ -25,7 +25,9 @@ func (t *Type) Hoist() Hoisted { return hoist("", t, 0, nil) }
 
 func hoist(name string, t *Type, lists int, route []int) Hoisted {
 	for t.Kind == List {
-		t, lists, route = t.Elem, lists+1, extended(route, 0)
+		t = t.Elem
+		lists = lists + 1
+		route = extended(route, 0)
 	}
 	h := Hoisted{Name: name, Type: t, Lists: lists, Route: route}
 	for i, f := range t.Fields {

@@ -96,7 +96,8 @@ func (t *Type) IsPlaceholder() bool {
 func mergeRecords(a, b *Type) (*Type, error) {
 	merged := RecordOf(cmp.Or(a.Class, b.Class), slices.Clone(a.Fields)...)
 	for i, j := range MatchFields(a, b) {
-		f, err := &merged.Fields[i], error(nil)
+		f := &merged.Fields[i]
+		err := error(nil)
 		switch {
 		case j < 0 && f.Name == TablesName:
 		case j < 0:
@@ -157,7 +158,8 @@ func Match[T any](a, b []T, name func(T) string) []int {
 	for i, item := range a {
 		matches[i] = -1
 		if queue := waiting[name(item)]; len(queue) > 0 {
-			matches[i], waiting[name(item)] = queue[0], queue[1:]
+			matches[i] = queue[0]
+			waiting[name(item)] = queue[1:]
 		}
 	}
 	return matches

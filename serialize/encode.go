@@ -74,7 +74,8 @@ func (e *encoder) values(c *events.Column, route []int, start, end int) {
 	for row := start; row < end; row++ {
 		switch t.Kind {
 		case schema.List:
-			first, last := int(c.Offset(row)), int(c.Ends[row])
+			first := int(c.Offset(row))
+			last := int(c.Ends[row])
 			e.arrayHeader(last - first)
 			e.values(c.Items(), route[1:], first, last)
 		case schema.String:

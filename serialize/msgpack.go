@@ -25,7 +25,8 @@ type leaf struct {
 
 // NewMsgPack compiles the plan for a type.
 func NewMsgPack(t *schema.Type) *MsgPack {
-	m, e := new(MsgPack), newEncoder()
+	m := new(MsgPack)
+	e := newEncoder()
 	m.compile(t.Hoist(), "", e)
 	return m
 }
@@ -49,7 +50,8 @@ func (m *MsgPack) compile(h schema.Hoisted, name string, e *encoder) {
 // skipRecords follows a route up to its next list, or to its end, and returns what is left of it.
 func skipRecords(c *events.Column, route []int) (*events.Column, []int) {
 	for len(route) > 0 && c.Type.Kind == schema.Record {
-		c, route = &c.Children[route[0]], route[1:]
+		c = &c.Children[route[0]]
+		route = route[1:]
 	}
 	return c, route
 }

@@ -147,7 +147,8 @@ func parseFloat(src []byte, kind schema.Kind) (bits uint64, used int, err error)
 	if src[0] != msgpcode.Double {
 		return 0, 0, wrongCode(src[0], kind)
 	}
-	if bits, used, err = payload(src, 8); err != nil || kind == schema.Float64 {
+	bits, used, err = payload(src, 8)
+	if err != nil || kind == schema.Float64 {
 		return bits, used, err
 	}
 	wide := math.Float64frombits(bits)
@@ -162,7 +163,9 @@ func parseInteger(src []byte, kind schema.Kind) (bits uint64, used int, err erro
 	negative := false
 	switch code := src[0]; {
 	case msgpcode.IsFixedNum(code):
-		bits, used, negative = uint64(int8(code)), 1, int8(code) < 0
+		bits = uint64(int8(code))
+		used = 1
+		negative = int8(code) < 0
 	case msgpcode.Uint8 <= code && code <= msgpcode.Uint64:
 		bits, used, err = payload(src, 1<<(code-msgpcode.Uint8))
 	case msgpcode.Int8 <= code && code <= msgpcode.Int64:

@@ -60,7 +60,8 @@ func (r *bitReader) overran() bool { return r.left() < 0 }
 
 // peek returns the next 64 bits.
 func (r *bitReader) peek() uint64 {
-	at, shift := r.position>>3, r.position&7
+	at := r.position >> 3
+	shift := r.position & 7
 	var window []byte
 	if at+9 <= len(r.in) {
 		window = r.in[at : at+9]

@@ -21,14 +21,17 @@ type blockCoder[W word] struct {
 
 // start prepares b, and returns the block that encode consumes and decode fills.
 func (b *blockCoder[W]) start(c *Codec) []W {
-	b.limits, b.float, b.dims = c.limits, c.typ.isFloat(), c.grid.dims
+	b.limits = c.limits
+	b.float = c.typ.isFloat()
+	b.dims = c.grid.dims
 	b.planes.size = c.grid.blockLen()
 	b.planes.lane = min(b.planes.size, 64)
 	return b.values[:b.planes.size]
 }
 
 func (b *blockCoder[W]) encode(w *bitWriter) {
-	start, block := w.position(), b.values[:b.planes.size]
+	start := w.position()
+	block := b.values[:b.planes.size]
 	switch end := start + b.maxBits; {
 	case !b.float:
 		b.encodeIntegers(w, block, b.maxPlanes, end)
@@ -41,7 +44,8 @@ func (b *blockCoder[W]) encode(w *bitWriter) {
 }
 
 func (b *blockCoder[W]) decode(r *bitReader) {
-	start, block := r.position, b.values[:b.planes.size]
+	start := r.position
+	block := b.values[:b.planes.size]
 	switch end := start + b.maxBits; {
 	case !b.float:
 		b.decodeIntegers(r, block, b.maxPlanes, end)
@@ -83,7 +87,8 @@ func (b *blockCoder[W]) encodeExactFloats(w *bitWriter, block []W, end int) {
 	}
 	w.write(1, 1)
 	exponent := commonExponent(block)
-	integers, restored := b.integers[:len(block)], b.restored[:len(block)]
+	integers := b.integers[:len(block)]
+	restored := b.restored[:len(block)]
 	toFixedPoint(integers, block, exponent)
 	fromFixedPoint(restored, integers, exponent)
 	if exponent > -exponentBias[W]() && slices.Equal(restored, block) {

@@ -27,7 +27,8 @@ func (c *Codec) Check(original, decoded []byte) (worst float64, ok bool) {
 }
 
 func checkArray[W word](c *Codec, original, decoded []byte) (worst float64, ok bool) {
-	float, exact := c.typ.isFloat(), c.limits.reversible()
+	float := c.typ.isFloat()
+	exact := c.limits.reversible()
 	planes, limited := c.surePlanes()
 	tolerance := 0.0
 	if c.limits.minExponent > leastExponent {
@@ -65,7 +66,8 @@ func checkArray[W word](c *Codec, original, decoded []byte) (worst float64, ok b
 // surePlanes returns the number of bit planes that every block may keep,
 // and whether the mode limits them or the block's size at all.
 func (c *Codec) surePlanes() (planes int, limited bool) {
-	l, n := c.limits, c.grid.blockLen()
+	l := c.limits
+	n := c.grid.blockLen()
 	// A plane takes at most a bit for each value, and all planes together n-1 more for announcing ones.
 	fitting := max(0, l.maxBits-l.preambleBits(c.typ)-(n-1)) / n
 	return min(l.maxPlanes, fitting, c.typ.bits()), l.maxPlanes < allPlanes || l.maxBits < anyBits || l.fixedRate()

@@ -29,7 +29,8 @@ func New(t Type, shape []int, mode Mode) (*Codec, error) {
 		c.grid.sides[len(shape)-1-i] = side
 	}
 	var err error
-	if c.limits, err = mode.limits(t, c.grid.blockLen()); err != nil {
+	c.limits, err = mode.limits(t, c.grid.blockLen())
+	if err != nil {
 		return nil, fmt.Errorf("zfp: %w", err)
 	}
 	return c, nil
@@ -111,7 +112,8 @@ func decodeArray[W word](c *Codec, values []byte, r *bitReader) {
 	var coder blockCoder[W]
 	block := coder.start(c)
 	for indices := range c.grid.blocks() {
-		if coder.decode(r); r.overran() {
+		coder.decode(r)
+		if r.overran() {
 			return
 		}
 		scatter(values, block, indices)

@@ -45,7 +45,8 @@ func ParseCDValues(values []uint32) (c *Codec, bigEndian bool, err error) {
 	}
 	// The plugin reads the header's bytes as integers of its own machine.
 	var order binary.AppendByteOrder = le
-	if bigEndian = bits.ReverseBytes32(values[1])&0xffffff == magic; bigEndian {
+	bigEndian = bits.ReverseBytes32(values[1])&0xffffff == magic
+	if bigEndian {
 		order = binary.BigEndian
 	}
 	var header []byte

@@ -25,7 +25,8 @@ func asFloat[W word](v W) float64 {
 
 // powerOfTwo returns 2^e as a float as wide as W holds it: 0 or +Inf when it is out of range.
 func powerOfTwo[W word](e int) float64 {
-	bias, mantissa := exponentBias[W](), mantissaBits[W]()
+	bias := exponentBias[W]()
+	mantissa := mantissaBits[W]()
 	switch {
 	case e > bias:
 		return math.Inf(1)
@@ -42,7 +43,8 @@ func commonExponent[W word](floats []W) int {
 	infinity := W(2*exponentBias[W]()+1) << mantissaBits[W]()
 	var largest W
 	for _, v := range floats {
-		if v &^= signBit[W](); v <= infinity {
+		v &^= signBit[W]()
+		if v <= infinity {
 			largest = max(largest, v)
 		}
 	}

@@ -20,7 +20,8 @@ func (g *grid) blockLen() int { return 1 << (2 * g.dims) }
 
 // count returns the number of values and of blocks.
 func (g *grid) count() (values, blocks int) {
-	values, blocks = 1, 1
+	values = 1
+	blocks = 1
 	for _, side := range g.sides[:g.dims] {
 		values *= side
 		blocks *= blocksAlong(side)
@@ -35,12 +36,14 @@ var padding = [blockSide + 1][blockSide]int{1: {0, 0, 0, 0}, 2: {0, 1, 1, 0}, 3:
 // A place beyond the array's edge repeats the index of an earlier place.
 func (g *grid) locate(indices []int, block int) {
 	indices[0] = 0
-	done, stride := 1, 1
+	done := 1
+	stride := 1
 	for axis, side := range g.sides[:g.dims] {
 		start := block * blockSide
 		if axis < g.dims-1 {
 			n := blocksAlong(side)
-			start, block = block%n*blockSide, block/n
+			start = block % n * blockSide
+			block = block / n
 		}
 		from := &padding[min(side-start, blockSide)]
 		for i, index := range indices[:done] {
@@ -87,7 +90,8 @@ func (g *grid) blocks() iter.Seq[[]int] {
 		indices := make([]int, maxBlockLen)[:g.blockLen()]
 		_, count := g.count()
 		for block := range count {
-			if g.locate(indices, block); !yield(indices) {
+			g.locate(indices, block)
+			if !yield(indices) {
 				return
 			}
 		}

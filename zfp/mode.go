@@ -52,7 +52,11 @@ const (
 
 var unlimited = limits{minBits: 1, maxBits: anyBits, maxPlanes: allPlanes, minExponent: leastExponent}
 
-func (l limits) withBits(n int) limits     { l.minBits, l.maxBits = n, n; return l }
+func (l limits) withBits(n int) limits {
+	l.minBits = n
+	l.maxBits = n
+	return l
+}
 func (l limits) withPlanes(n int) limits   { l.maxPlanes = n; return l }
 func (l limits) withExponent(e int) limits { l.minExponent = e; return l }
 

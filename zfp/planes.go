@@ -22,7 +22,8 @@ func (p *planes) transpose() {
 		half := 1 << level
 		for pair := range p.size / 2 {
 			i := pair + pair&^(half-1)
-			upper, lower := &p.rows[uint8(i)], &p.rows[uint8(i+half)]
+			upper := &p.rows[uint8(i)]
+			lower := &p.rows[uint8(i+half)]
 			swapped := (*upper>>(half&63) ^ *lower) & mask
 			*upper ^= swapped << (half & 63)
 			*lower ^= swapped
@@ -84,7 +85,8 @@ func (p *planes) encode(w *bitWriter, top, count, end int) {
 			}
 			w.write(1, 1)
 			w.pad(next - active)
-			if active = next + 1; active < p.size {
+			active = next + 1
+			if active < p.size {
 				w.write(1, 1)
 			}
 		}
@@ -117,7 +119,8 @@ func (p *planes) decode(r *bitReader, top, count, end int) {
 func (p *planes) copyOut(w *bitWriter, first, last int) {
 	mask := lowBits(p.size)
 	for plane := first; plane >= last; {
-		v, n := uint64(0), 0
+		v := uint64(0)
+		n := 0
 		for ; n < 64 && plane >= last; n, plane = n+p.size, plane-1 {
 			row, bit := p.at(plane, 0)
 			v |= *row >> bit & mask << (n & 63)

@@ -32,7 +32,8 @@ the work.
 			if err != nil {
 				return err
 			}
-			if output, err = chooseOutput(command, output, inputs, options.Store); err != nil {
+			output, err = chooseOutput(command, output, inputs, options.Store)
+			if err != nil {
 				return err
 			}
 			options.SkipStages = !stats

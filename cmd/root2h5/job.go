@@ -56,7 +56,8 @@ func runJob(command *cobra.Command, output string, r *convert.Resources, job fun
 		return nil, err
 	}
 	var summary *convert.Summary
-	if r.Comm = comm; r.Ranks > 1 && comm.Size() > 1 {
+	r.Comm = comm
+	if r.Ranks > 1 && comm.Size() > 1 {
 		err = errors.New("--ranks is for one process, and this is one of several ranks already")
 	} else {
 		bar := newProgress(command.ErrOrStderr(), r)

@@ -45,7 +45,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	case ctx.Err() != nil:
 		_, canResume := errors.AsType[convert.ResumableError](err)
-		if err = errors.New("interrupted"); canResume {
+		err = errors.New("interrupted")
+		if canResume {
 			err = convert.ResumableError{Err: err}
 		}
 	}

@@ -137,7 +137,8 @@ func noteOnLoss(l convert.Lossy) string {
 	if l.Loss.IsReversible() {
 		return fmt.Sprintf("%v: %s", l.Loss, firstOf(l.Products))
 	}
-	note, kind := fmt.Sprintf("lossy, %v: %s", l.Loss, firstOf(l.Products)), "relative"
+	note := fmt.Sprintf("lossy, %v: %s", l.Loss, firstOf(l.Products))
+	kind := "relative"
 	if l.Loss.IsZFP() {
 		kind = "absolute"
 	}

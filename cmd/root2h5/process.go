@@ -33,7 +33,9 @@ func watchCollector() {
 	before := 0.0
 	for range time.Tick(period) {
 		metrics.Read(samples)
-		live, spent, limit := int64(samples[0].Value.Uint64()), samples[1].Value.Float64(), debug.SetMemoryLimit(-1)
+		live := int64(samples[0].Value.Uint64())
+		spent := samples[1].Value.Float64()
+		limit := debug.SetMemoryLimit(-1)
 		if busyCores := (spent - before) / period.Seconds(); live > limit/3*2 && busyCores > float64(runtime.GOMAXPROCS(0))/4 {
 			debug.SetMemoryLimit(max(limit, live) / 2 * 3)
 		}

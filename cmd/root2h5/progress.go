@@ -40,7 +40,8 @@ func (p *progress) update(done, total int64) {
 	if done < p.done/2 { // a new pass has begun
 		p.start = time.Now()
 	}
-	p.done, p.total = done, total
+	p.done = done
+	p.total = total
 	p.mu.Unlock()
 	p.bar.SetTotal(total, false)
 	p.bar.SetCurrent(done)

@@ -36,7 +36,8 @@ func endsIn(name string, endings []string) bool {
 // text/template makes the linker keep every method, which adds a third to the program.
 func printUsage(command *cobra.Command) error {
 	const width = 100
-	out, usage := command.OutOrStderr(), new(strings.Builder)
+	out := command.OutOrStderr()
+	usage := new(strings.Builder)
 	command.SetOut(usage)
 	err := new(cobra.Command).UsageFunc()(command)
 	command.SetOut(out)

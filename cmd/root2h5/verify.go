@@ -31,10 +31,12 @@ The exit status is 0 if all that the output holds is right, whatever it lacks,
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			inputs, output := args[:len(args)-1:len(args)-1], args[len(args)-1]
+			inputs := args[: len(args)-1 : len(args)-1]
+			output := args[len(args)-1]
 			var passedOver []string
 			if len(inputs) > 0 || list != "" {
-				if inputs, passedOver, err = listInputs(command, inputs, list); err != nil {
+				inputs, passedOver, err = listInputs(command, inputs, list)
+				if err != nil {
 					return err
 				}
 			}

@@ -26,7 +26,9 @@ func drawn(entries int, types ...*schema.Type) *eventstest.Source {
 	s.Tree.Title = "a title"
 	for i, typ := range types {
 		p := s.Add(string(rune('a'+i)), typ)
-		p.Entries, p.Class, p.Title = s.Tree.Entries, "Class<int>", typ.String()
+		p.Entries = s.Tree.Entries
+		p.Class = "Class<int>"
+		p.Title = typ.String()
 		s.Columns[i] = rapid.Custom(func(t *rapid.T) events.Column { return eventstest.Column(t, typ, entries) }).Example(i)
 	}
 	return s
@@ -34,7 +36,8 @@ func drawn(entries int, types ...*schema.Type) *eventstest.Source {
 
 func shapes(entries int) *eventstest.Source {
 	hit := schema.RecordOf("Hit", field("id", schema.Of(schema.Int16)), field("at", schema.Of(schema.Float64, 2)))
-	empty, opaque := schema.RecordOf("Empty"), schema.OpaqueBecause("unknown class")
+	empty := schema.RecordOf("Empty")
+	opaque := schema.OpaqueBecause("unknown class")
 	types := []*schema.Type{
 		text, opaque, floats, hit, empty, schema.Of(schema.Int8, 2, 1, 3), schema.ListOf(schema.ListOf(text)), schema.ListOf(empty),
 		schema.ListOf(schema.RecordOf("Track", field("hits", schema.ListOf(hit)), field("raw", opaque))),
@@ -91,8 +94,10 @@ func awkward() []*eventstest.Source {
 	var numbers values
 	for i, name := range awkwardNames {
 		p := all.Add(name, schema.Of(schema.Uint8), i)
-		p.Title, p.Class = name, name
-		members, numbers = append(members, field(name, p.Type)), append(numbers, i)
+		p.Title = name
+		p.Class = name
+		members = append(members, field(name, p.Type))
+		numbers = append(numbers, i)
 		if slices.Contains(awkwardNames[:i], name) {
 			continue // products may share a name, but trees may not
 		}

@@ -31,10 +31,17 @@ func start(t *run, create func() Store, source *eventstest.Source) (Store, event
 }
 
 func checkBadBatches(t *run, create func() Store) {
-	source, all := counted(), events.Range{End: 3}
+	source := counted()
+	all := events.Range{End: 3}
 	for what, spoil := range map[string]func(b *events.Batch){
-		"no products":        func(b *events.Batch) { b.Products, b.Columns = nil, nil },
-		"part of a group":    func(b *events.Batch) { b.Products, b.Columns = b.Products[:1], b.Columns[:1] },
+		"no products": func(b *events.Batch) {
+			b.Products = nil
+			b.Columns = nil
+		},
+		"part of a group": func(b *events.Batch) {
+			b.Products = b.Products[:1]
+			b.Columns = b.Columns[:1]
+		},
 		"an unknown product": func(b *events.Batch) { b.Products = []int{99, 100} },
 		"too few columns":    func(b *events.Batch) { b.Columns = b.Columns[:1] },
 		"too few rows":       func(b *events.Batch) { b.End++ },

@@ -72,9 +72,11 @@ func checkRanges(t *run, source events.Source, want *eventstest.Source, random *
 	for _, p := range products {
 		entries = min(entries, want.Tree.Products[p].Entries)
 	}
-	reader, reference := source.NewReader(slices.Clone(products)), want.NewReader(products)
+	reader := source.NewReader(slices.Clone(products))
+	reference := want.NewReader(products)
 	defer reader.Close()
-	got, wanted := events.NewBatch(source.Schema(), products), events.NewBatch(want.Tree, products)
+	got := events.NewBatch(source.Schema(), products)
+	wanted := events.NewBatch(want.Tree, products)
 	var r events.Range
 	for range 10 {
 		if random.IntN(4) > 0 { // and otherwise the same range again
@@ -102,7 +104,8 @@ func scribble(columns []events.Column) {
 func checkBadRanges(t *run, source events.Source) {
 	for p, product := range source.Schema().Products {
 		for _, r := range []events.Range{{End: product.Entries + 1}, {Start: -1}, {Start: 1}} {
-			reader, b := source.NewReader([]int{p}), events.NewBatch(source.Schema(), []int{p})
+			reader := source.NewReader([]int{p})
+			b := events.NewBatch(source.Schema(), []int{p})
 			b.Range = r
 			require.Error(t, reader.Read(b), "entries %v of %q, which has %d", r, product.Name, product.Entries)
 			reader.Close()

@@ -126,7 +126,8 @@ func writeTree(t *run, w events.StoreWriter, source *eventstest.Source, batch in
 func appendGroup(t *run, sink events.Sink, source *eventstest.Source, group []int, batch int64) (stores []func(*run)) {
 	entries := source.Tree.Products[group[0]].Entries
 	for r := (events.Range{}); r.Start < entries || stores == nil; r = (events.Range{Start: r.End, End: r.End + min(batch, entries-r.End)}) {
-		b, original := batchOf(t, source, group, r), batchOf(t, source, group, r)
+		b := batchOf(t, source, group, r)
+		original := batchOf(t, source, group, r)
 		b.Range = events.Range{Start: 1000, End: 1000 + r.Len()} // rows follow one another, whatever their Start
 		store, err := sink.Append(b)
 		require.NoError(t, err)
@@ -147,7 +148,8 @@ func batchOf(t *run, source *eventstest.Source, products []int, r events.Range) 
 }
 
 func checkObjects(t *run, create func() Store) {
-	s, tree := create(), uneven()
+	s := create()
+	tree := uneven()
 	for i, o := range objects() {
 		if i == 2 {
 			writeTree(t, s.Writer, tree, 2)
@@ -157,7 +159,8 @@ func checkObjects(t *run, create func() Store) {
 	}
 	read(t, s, func(r events.StoreReader) {
 		requireTrees(t, r, tree)
-		want, stored := objects(), r.Objects()
+		want := objects()
+		stored := r.Objects()
 		require.Len(t, stored, len(want), "the objects")
 		concurrently(len(want), func(t *run, i int) {
 			got, err := stored[i].Read()
@@ -170,7 +173,8 @@ func checkObjects(t *run, create func() Store) {
 }
 
 func checkMeta(t *run, create func() Store) {
-	s, want := create(), map[string]string{"empty": "", "long": strings.Repeat("0123456789", 200_000)}
+	s := create()
+	want := map[string]string{"empty": "", "long": strings.Repeat("0123456789", 200_000)}
 	for _, name := range awkwardNames {
 		want[name] = "\x00\xff of " + name
 	}

@@ -101,7 +101,8 @@ func (s *source) check() error {
 		}
 		for _, path := range f.links {
 			link := s.stored(f.Array)
-			link.path, link.skipChecksums = path, false
+			link.path = path
+			link.skipChecksums = false
 			if err := link.checkLink(original); err != nil {
 				return err
 			}

@@ -32,7 +32,8 @@ type Dir struct {
 // Open reads a directory's manifest. Other files are opened when they are needed, and only within the directory.
 func Open(name string, options ReadOptions) (d *Dir, err error) {
 	d = &Dir{options: options, meta: map[string]metaEntry{}}
-	if d.folder, err = openFolder(name); err != nil {
+	d.folder, err = openFolder(name)
+	if err != nil {
 		return nil, err
 	}
 	if err := d.readManifest(); err != nil {
@@ -62,7 +63,8 @@ func (d *Dir) readManifest() error {
 
 // plan works out the path of every file, and requires the manifest to have the same.
 func (d *Dir) plan(m manifest) error {
-	planner, pathOf := newPlanner(), metaPaths()
+	planner := newPlanner()
+	pathOf := metaPaths()
 	for _, text := range m.Items {
 		it, err := decodeItem(text)
 		if err != nil {

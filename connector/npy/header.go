@@ -39,7 +39,8 @@ func (f *file) header(rows int64) []byte {
 }
 
 func dtype(kind schema.Kind) string {
-	order, letter := '<', 'u'
+	order := '<'
+	letter := 'u'
 	if kind.Size() == 1 {
 		order = '|'
 	}

@@ -123,7 +123,8 @@ func decodeItem(text jsonText) (it item, err error) {
 	if err := json.Unmarshal(text, &it); err != nil {
 		return it, err
 	}
-	if it.Schema, err = columnar.DecodeSchema(it.Schema); err != nil {
+	it.Schema, err = columnar.DecodeSchema(it.Schema)
+	if err != nil {
 		return it, fmt.Errorf("%q: %w", it.Path, err)
 	}
 	if it.IsObject && (len(it.Schema.Products) != 1 || it.Schema.Products[0].Entries != 1) {

@@ -14,7 +14,8 @@ type objectItem struct {
 }
 
 func newObjectItem(s *source, text jsonText) *objectItem {
-	o, p := &objectItem{dir: s.dir, path: s.plan.path, text: text}, s.item.Schema.Products[0]
+	o := &objectItem{dir: s.dir, path: s.plan.path, text: text}
+	p := s.item.Schema.Products[0]
 	o.stored = events.StoredObject{Path: s.item.Schema.Path, Class: p.Class, Title: p.Title, Bytes: s.valueBytes(&s.plan.nodes[0]), Read: o.read}
 	return o
 }

@@ -57,7 +57,8 @@ func (p *planner) plan(tree *schema.Tree, isObject bool) (*plan, error) {
 		return nil, fmt.Errorf("a path has %d names, and the limit is %d", len(tree.Path), schema.MaxDepth)
 	}
 	var above []string
-	parent, last := p.top, len(tree.Path)-1
+	parent := p.top
+	last := len(tree.Path) - 1
 	for _, name := range tree.Path[:last] {
 		key := childKey{parent, name}
 		if p.shared[key] == nil {
@@ -114,7 +115,8 @@ func (p *plan) add(path string, link columnar.Link, single bool) {
 	case a.Path != "":
 		p.files[a.Index].links = append(p.files[a.Index].links, path)
 	default:
-		a.Index, a.Path = len(p.files), path
+		a.Index = len(p.files)
+		a.Path = path
 		f := &file{Array: a, single: single}
 		f.start = int64(len(f.header(0)))
 		p.files = append(p.files, f)

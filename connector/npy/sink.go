@@ -73,7 +73,8 @@ func (s *sink) Close(entries int64) error {
 	if err == nil {
 		err = s.finish()
 	}
-	if err = s.store.about(err); first {
+	err = s.store.about(err)
+	if first {
 		s.store.err = err
 	}
 	return err

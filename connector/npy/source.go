@@ -70,7 +70,8 @@ func (f *storedFile) open(use func(*os.File) error) error {
 			if _, err := opened.ReadAt(header, 0); err != nil {
 				return err
 			}
-			if f.headerChecked = bytes.Equal(header, f.header(f.entry.Rows)); !f.headerChecked {
+			f.headerChecked = bytes.Equal(header, f.header(f.entry.Rows))
+			if !f.headerChecked {
 				return columnar.Altered(f.path, "its header is not that of %d rows of %v", f.entry.Rows, f.Row)
 			}
 		}

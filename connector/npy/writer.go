@@ -42,10 +42,12 @@ var (
 // Create starts a directory, which has a temporary name until Close. Defer Discard, to leave nothing after a failure.
 func Create(name string, options Options) (w *Writer, err error) {
 	w = &Writer{name: name, planner: newPlanner(), manifest: manifest{Meta: []metaEntry{}}, meta: map[string][]byte{}}
-	if w.whole, err = wholefile.CreateDirectory(name, options.Replace, "Options.Replace", replaceable); err != nil {
+	w.whole, err = wholefile.CreateDirectory(name, options.Replace, "Options.Replace", replaceable)
+	if err != nil {
 		return nil, err
 	}
-	if w.folder, err = openFolder(w.whole.Temporary); err != nil {
+	w.folder, err = openFolder(w.whole.Temporary)
+	if err != nil {
 		w.whole.Discard()
 		return nil, wholefile.About(name, err)
 	}
@@ -87,7 +89,8 @@ func (w *Writer) add(tree *schema.Tree, isObject bool) (events.Sink, error) {
 		return nil, w.err
 	}
 	s, err := newSink(w, ledger, isObject)
-	if w.err = w.about(err); err != nil {
+	w.err = w.about(err)
+	if err != nil {
 		return nil, w.err
 	}
 	w.err = columnar.ErrTreeOpen
@@ -114,7 +117,8 @@ func (w *Writer) SetMeta(name string, data []byte) { w.meta[name] = bytes.Clone(
 // Finish completes the directory under its temporary name, and returns that, for those who check it before Close.
 func (w *Writer) Finish() (temporary string, err error) {
 	if w.err == nil {
-		if w.err = w.about(w.describe()); w.err == nil {
+		w.err = w.about(w.describe())
+		if w.err == nil {
 			w.err = errFinished
 		}
 	}
@@ -143,7 +147,8 @@ func (w *Writer) describe() error {
 }
 
 func (w *Writer) writeDescription(path string, pieces ...[]byte) error {
-	size, readers := 0, make([]io.Reader, len(pieces))
+	size := 0
+	readers := make([]io.Reader, len(pieces))
 	for i, piece := range pieces {
 		size += len(piece)
 		readers[i] = bytes.NewReader(piece)

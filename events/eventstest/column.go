@@ -70,7 +70,9 @@ func RequireEqual(t require.TestingT, want, got []events.Column) {
 func requireEqual(t require.TestingT, want, got []events.Column, path string) {
 	require.Len(t, got, len(want), path)
 	for i := range want {
-		w, g, at := &want[i], &got[i], path+strconv.Itoa(i)
+		w := &want[i]
+		g := &got[i]
+		at := path + strconv.Itoa(i)
 		require.True(t, w.Type.Equal(g.Type), "%s is %v, not %v", at, g.Type, w.Type)
 		// Copies make an empty slice equal to a nil one.
 		require.Equal(t, append([]int64{}, w.Ends...), append([]int64{}, g.Ends...), at)

@@ -155,7 +155,8 @@ func (s *Source) addProduct(t *rapid.T) {
 func (s *Source) addCompanion(t *rapid.T, other int) {
 	s.Tree.Products[other].Counter = "n" + strconv.Itoa(other)
 	p := s.Tree.Products[other]
-	p.Name, p.Type = names.Draw(t, "name"), schema.ListOf(Type(t, 2))
+	p.Name = names.Draw(t, "name")
+	p.Type = schema.ListOf(Type(t, 2))
 	c := events.NewColumn(p.Type)
 	copy(c.GrowEnds(int(p.Entries)), s.Columns[other].Ends)
 	fill(newRand(t), c.Items(), int(c.Total()))

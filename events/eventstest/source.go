@@ -80,7 +80,8 @@ func Load(source events.Source, batch int64) (*Source, error) {
 }
 
 func (s *Source) loadGroup(source events.Source, group []int, batch int64) error {
-	r, b := source.NewReader(group), events.NewBatch(s.Tree, group)
+	r := source.NewReader(group)
+	b := events.NewBatch(s.Tree, group)
 	defer r.Close()
 	defer b.Release()
 	for entries := s.Tree.Products[group[0]].Entries; b.End < entries; {

@@ -41,8 +41,10 @@ func Gather[T any](ctx context.Context, comm mpi.Comm, value T, use func(rank in
 	}
 	all, err := comm.Gather(ctx, data)
 	for rank := 0; err == nil && rank < len(all); rank++ {
-		if value, err = Decode[T](bytes.NewBuffer(all[rank])); err == nil {
-			all[rank], err = nil, use(rank, value)
+		value, err = Decode[T](bytes.NewBuffer(all[rank]))
+		if err == nil {
+			all[rank] = nil
+			err = use(rank, value)
 		}
 	}
 	return err

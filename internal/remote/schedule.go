@@ -127,9 +127,11 @@ func (s *schedule) next() *span {
 	for len(s.background) > 0 && s.background[0].state != planned {
 		s.background = s.background[1:]
 	}
-	queue, limit := &s.urgent, maxConnections
+	queue := &s.urgent
+	limit := maxConnections
 	if len(s.urgent) == 0 {
-		queue, limit = &s.background, prefetchConnections
+		queue = &s.background
+		limit = prefetchConnections
 	}
 	if len(*queue) == 0 || s.underway >= limit {
 		return nil

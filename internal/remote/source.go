@@ -39,7 +39,9 @@ func (id *identity) confirm(size int64, stamp string) error {
 	id.mu.Lock()
 	defer id.mu.Unlock()
 	if !id.seen {
-		id.seen, id.size, id.stamp = true, size, stamp
+		id.seen = true
+		id.size = size
+		id.stamp = stamp
 	}
 	if id.size == unknownSize {
 		id.size = size

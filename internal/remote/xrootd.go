@@ -197,7 +197,8 @@ func (s *xrootdSource) authenticate(ctx context.Context, conn xrootdConn, offer 
 		methods = append(methods, method)
 		if name, ok := names[method]; ok {
 			request := &auth.Request{Type: [4]byte([]byte(method)), Credentials: method + "\x00" + name + "\x00"}
-			if _, err = conn.ask(ctx, request); !isPermanent(err) {
+			_, err = conn.ask(ctx, request)
+			if !isPermanent(err) {
 				return err
 			}
 		}

@@ -210,7 +210,8 @@ func refusal(status xrdproto.ResponseStatus, body []byte) error {
 	if len(body) < 4 {
 		return errMalformedReply
 	}
-	number, text := int32(binary.BigEndian.Uint32(body)), strings.TrimRight(string(body[4:]), "\x00")
+	number := int32(binary.BigEndian.Uint32(body))
+	text := strings.TrimRight(string(body[4:]), "\x00")
 	switch status {
 	case xrdproto.Error:
 		return serverError(xrdproto.ServerErrorCode(number), text)
@@ -246,7 +247,8 @@ func redirect(port int, target string) error {
 		return permanent("%w: the server redirects to another protocol", errors.ErrUnsupported)
 	}
 	host, rest, _ := strings.Cut(target, "?")
-	if host = strings.Trim(host, "[]"); host == "" {
+	host = strings.Trim(host, "[]")
+	if host == "" {
 		return errMalformedReply
 	}
 	address := net.JoinHostPort(host, xrootdPort)

@@ -46,7 +46,8 @@ func Share(source events.Source) *Shared {
 	}
 	gatesMu.Lock()
 	defer gatesMu.Unlock()
-	if s.gate = gates[s.key]; s.gate == nil {
+	s.gate = gates[s.key]
+	if s.gate == nil {
 		s.gate = new(gate)
 		gates[s.key] = s.gate
 	}
@@ -58,7 +59,8 @@ func Share(source events.Source) *Shared {
 func (s *Shared) Release() {
 	gatesMu.Lock()
 	defer gatesMu.Unlock()
-	if s.gate.users--; s.gate.users == 0 {
+	s.gate.users--
+	if s.gate.users == 0 {
 		delete(gates, s.key)
 	}
 }

@@ -25,7 +25,8 @@ func Suggest(pattern string, names []string) []string {
 			d = min(d, 1)
 		}
 		if _, seen := distance[name]; !seen && d <= len(wanted)/3+1 {
-			distance[name], near = d, append(near, name)
+			distance[name] = d
+			near = append(near, name)
 		}
 	}
 	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distance[a], distance[b]) })

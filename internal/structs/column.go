@@ -68,7 +68,8 @@ func (f *Flat[V]) bindMember(s *shape, h schema.Hoisted, path []string, parts ev
 	for len(path) > 0 {
 		var member int
 		names := newNames(h.Members, func(h schema.Hoisted) string { return h.Name })
-		if member, path, err = names.findStart(strings.Join(path, "/"), "it has no member"); err != nil {
+		member, path, err = names.findStart(strings.Join(path, "/"), "it has no member")
+		if err != nil {
 			return err
 		}
 		h = h.Members[member]
@@ -79,7 +80,8 @@ func (f *Flat[V]) bindMember(s *shape, h schema.Hoisted, path []string, parts ev
 	for _, step := range h.Route {
 		parts = parts.Add(step)
 	}
-	if f.decode, err = (binder{}).bind(s, h.Type, parts); err != nil {
+	f.decode, err = (binder{}).bind(s, h.Type, parts)
+	if err != nil {
 		return err
 	}
 	for f.route = h.Route; len(f.Offsets) < h.Lists; {
@@ -95,11 +97,14 @@ func (f *Flat[V]) Append(c *events.Column, n int, share float64) error {
 		if c.Type.Kind == schema.List {
 			start := len(f.Offsets[level])
 			offsets := extend(f.Offsets[level], n, share)
-			base, added := offsets[start-1], offsets[start:]
+			base := offsets[start-1]
+			added := offsets[start:]
 			for i, end := range c.Ends {
 				added[i] = base + end
 			}
-			f.Offsets[level], level, n = offsets, level+1, int(c.Total())
+			f.Offsets[level] = offsets
+			level = level + 1
+			n = int(c.Total())
 		}
 		c = &c.Children[step]
 	}

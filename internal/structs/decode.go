@@ -54,7 +54,8 @@ func NewDecoder(plan *Plan, tree *schema.Tree, borrow bool) (*Decoder, error) {
 		if err != nil {
 			return nil, &MismatchError{index, fmt.Errorf("product %q: %w", p.name, err)}
 		}
-		d.Products, d.decoders = append(d.Products, index), append(d.decoders, decode)
+		d.Products = append(d.Products, index)
+		d.decoders = append(d.decoders, decode)
 	}
 	return d, nil
 }
@@ -154,16 +155,19 @@ func decodeStrings(c *events.Column, row int, values run) error {
 
 func (b binder) bindRecord(s *shape, t *schema.Type, parts events.Parts) (decoder, error) {
 	names := newNames(t.Fields, func(f schema.Field) string { return f.Name })
-	members, decoders := make([]int, len(s.fields)), make([]decoder, len(s.fields))
+	members := make([]int, len(s.fields))
+	decoders := make([]decoder, len(s.fields))
 	for i, f := range s.fields {
 		var err error
-		if members[i], err = names.find(f.name, "the stored record has no member"); err != nil {
+		members[i], err = names.find(f.name, "the stored record has no member")
+		if err != nil {
 			if slices.ContainsFunc(t.Fields, func(f schema.Field) bool { return f.Inline }) {
 				return nil, s.mismatch(t.Fields[0].Type)
 			}
 			return nil, f.errorf("%w", err)
 		}
-		if decoders[i], err = b.bind(f.shape, t.Fields[members[i]].Type, parts.Add(members[i])); err != nil {
+		decoders[i], err = b.bind(f.shape, t.Fields[members[i]].Type, parts.Add(members[i]))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -116,7 +116,8 @@ func (e *Encoder) encodeIndirect(s *shape, c *events.Column, value unsafe.Pointe
 
 func (e *Encoder) checkCounts(counts []count, record unsafe.Pointer) {
 	for i := range counts {
-		list, by := &counts[i].list, &counts[i].by
+		list := &counts[i].list
+		by := &counts[i].by
 		if has, want := list.count(record), by.count(record); has != want {
 			e.fail(list.errorf("it has %d items, but its counter %q is %d in %s", has, list.counter, want, by.path))
 		}

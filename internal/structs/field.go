@@ -50,16 +50,20 @@ func checkNotHollow(t reflect.Type, path string, fields []field) error {
 
 func appendFields(fields []field, t reflect.Type, base uintptr, path string, shapeOf shaper) (_ []field, err error) {
 	for f := range t.Fields() {
-		tag, at, before := tagOf(f), path+"."+f.Name, len(fields)
+		tag := tagOf(f)
+		at := path + "." + f.Name
+		before := len(fields)
 		switch {
 		case IsSkipped(f):
 		case f.Anonymous && tag == "" && f.Type.Kind() == reflect.Struct:
-			if fields, err = appendFields(fields, f.Type, base+f.Offset, at, shapeOf); err == nil && f.IsExported() {
+			fields, err = appendFields(fields, f.Type, base+f.Offset, at, shapeOf)
+			if err == nil && f.IsExported() {
 				err = checkNotHollow(f.Type, at, fields[before:])
 			}
 		case f.IsExported() || f.Anonymous && (tag != "" || pointsToExported(f.Type)):
 			stored := field{offset: base + f.Offset}
-			if stored.shape, err = shapeOf(f.Type, at); err == nil {
+			stored.shape, err = shapeOf(f.Type, at)
+			if err == nil {
 				err = stored.readTags(f)
 			}
 			fields = append(fields, stored)
@@ -114,7 +118,8 @@ func (f *field) readTags(declared reflect.StructField) error {
 	if parts == nil {
 		return f.errorf("the groot tag %q is not name, name[counter] or name[3]", tag)
 	}
-	f.name, f.counter = cmp.Or(declared.Tag.Get("root2h5"), parts[1], declared.Name), parts[2]
+	f.name = cmp.Or(declared.Tag.Get("root2h5"), parts[1], declared.Name)
+	f.counter = parts[2]
 	item := f.shape
 	if f.counter != "" {
 		item = f.elem

@@ -17,8 +17,10 @@ type sortedPairs struct {
 }
 
 func (e *Encoder) encodeMap(s *shape, c *events.Column, value unsafe.Pointer) {
-	m, key := s.value(value), s.elem.fields[0]
-	if e.end(c, m.Len()); m.Len() == 0 {
+	m := s.value(value)
+	key := s.elem.fields[0]
+	e.end(c, m.Len())
+	if m.Len() == 0 {
 		return
 	}
 	room := e.pairs[s]
@@ -27,7 +29,8 @@ func (e *Encoder) encodeMap(s *shape, c *events.Column, value unsafe.Pointer) {
 		e.pairs[s] = room
 	}
 	defer room.reset()
-	pairs, order := room.take(m.Len(), s.elem.size), room.order[:0]
+	pairs := room.take(m.Len(), s.elem.size)
+	order := room.order[:0]
 	for entries := m.MapRange(); entries.Next(); {
 		at := pairs.at(len(order))
 		pair := s.elem.value(at)
@@ -100,7 +103,8 @@ func (s *shape) fillMap(at unsafe.Pointer, pairs run) error {
 	m := reflect.MakeMapWithSize(s.goType, pairs.n)
 	for i := range pairs.n {
 		pair := s.elem.value(pairs.at(i))
-		if m.SetMapIndex(pair.Field(0), pair.Field(1)); m.Len() <= i {
+		m.SetMapIndex(pair.Field(0), pair.Field(1))
+		if m.Len() <= i {
 			return s.errorf("the key %#v repeats, so only a slice of pairs can hold all the values", pair.Field(0))
 		}
 	}

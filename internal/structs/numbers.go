@@ -14,14 +14,17 @@ func numbersOf(c *events.Column, row, n int, size uintptr) run {
 }
 
 func bindNumbers(s *shape, t *schema.Type) (decoder, error) {
-	from, to := t.Kind, s.stored.Kind
+	from := t.Kind
+	to := s.stored.Kind
 	switch {
 	case !slices.Equal(s.stored.Dims, t.Dims) || !to.Holds(from) || from == schema.Bool && to != schema.Bool:
 		return nil, s.mismatch(t)
 	case from == to:
 		return copyDecoder(s.size), nil
 	}
-	widen, count, width := wideners[from](to), t.Count(), uintptr(t.Width())
+	widen := wideners[from](to)
+	count := t.Count()
+	width := uintptr(t.Width())
 	return func(c *events.Column, row int, values run) error {
 		widen(values, numbersOf(c, row, values.n, width), count)
 		return nil

@@ -51,7 +51,8 @@ func (b binder) bindProduct(p *product, t *schema.Type, parts events.Parts) (dec
 			l.lists = c.Children[last].Children
 		}
 		for i := range values.n {
-			l.row, l.self = row+i, values.at(i)
+			l.row = row + i
+			l.self = values.at(i)
 			if err := l.finish(decodeValue(c, l.row, run{l.self, 1, values.stride})); err != nil {
 				return err
 			}
@@ -78,7 +79,8 @@ func (l *links) bindTables(tables *schema.Type, parts events.Parts) error {
 					return table.unfit
 				}
 			}
-			l.tables[i], firstUnfit = append(l.tables[i], table), cmp.Or(firstUnfit, table.unfit)
+			l.tables[i] = append(l.tables[i], table)
+			firstUnfit = cmp.Or(firstUnfit, table.unfit)
 		}
 		if target.goType != l.product.goType && !slices.ContainsFunc(l.tables[i], func(t typedTable) bool { return t.unfit == nil }) && firstUnfit != nil {
 			return firstUnfit

@@ -29,7 +29,8 @@ type table struct {
 }
 
 func (e *Encoder) encodeLinked(p *product, c *events.Column, value unsafe.Pointer) {
-	e.product, e.self = p, value
+	e.product = p
+	e.self = value
 	for len(e.tables) < len(p.targets) {
 		e.tables = append(e.tables, table{rows: map[unsafe.Pointer]int32{}})
 	}
@@ -61,11 +62,13 @@ func (t *table) reset() {
 	}
 	clear(t.rows)
 	clear(t.objects)
-	t.objects, t.encoded = t.objects[:0], 0
+	t.objects = t.objects[:0]
+	t.encoded = 0
 }
 
 func (e *Encoder) encodePointer(s *shape, c *events.Column, object unsafe.Pointer) {
-	table, row := s.table, int32(-1)
+	table := s.table
+	row := int32(-1)
 	switch {
 	case object == nil:
 		table = schema.NullPointer
@@ -90,7 +93,8 @@ func (e *Encoder) rowOf(s *shape, object unsafe.Pointer) int32 {
 		return row
 	}
 	row = int32(len(t.objects))
-	t.rows[object], t.objects = row, append(t.objects, object)
+	t.rows[object] = row
+	t.objects = append(t.objects, object)
 	e.note(s, object, e.product.targets[s.table].size)
 	return row
 }

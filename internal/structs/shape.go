@@ -71,7 +71,8 @@ func (b *builder) shape(t reflect.Type, path string) (*shape, error) {
 func (b *builder) describe(s *shape) error {
 	switch t := s.goType; t.Kind() {
 	case reflect.String:
-		s.form, s.stored = text, schema.Of(schema.String)
+		s.form = text
+		s.stored = schema.Of(schema.String)
 	case reflect.Slice:
 		return b.list(s, slice, t.Elem())
 	case reflect.Array:
@@ -91,7 +92,8 @@ func (b *builder) describe(s *shape) error {
 		if !isNumber {
 			return s.errorf("%v cannot be stored: %w", t, errors.ErrUnsupported)
 		}
-		s.form, s.stored = number, schema.Of(kind)
+		s.form = number
+		s.stored = schema.Of(kind)
 	}
 	return nil
 }
@@ -102,7 +104,8 @@ type complexParts[F any] struct {
 }
 
 func (b *builder) list(s *shape, f form, elem reflect.Type) (err error) {
-	if s.elem, err = b.shape(elem, s.path); err == nil {
+	s.elem, err = b.shape(elem, s.path)
+	if err == nil {
 		s.form, s.stored = f, schema.ListOf(s.elem.stored)
 	}
 	return err
@@ -112,7 +115,8 @@ func (b *builder) array(s *shape) error {
 	if err := b.list(s, array, s.goType.Elem()); err != nil {
 		return err
 	}
-	if s.length = s.goType.Len(); s.elem.form == number && s.length > 0 {
+	s.length = s.goType.Len()
+	if s.elem.form == number && s.length > 0 {
 		item := s.elem.stored
 		s.form, s.stored = number, schema.Of(item.Kind, append([]int{s.length}, item.Dims...)...)
 	}
@@ -131,10 +135,12 @@ func (b *builder) mapping(s *shape) error {
 }
 
 func (b *builder) record(s *shape, t reflect.Type) (err error) {
-	if s.fields, err = fieldsOf(t, s.path, b.shape); err != nil {
+	s.fields, err = fieldsOf(t, s.path, b.shape)
+	if err != nil {
 		return err
 	}
-	s.form, s.stored = record, schema.RecordOf("")
+	s.form = record
+	s.stored = schema.RecordOf("")
 	for _, f := range s.fields {
 		s.stored.Fields = append(s.stored.Fields, schema.Field{Name: f.name, Type: f.stored})
 	}
@@ -143,7 +149,8 @@ func (b *builder) record(s *shape, t reflect.Type) (err error) {
 }
 
 func (b *builder) pointer(s *shape) {
-	s.form, s.stored = pointer, schema.Pointer
+	s.form = pointer
+	s.stored = schema.Pointer
 	s.table = slices.IndexFunc(b.pointers, func(p *shape) bool { return p.goType.Elem() == s.goType.Elem() })
 	if s.table < 0 {
 		s.table, b.pointers = len(b.pointers), append(b.pointers, s)

@@ -35,7 +35,8 @@ func readBlockHeader(src []byte) (blockHeader, error) {
 	if !ok {
 		return h, errBlockHeader
 	}
-	flags, f := body[1], fields{rest: body[2:]}
+	flags := body[1]
+	f := fields{rest: body[2:]}
 	if flags&reserved != 0 {
 		return h, fmt.Errorf("block flags %#x: %w", flags, errors.ErrUnsupported)
 	}

@@ -16,7 +16,8 @@ const (
 
 // decodeChunks decodes an LZMA2 stream, and returns how many bytes it wrote to dst and read from src.
 func (d *decoder) decodeChunks(dst, src []byte) (written, read int, err error) {
-	d.out, d.pos = dst, 0
+	d.out = dst
+	d.pos = 0
 	hasDictionary := false
 	for read < len(src) {
 		control := src[read]
@@ -24,8 +25,10 @@ func (d *decoder) decodeChunks(dst, src []byte) (written, read int, err error) {
 		case control == controlEnd:
 			return len(dst) - len(d.out) + d.pos, read + 1, nil
 		case control == controlStoredFirst || control >= controlNewDictionary:
-			d.out, d.pos = d.out[d.pos:], 0
-			hasDictionary, d.hasProperties = true, false
+			d.out = d.out[d.pos:]
+			d.pos = 0
+			hasDictionary = true
+			d.hasProperties = false
 		case !hasDictionary, control > controlStored && control < controlLZMA:
 			return 0, 0, errCorrupt
 		}
@@ -62,14 +65,16 @@ func (d *decoder) storedChunk(src []byte) (int, error) {
 
 // lzmaChunk decodes the chunk that src starts with and returns its size there.
 func (d *decoder) lzmaChunk(src []byte) (int, error) {
-	control, headerSize := src[0], 5
+	control := src[0]
+	headerSize := 5
 	if control >= controlNewProperties {
 		headerSize++
 	}
 	if len(src) < headerSize {
 		return 0, errTruncated
 	}
-	size, stored := int(control&0x1f)<<16+chunkSize(src[1:]), chunkSize(src[3:])
+	size := int(control&0x1f)<<16 + chunkSize(src[1:])
+	stored := chunkSize(src[3:])
 	if stored > len(src)-headerSize {
 		return 0, errTruncated
 	}

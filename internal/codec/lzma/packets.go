@@ -25,7 +25,9 @@ type decoder struct {
 
 // setProperties unpacks the numbers known as lc, lp and pb, and reports whether they are valid.
 func (d *decoder) setProperties(b byte) bool {
-	lc, lp, pb := b%9, b/9%5, b/45
+	lc := b % 9
+	lp := b / 9 % 5
+	pb := b / 45
 	if lc+lp > maxContextBits || pb > maxPositionBits {
 		return false
 	}
@@ -36,7 +38,8 @@ func (d *decoder) setProperties(b byte) bool {
 }
 
 func (d *decoder) resetState() {
-	d.state, d.reps = 0, [4]uint32{}
+	d.state = 0
+	d.reps = [4]uint32{}
 	d.model.reset(1 << bits.OnesCount32(d.contextMask))
 }
 
@@ -85,7 +88,9 @@ func (d *decoder) literal() byte {
 
 // match decodes any packet but a literal. It returns the length and leaves the distance in reps[0].
 func (d *decoder) match(position uint32) int {
-	m, reps, state := &d.model, &d.reps, d.state
+	m := &d.model
+	reps := &d.reps
+	state := d.state
 	switch {
 	case !d.flag(&m.isRep[state]):
 		d.enterState(7, 10)

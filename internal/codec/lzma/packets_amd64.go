@@ -29,7 +29,8 @@ func (d *decoder) decodeUntil(end int) bool {
 	if d.pos == 0 && !d.decodePortable(1) {
 		return false
 	}
-	posLimit, readLimit := min(end, len(d.out)-outputMargin), len(d.in)-inputMargin
+	posLimit := min(end, len(d.out)-outputMargin)
+	readLimit := len(d.in) - inputMargin
 	for d.pos < posLimit && d.read < readLimit {
 		if !decodePackets(d, &lookup, posLimit, min(readLimit, d.read+inputPerCall)) {
 			return false

@@ -30,7 +30,8 @@ func (r *rangeDecoder) finished(size int) bool { return r.read == size && r.code
 
 func (r *rangeDecoder) refill(width, code uint32) (uint32, uint32) {
 	if width < minWidth {
-		width, code = width<<8, code<<8
+		width = width << 8
+		code = code << 8
 		if uint(r.read) < uint(len(r.in)) {
 			code |= uint32(r.in[r.read])
 		}
@@ -70,14 +71,18 @@ func (r *rangeDecoder) tree(probs []prob) uint32 { return r.treeFrom(probs, 1) }
 
 // treeFrom is tree, where the bits that lead to node are known.
 func (r *rangeDecoder) treeFrom(probs []prob, node uint) uint32 {
-	width, code, p := r.width, r.code, uint32(probs[node])
+	width := r.width
+	code := r.code
+	p := uint32(probs[node])
 	var zero uint32
 	for 2*node+1 < uint(len(probs)) {
 		// Loading both children early takes the load off the chain from one bit to the next.
-		left, right := uint32(probs[2*node]), uint32(probs[2*node+1])
+		left := uint32(probs[2*node])
+		right := uint32(probs[2*node+1])
 		width, code, zero = split(width, code, p)
 		probs[node] = adapt(p, zero)
-		node, p = 2*node+uint(zero+1), right^(left^right)&zero
+		node = 2*node + uint(zero+1)
+		p = right ^ (left^right)&zero
 		width, code = r.refill(width, code)
 	}
 	width, code, zero = split(width, code, p)
@@ -89,7 +94,8 @@ func (r *rangeDecoder) treeFrom(probs []prob, node uint) uint32 {
 // predictedByte decodes a literal whose bits have probabilities of their own while they equal those
 // of predicted. Each is indexed by the node that the prediction leads to next.
 func (r *rangeDecoder) predictedByte(probs *[literalProbs]prob, predicted byte) byte {
-	width, code := r.width, r.code
+	width := r.width
+	code := r.code
 	node := uint(1)
 	for bitsAfter := 7; bitsAfter >= 0; bitsAfter-- {
 		expected := (byteProbs | uint(predicted)) >> bitsAfter
@@ -98,11 +104,13 @@ func (r *rangeDecoder) predictedByte(probs *[literalProbs]prob, predicted byte) 
 		width, code, zero = split(width, code, uint32(*p))
 		*p = adapt(uint32(*p), zero)
 		width, code = r.refill(width, code)
-		if node = 2*node + uint(zero+1); node != expected {
+		node = 2*node + uint(zero+1)
+		if node != expected {
 			break
 		}
 	}
-	r.width, r.code = width, code
+	r.width = width
+	r.code = code
 	if node >= byteProbs {
 		return byte(node)
 	}
@@ -111,13 +119,15 @@ func (r *rangeDecoder) predictedByte(probs *[literalProbs]prob, predicted byte) 
 
 // direct decodes n bits that have no model, highest first.
 func (r *rangeDecoder) direct(n uint32) (value uint32) {
-	width, code := r.width, r.code
+	width := r.width
+	code := r.code
 	for range n {
 		width >>= 1
 		zero := uint32((int64(code) - int64(width)) >> 63)
 		value = 2*value + zero + 1
 		width, code = r.refill(width, code-width&^zero)
 	}
-	r.width, r.code = width, code
+	r.width = width
+	r.code = code
 	return value
 }

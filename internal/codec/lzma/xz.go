@@ -45,7 +45,8 @@ const (
 func DecodeXZ(dst, src []byte) error {
 	s := streams.Get().(*stream)
 	err := s.decode(dst, src)
-	s.lzma.out, s.lzma.in = nil, nil
+	s.lzma.out = nil
+	s.lzma.in = nil
 	streams.Put(s)
 	if err != nil {
 		return fmt.Errorf("xz: %w", err)
@@ -72,13 +73,16 @@ func (s *stream) decode(dst, src []byte) error {
 	if err != nil {
 		return err
 	}
-	s.blocks, s.records = 0, s.records[:0]
+	s.blocks = 0
+	s.records = s.records[:0]
 	for len(src) > 0 && src[0] != 0 {
-		if dst, src, err = s.readBlock(dst, src); err != nil {
+		dst, src, err = s.readBlock(dst, src)
+		if err != nil {
 			return err
 		}
 	}
-	if src, err = skip(src, s.indexAndFooter(), errIndex); err != nil {
+	src, err = skip(src, s.indexAndFooter(), errIndex)
+	if err != nil {
 		return err
 	}
 	if len(src) > 0 {
@@ -122,11 +126,13 @@ func (s *stream) readBlock(dst, src []byte) (dstRest, srcRest []byte, err error)
 		return nil, nil, errBlockHeader
 	}
 	var zeros [3]byte
-	if src, err = skip(src[read:], zeros[:padding(read)], errCorrupt); err != nil {
+	src, err = skip(src[read:], zeros[:padding(read)], errCorrupt)
+	if err != nil {
 		return nil, nil, err
 	}
 	check := s.checkOf(dst[:written])
-	if src, err = skip(src, check, errChecksum); err != nil {
+	src, err = skip(src, check, errChecksum)
+	if err != nil {
 		return nil, nil, err
 	}
 	s.blocks++

@@ -7,14 +7,16 @@ func Adler32(data []byte) uint32 {
 		// The weighted sum of a block fits in 32 bits.
 		blockSize = 4096
 	)
-	a, b := uint64(1), uint64(0)
+	a := uint64(1)
+	b := uint64(0)
 	for len(data) > 0 {
 		block := data[:min(len(data), blockSize)]
 		data = data[len(block):]
 
 		done, sum, weighted := adlerVectors(block)
 		a, b = adlerWords(a+uint64(sum), b+a*uint64(done)+uint64(weighted), block[done:])
-		a, b = a%modulus, b%modulus
+		a = a % modulus
+		b = b % modulus
 	}
 	return uint32(b<<16 | a)
 }
@@ -29,7 +31,8 @@ func adlerWords(a, b uint64, data []byte) (uint64, uint64) {
 	)
 	for ; len(data) >= 8; data = data[8:] {
 		w := le.Uint64(data)
-		even, odd := w&evenBytes, w>>8&evenBytes
+		even := w & evenBytes
+		odd := w >> 8 & evenBytes
 		b += 8*a + (even*evenWeights+odd*oddWeights)>>48
 		a += (even + odd) * ones >> 48
 	}

@@ -73,7 +73,8 @@ func spreadEven(quad uint32) uint64 {
 // A stride is the distance from one row to the next.
 func transpose(dst []byte, dstStride int, src []byte, srcStride, rows, columns int) {
 	const tile = 8
-	wholeRows, wholeColumns := rows&^(tile-1), columns&^(tile-1)
+	wholeRows := rows &^ (tile - 1)
+	wholeColumns := columns &^ (tile - 1)
 	for r := 0; r < wholeRows; r += tile {
 		for c := 0; c < wholeColumns; c += tile {
 			transpose8(dst[c*dstStride+r:], dstStride, src[r*srcStride+c:], srcStride)

@@ -8,7 +8,8 @@ func Swap(dst, src []byte, size int) {
 	// The loops are not a function of their own, because a call costs as much as a few values.
 	if len(src) >= vectorSize && size > 1 {
 		done := swapVectors(dst, src, size)
-		dst, src = dst[done:], src[done:]
+		dst = dst[done:]
+		src = src[done:]
 	}
 	switch size {
 	case 2:

@@ -21,7 +21,8 @@ func Adapt(source events.Source, products []schema.Product, fillers map[int]Fill
 	a.converters = make([]converter, len(products))
 	for i, j := range a.from {
 		p := &tree.Products[i]
-		if p.Entries = own.Entries; j < 0 {
+		p.Entries = own.Entries
+		if j < 0 {
 			continue
 		}
 		p.Entries = own.Products[j].Entries
@@ -37,10 +38,12 @@ func Adapt(source events.Source, products []schema.Product, fillers map[int]Fill
 }
 
 func (a *adapted) findSiblings() {
-	byCounter, byPrefix := map[string]int{}, map[string]int{}
+	byCounter := map[string]int{}
+	byPrefix := map[string]int{}
 	for i, p := range slices.Backward(a.tree.Products) {
 		if a.from[i] >= 0 && isCollection(p.Type) && p.Entries == a.tree.Entries {
-			byCounter[p.Counter], byPrefix[schema.Prefix(p.Name)] = i, i
+			byCounter[p.Counter] = i
+			byPrefix[schema.Prefix(p.Name)] = i
 		}
 	}
 	a.siblings = slices.Repeat([]int{-1}, len(a.from))

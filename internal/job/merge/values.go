@@ -115,7 +115,9 @@ func copyValues(dst, src *events.Column, n int) *misfit {
 }
 
 func widen(dst, src *events.Column, n int) *misfit {
-	to, from, count := dst.Type.Kind, src.Type.Kind, src.Type.Count()
+	to := dst.Type.Kind
+	from := src.Type.Kind
+	count := src.Type.Count()
 	for i := range n * count {
 		if to.IsFloat() {
 			if from.Size() == 8 && !from.IsFloat() && !isExactFloat(src, i) {

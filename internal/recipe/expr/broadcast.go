@@ -16,7 +16,8 @@ func (r *run) broadcast(a, b value, at int) (value, value) {
 
 func repeat(v value, lists [][]int64) value {
 	for _, ends := range lists[len(v.lists):] {
-		repeated, j := itemPool.Get(total(ends)), int64(0)
+		repeated := itemPool.Get(total(ends))
+		j := int64(0)
 		for i, end := range ends {
 			for one := v.items[i]; j < end; j++ {
 				repeated[j] = one
@@ -40,7 +41,8 @@ func (r *run) align(a, b value, at int) (value, value) {
 	for event := range rows {
 		rows[event] = int64(event)
 		if inA, inB := firstDifference(a.lists[:depth], b.lists[:depth], event); inA != inB {
-			if rows[event] = blank; r.idle[event] == 0 && r.err == nil {
+			rows[event] = blank
+			if r.idle[event] == 0 && r.err == nil {
 				r.abort(event, at, fmt.Sprintf("a list of %d meets a list of %d", inA, inB))
 			}
 		}

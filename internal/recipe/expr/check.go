@@ -81,7 +81,8 @@ func (c *checker) check(t *term, nesting int) (*node, error) {
 			inner = nesting // a || b || c is a chain, and takes no more memory for being long
 		}
 		var err error
-		if args[i], err = c.check(arg, inner); err != nil {
+		args[i], err = c.check(arg, inner)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -147,12 +148,14 @@ func (c *checker) need(t *term, last kind, operands ...*node) error {
 		if n.kind <= last {
 			continue
 		}
-		wanted, hint := "numbers", ""
+		wanted := "numbers"
+		hint := ""
 		switch last {
 		case integer:
 			wanted = "integers"
 		case boolean:
-			if wanted = "booleans"; n.kind <= double {
+			wanted = "booleans"
+			if n.kind <= double {
 				hint = "; compare it, as in x != 0"
 			}
 		}

@@ -87,7 +87,8 @@ func NewCondition(expression string, tree *schema.Tree) (*Condition, error) {
 func (c *Condition) Test(passes []byte, columns []*events.Column, entries events.Range) error {
 	return c.evaluate(columns, entries, func(v value, failed []int64) {
 		for event, a := range v.items {
-			if passes[event] = byte(a.low); failed[event] != 0 {
+			passes[event] = byte(a.low)
+			if failed[event] != 0 {
 				passes[event] = 0
 			}
 		}

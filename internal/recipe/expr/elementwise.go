@@ -61,7 +61,8 @@ func checked(t *term, x *node) *node {
 
 // logic returns the node of && or ||. Its right side cannot fail an event in which the left decides every item.
 func logic(t *term, a, b *node) *node {
-	decisive, join := ofBool(t.text == "||"), operations[t.text[:1]].ints
+	decisive := ofBool(t.text == "||")
+	join := operations[t.text[:1]].ints
 	return &node{typ: combined(a.typ, b.typ, boolean), evaluate: func(r *run) value {
 		x := r.evaluate(a)
 		decided := r.decided(x, decisive)

@@ -31,7 +31,8 @@ func (c *checker) index(t *term, list, by *node) (*node, error) {
 // choose keeps what is true in a mask, at the level of the mask's innermost lists.
 func (r *run) choose(v, mask value) value {
 	last := len(mask.lists) - 1
-	ends, rows := r.borrow(len(mask.lists[last])), r.borrow(len(mask.items))
+	ends := r.borrow(len(mask.lists[last]))
+	rows := r.borrow(len(mask.items))
 	var row, kept int64
 	for i, end := range mask.lists[last] {
 		for ; row < end; row++ {
@@ -55,7 +56,8 @@ func (r *run) pick(v, positions value) value {
 			if position.high < 0 {
 				position = add(position, length)
 			}
-			if rows[i] = start + int64(position.low); position.high != 0 || position.low >= length.low {
+			rows[i] = start + int64(position.low)
+			if position.high != 0 || position.low >= length.low {
 				rows[i] = blank
 				r.fail(event)
 			}

@@ -75,7 +75,8 @@ func modulo(a, b item) item {
 	if b == (item{}) {
 		return undefined
 	}
-	rest, divisor := absolute(a), absolute(b)
+	rest := absolute(a)
+	divisor := absolute(b)
 	if divisor.high == 0 {
 		rest = item{low: bits.Rem64(uint64(rest.high), rest.low, divisor.low)}
 	} else {
@@ -94,7 +95,8 @@ func modulo(a, b item) item {
 func power(base, exponent item) item {
 	result := ofInt(1)
 	for bit := bits.Len64(exponent.low) - 1; bit >= 0 && result.defined(); bit-- {
-		if result = multiply(result, result); exponent.low>>bit&1 != 0 && result.defined() {
+		result = multiply(result, result)
+		if exponent.low>>bit&1 != 0 && result.defined() {
 			result = multiply(result, base)
 		}
 	}

@@ -31,12 +31,15 @@ func (c *checker) resolve(path []*term) (*node, error) {
 	if len(path) > maxNesting {
 		return nil, c.errorAt(path[0].at, "the name has more than %d parts", maxNesting)
 	}
-	product, members, name := -1, path, ""
+	product := -1
+	members := path
+	name := ""
 	for i, part := range path {
 		name += part.text + "."
 		for _, spelling := range []string{name, name[:len(name)-1]} {
 			if found, ok := c.indices[spelling]; ok {
-				product, members = found, path[i+1:]
+				product = found
+				members = path[i+1:]
 			}
 		}
 	}
@@ -118,7 +121,8 @@ func typeOf(h schema.Hoisted) typ {
 	t := typ{kind: integer, depth: h.Lists + len(h.Type.Dims)}
 	switch k := h.Type.Kind; k {
 	case schema.Bool:
-		t.kind, t.yields = boolean, true
+		t.kind = boolean
+		t.yields = true
 	case schema.Float32:
 		t.kind = single
 	case schema.Float64:
@@ -138,7 +142,8 @@ func (r *run) load(c *events.Column, route []int) (v value) {
 	n := len(r.idle)
 	for _, step := range route {
 		if c.Type.Kind == schema.List {
-			v.lists, n = append(v.lists, c.Ends), int(c.Total())
+			v.lists = append(v.lists, c.Ends)
+			n = int(c.Total())
 		}
 		c = &c.Children[step]
 	}
@@ -147,10 +152,12 @@ func (r *run) load(c *events.Column, route []int) (v value) {
 		for i := range ends {
 			ends[i] = int64((i + 1) * length)
 		}
-		v.lists, n = append(v.lists, ends), n*length
+		v.lists = append(v.lists, ends)
+		n = n * length
 	}
 	if c.Type.Kind != schema.Record {
-		v.items, v.bytes = itemPool.Get(n), c.Data
+		v.items = itemPool.Get(n)
+		v.bytes = c.Data
 		widen(v.items, c)
 	}
 	return v

@@ -129,7 +129,8 @@ func (c *checker) compare(t *term, a, b *node) (*node, error) {
 		return compareStrings(t, a, b), nil
 	case a.kind.isFloat() && b.kind.isFloat():
 		k := precision(a.typ, b.typ)
-		a, b = asFloat(a, k), asFloat(b, k)
+		a = asFloat(a, k)
+		b = asFloat(b, k)
 		test = func(x, y item) item { return ofBool(orderFloats(x, y)&wanted != 0) }
 	case a.kind.isFloat():
 		wanted = wanted.mirrored()

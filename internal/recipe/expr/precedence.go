@@ -34,9 +34,11 @@ func (t *term) level() level {
 
 // binary converts an operation, and regroups it where Go's precedence is not ours.
 func (s source) binary(e *ast.BinaryExpr) (*term, error) {
-	t, right := &term{form: binaryForm, text: e.Op.String(), at: offset(e.OpPos)}, e.Y
+	t := &term{form: binaryForm, text: e.Op.String(), at: offset(e.OpPos)}
+	right := e.Y
 	if star, ok := right.(*ast.StarExpr); ok && e.Op == token.MUL && star.Star == e.OpPos+1 {
-		t.text, right = "**", star.X
+		t.text = "**"
+		right = star.X
 	}
 	if e.Op == token.XOR {
 		return nil, s.errorAt(t.at, "^ is not an operator; a power is **")
@@ -47,9 +49,11 @@ func (s source) binary(e *ast.BinaryExpr) (*term, error) {
 		return nil, err
 	}
 	// "not" takes all that follows it, up to the next "and" or "or".
-	top, operand := t, &t.args[0]
+	top := t
+	operand := &t.args[0]
 	for t.level() != logicLevel && (*operand).isNot() {
-		top, operand = t.args[0], &(*operand).args[0]
+		top = t.args[0]
+		operand = &(*operand).args[0]
 	}
 	if top == t {
 		return s.regroup(t)
@@ -68,7 +72,8 @@ func (s source) regroup(t *term) (*term, error) {
 		return s.raise(t)
 	}
 	for i, arg := range t.args {
-		outer, inner := t.level(), arg.level()
+		outer := t.level()
+		inner := arg.level()
 		if outer == comparisonLevel && inner == comparisonLevel {
 			return nil, s.errorAt(t.at, "comparisons cannot be chained; join them with && or ||, or put each in parentheses")
 		}

@@ -28,7 +28,8 @@ func quantifier(operator string, ofNone bool) function {
 }
 
 func sum(c *checker, t *term, args []*node) (*node, error) {
-	list, err := args[0], c.needList(t, args[0], double)
+	list := args[0]
+	err := c.needList(t, args[0], double)
 	if list.kind.isFloat() {
 		return folded(list, list.kind, list.kind.rounding(operations["+"].floats), &item{}), err
 	}
@@ -39,7 +40,8 @@ func sum(c *checker, t *term, args []*node) (*node, error) {
 
 func extreme(op operation) function {
 	return func(c *checker, t *term, args []*node) (*node, error) {
-		list, f := args[0], op.ints
+		list := args[0]
+		f := op.ints
 		if list.kind.isFloat() {
 			f = list.kind.rounding(op.floats)
 		}
@@ -54,7 +56,8 @@ func folded(list *node, k kind, f func(a, b item) item, ofNone *item) *node {
 	t.depth--
 	return &node{typ: t, evaluate: func(r *run) value {
 		v := r.evaluate(list)
-		outer, ends := v.lists[:t.depth], v.lists[t.depth]
+		outer := v.lists[:t.depth]
+		ends := v.lists[t.depth]
 		results := itemPool.Get(len(ends))
 		for i := range results {
 			var result item

@@ -39,9 +39,11 @@ func total(ends []int64) int {
 
 // span returns where an event's values start and end, below some levels of lists.
 func span(lists [][]int64, event int) (start, end int64) {
-	start, end = int64(event), int64(event)+1
+	start = int64(event)
+	end = int64(event) + 1
 	for _, ends := range lists {
-		start, end = int64(total(ends[:start])), int64(total(ends[:end]))
+		start = int64(total(ends[:start]))
+		end = int64(total(ends[:end]))
 	}
 	return start, end
 }
@@ -120,7 +122,8 @@ func (r *run) take(v value, level int, outer [][]int64, rows []int64) value {
 	}
 	taken.items = itemPool.Get(len(rows))
 	for i, row := range rows {
-		if taken.items[i] = (item{}); row != blank {
+		taken.items[i] = (item{})
+		if row != blank {
 			taken.items[i] = v.items[row]
 		}
 	}

@@ -38,7 +38,8 @@ func (p *Padding) collections(tally Tally) (collections []Collection, smallest [
 		family
 		print int64
 	}
-	places, prefixes := map[key]int{}, map[string]string{}
+	places := map[key]int{}
+	prefixes := map[string]string{}
 	for i, l := range p.lists {
 		k := key{l.family(), *tally.print(i)}
 		// Some writers give every array a counter of its own, so a counter stands for the prefix of its first list.
@@ -48,8 +49,10 @@ func (p *Padding) collections(tally Tally) (collections []Collection, smallest [
 		}
 		place, ok := places[k]
 		if !ok {
-			place, places[k] = len(collections), len(collections)
-			collections, smallest = append(collections, Collection{Length: l.Length, CutOff: *tally.cutOff(i)}), append(smallest, l)
+			place = len(collections)
+			places[k] = len(collections)
+			collections = append(collections, Collection{Length: l.Length, CutOff: *tally.cutOff(i)})
+			smallest = append(smallest, l)
 		}
 		collections[place].Products = append(collections[place].Products, l.product.Name)
 		if l.bytes < smallest[place].bytes {

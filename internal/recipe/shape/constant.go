@@ -18,7 +18,8 @@ import (
 // and anything in quotes, is a string.
 func WithConstant(source events.Source, setting string) (events.Source, error) {
 	name, text, ok := strings.Cut(setting, "=")
-	if name = strings.TrimSpace(name); !ok || name == "" {
+	name = strings.TrimSpace(name)
+	if !ok || name == "" {
 		return nil, fmt.Errorf("%q is not of the form name=value", setting)
 	}
 	kind, value, err := parseConstant(strings.TrimSpace(text))

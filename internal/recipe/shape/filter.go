@@ -15,7 +15,8 @@ import (
 func Filter(source events.Source, mask *Mask) events.Source {
 	whole := source.Schema()
 	f := &filter{source: source, mask: mask, tree: *whole, storage: make([]func() storage, len(whole.Products))}
-	f.tree.Entries, f.tree.Products = mask.Rank(whole.Entries), slices.Clone(whole.Products)
+	f.tree.Entries = mask.Rank(whole.Entries)
+	f.tree.Products = slices.Clone(whole.Products)
 	for i, p := range whole.Products {
 		f.tree.Products[i].Entries = mask.Rank(p.Entries)
 		f.storage[i] = sync.OnceValue(func() storage { return storageOf(source.Streams(i), p.Entries, mask) })
@@ -31,7 +32,8 @@ func WithSourceEntry(filtered events.Source, mask *Mask, name string) (events.So
 		if entries.Len() == 0 {
 			return
 		}
-		data, entry := c.Grow(8*int(entries.Len())), mask.Select(entries.Start)
+		data := c.Grow(8 * int(entries.Len()))
+		entry := mask.Select(entries.Start)
 		for ; len(data) > 0; data, entry = data[8:], entry+1 {
 			entry = mask.next(kept, entry, mask.entries.End)
 			binary.LittleEndian.PutUint64(data, uint64(entry))
@@ -61,7 +63,8 @@ func storageOf(streams []events.Stream, entries int64, mask *Mask) storage {
 		for _, segment := range stream {
 			after := mask.Rank(segment.End)
 			if after == rank && !inHole && segment.End > start {
-				s.holes, inHole = append(s.holes, start), true
+				s.holes = append(s.holes, start)
+				inHole = true
 			}
 			start, rank, inHole = segment.End, after, inHole && after == rank
 		}
@@ -82,10 +85,12 @@ func (f *filter) Streams(product int) []events.Stream {
 		for _, segment := range stream {
 			end := segment.End
 			// A segment that ends where it starts is a part of one large entry.
-			if segment.End = f.mask.Rank(end); segment.End > rank || end == start && f.mask.Rank(end+1) > rank {
+			segment.End = f.mask.Rank(end)
+			if segment.End > rank || end == start && f.mask.Rank(end+1) > rank {
 				needed = append(needed, segment)
 			}
-			start, rank = end, segment.End
+			start = end
+			rank = segment.End
 		}
 		streams = append(streams, needed)
 	}
@@ -99,10 +104,12 @@ func (f *filter) NewReader(products []int) events.Reader {
 	var perEntry float64
 	for _, p := range products {
 		s := f.storage[p]()
-		r.holes, perEntry = append(r.holes, s.holes), perEntry+s.perEntry
+		r.holes = append(r.holes, s.holes)
+		perEntry = perEntry + s.perEntry
 	}
 	perEntry /= float64(max(1, len(products)))
-	r.longestSpan, r.longestGap = min(spanEntries, entriesIn(spanBytes/float64(min(16, 1+len(products))), perEntry)), entriesIn(gapBytes, perEntry)
+	r.longestSpan = min(spanEntries, entriesIn(spanBytes/float64(min(16, 1+len(products))), perEntry))
+	r.longestGap = entriesIn(gapBytes, perEntry)
 	return r
 }
 
@@ -120,7 +127,8 @@ func (r *filterReader) Read(b *events.Batch) error {
 	if b.Len() == 0 {
 		return nil
 	}
-	start, end := r.mask.Select(b.Start), r.mask.Select(b.End-1)+1
+	start := r.mask.Select(b.Start)
+	end := r.mask.Select(b.End-1) + 1
 	if end-start == b.Len() {
 		return r.reader.Read(&events.Batch{Range: events.Range{Start: start, End: end}, Products: b.Products, Columns: b.Columns})
 	}

@@ -41,7 +41,8 @@ func (m *Mask) set(first int64, passes []byte) {
 			word |= uint64(pass) << i
 		}
 		atomic.OrUint64(&m.words[bit>>6], word<<(bit&63))
-		bit, passes = bit+int64(n), passes[n:]
+		bit = bit + int64(n)
+		passes = passes[n:]
 	}
 }
 
@@ -147,7 +148,9 @@ func entriesOf(data []byte) (events.Range, error) {
 		return events.Range{}, errors.New("the mask is cut short")
 	}
 	le := binary.LittleEndian
-	start, end, words := le.Uint64(data), le.Uint64(data[8:]), data[maskHeader:]
+	start := le.Uint64(data)
+	end := le.Uint64(data[8:])
+	words := data[maskHeader:]
 	entries := events.Range{Start: int64(start), End: int64(end)}
 	if start > end || end > mostEntries || 8*wordsFor(entries) != int64(len(words)) {
 		return entries, fmt.Errorf("%d bytes cannot hold entries %d to %d", len(words), start, end)

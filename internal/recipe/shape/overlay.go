@@ -57,11 +57,13 @@ func (o *overlay) NewReader(products []int) events.Reader {
 		if how, ok := o.computed[p]; ok {
 			r.computed[i] = how.open()
 		} else {
-			r.places, r.batch.Products = append(r.places, i), append(r.batch.Products, p)
+			r.places = append(r.places, i)
+			r.batch.Products = append(r.batch.Products, p)
 		}
 	}
 	if len(r.places) > 0 {
-		r.plain, r.batch.Columns = o.source.NewReader(r.batch.Products), make([]events.Column, len(r.places))
+		r.plain = o.source.NewReader(r.batch.Products)
+		r.batch.Columns = make([]events.Column, len(r.places))
 	}
 	return r
 }
@@ -137,7 +139,8 @@ func withOutput(streams []events.Stream, entries int64, width int) []events.Stre
 	const segmentBytes, mostSegments = 256 << 10, 1 << 16
 	var first events.Stream
 	if len(streams) > 0 {
-		first, streams = slices.Clone(streams[0]), streams[1:]
+		first = slices.Clone(streams[0])
+		streams = streams[1:]
 	}
 	if len(first) == 0 {
 		step := max(1, segmentBytes/int64(max(1, width)), entries/mostSegments)
@@ -148,7 +151,8 @@ func withOutput(streams []events.Stream, entries int64, width int) []events.Stre
 	}
 	start := int64(0)
 	for i, segment := range first {
-		first[i].Bytes, start = segment.Bytes+(segment.End-start)*int64(width), segment.End
+		first[i].Bytes = segment.Bytes + (segment.End-start)*int64(width)
+		start = segment.End
 	}
 	return append([]events.Stream{first}, streams...)
 }

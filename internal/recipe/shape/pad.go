@@ -75,7 +75,8 @@ func NewPadding(source events.Source, pads []Pad) (*Padding, error) {
 		p.lists = append(p.lists, l)
 	}
 	for _, l := range p.lists {
-		if l.witness = l; l.product.Counter != "" {
+		l.witness = l
+		if l.product.Counter != "" {
 			l.witness = witnesses[l.family()]
 		}
 	}
@@ -97,7 +98,8 @@ func (p *Padding) newList(pad Pad) (*list, error) {
 	if err := padded.Validate(); err != nil {
 		return nil, err
 	}
-	l.padded, l.filler = padded.Products[0].Type, events.NewColumn(t.Elem)
+	l.padded = padded.Products[0].Type
+	l.filler = events.NewColumn(t.Elem)
 	return l, setFill(&l.filler, pad.Fill)
 }
 
@@ -129,7 +131,8 @@ func setFill(c *events.Column, fill string) (err error) {
 		if fill == "" && kind.IsFloat() {
 			fill = "nan"
 		}
-		if c.Data, err = ParseNumber(cmp.Or(fill, "0"), kind); err != nil {
+		c.Data, err = ParseNumber(cmp.Or(fill, "0"), kind)
+		if err != nil {
 			return fmt.Errorf("the fill value %q does not fit %v", fill, kind)
 		}
 	}
@@ -147,7 +150,9 @@ func (p *Padding) Apply(tally Tally) (events.Source, []Collection) {
 	o := newOverlay(p.source)
 	for _, l := range p.lists {
 		product := &o.tree.Products[l.Product]
-		product.Type, product.Class, product.Counter = l.padded, "", ""
+		product.Type = l.padded
+		product.Class = ""
+		product.Counter = ""
 		o.computed[l.Product] = p.computedFrom(l, widthOf(l.padded), func(in input) columnReader {
 			return &padder{input: in, list: l, check: lengthCheck{padding: p, list: l}}
 		})

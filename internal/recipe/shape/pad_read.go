@@ -33,13 +33,15 @@ func pad(dst, items, filler *events.Column, ends []int64) {
 		}
 		return
 	}
-	row, width := int64(dst.Type.Width()), int64(items.Type.Width())
+	row := int64(dst.Type.Width())
+	width := int64(items.Type.Width())
 	out := dst.Grow(len(ends) * int(row))
 	tile(out, filler.Data)
 	start := int64(0)
 	for _, end := range ends {
 		copy(out[:row], items.Data[start*width:end*width])
-		out, start = out[row:], end
+		out = out[row:]
+		start = end
 	}
 }
 
@@ -50,14 +52,16 @@ func (v validReader) read(c *events.Column, entries events.Range) error {
 	if err := v.load(entries); err != nil {
 		return err
 	}
-	row, start := int64(c.Type.Width()), int64(0)
+	row := int64(c.Type.Width())
+	start := int64(0)
 	out := c.Grow(int(entries.Len() * row))
 	clear(out)
 	for _, end := range v.Columns[0].Ends {
 		for i := range min(row, end-start) {
 			out[i] = 1
 		}
-		out, start = out[row:], end
+		out = out[row:]
+		start = end
 	}
 	return nil
 }

@@ -47,7 +47,8 @@ func (c *copier) appendEnds(dst, src *events.Column, runs []run, level int) []ru
 	inner := slices.Grow(c.inner[level][:0], len(runs))[:len(runs)]
 	c.inner[level] = inner
 	total := dst.Total()
-	ends, at := dst.GrowEnds(int(rowsIn(runs))), 0
+	ends := dst.GrowEnds(int(rowsIn(runs)))
+	at := 0
 	for i, r := range runs {
 		from := src.Offset(int(r.start))
 		shift := total - from
@@ -66,7 +67,8 @@ func appendData(dst *events.Column, src []byte, runs []run, width int64) {
 	const short = 64
 	out := dst.Grow(int(rowsIn(runs) * width))
 	for _, r := range runs {
-		in, n := src[r.start*width:], (r.end-r.start)*width
+		in := src[r.start*width:]
+		n := (r.end - r.start) * width
 		if n <= short && len(in) >= short && len(out) >= short {
 			moved := [short]byte(in)
 			*(*[short]byte)(out) = moved

@@ -24,7 +24,9 @@ func (p *Padding) Survey(ctx context.Context, entries events.Range, options batc
 	places := map[*list]int{}
 	for i, l := range p.lists {
 		if l.witness == l {
-			products, read, places[l] = append(products, l.Product), append(read, i), i
+			products = append(products, l.Product)
+			read = append(read, i)
+			places[l] = i
 		} else {
 			l.witness.prints = newBlockPrints(clip(entries, l.product.Entries))
 		}
@@ -33,7 +35,8 @@ func (p *Padding) Survey(ctx context.Context, entries events.Range, options batc
 	err := batch.Scan(ctx, options, func(batches []*events.Batch) error {
 		b := batches[0]
 		for j, product := range b.Products {
-			i, lists := read[product], &b.Columns[j]
+			i := read[product]
+			lists := &b.Columns[j]
 			atomic.AddInt64(tally.cutOff(i), excess(lists.Ends, int64(p.lists[i].Length)))
 			atomic.AddInt64(tally.print(i), p.note(p.lists[i].prints, lists, entries.Start+b.Start))
 		}
@@ -54,7 +57,8 @@ func (p *Padding) Survey(ctx context.Context, entries events.Range, options batc
 func excess(ends []int64, length int64) (n int64) {
 	start := int64(0)
 	for _, end := range ends {
-		n, start = n+max(0, end-start-length), end
+		n = n + max(0, end-start-length)
+		start = end
 	}
 	return n
 }
@@ -64,10 +68,13 @@ func excess(ends []int64, length int64) (n int64) {
 func (p *Padding) fingerprint(lists *events.Column, first, start, end int64) (sum int64) {
 	// The constants are any that are odd and have well mixed bits.
 	const byEntry, byLength, mixer = 0x9e3779b97f4a7c15, 0xd1342543de82ef95, 0xa0761d6478bd642f
-	key, before := p.salt+uint64(first+start)*byEntry, lists.Offset(int(start))
+	key := p.salt + uint64(first+start)*byEntry
+	before := lists.Offset(int(start))
 	for _, after := range lists.Ends[start:end] {
 		high, low := bits.Mul64(key^mixer, key+uint64(after-before)*byLength)
-		sum, key, before = sum+int64(high^low), key+byEntry, after
+		sum = sum + int64(high^low)
+		key = key + byEntry
+		before = after
 	}
 	return sum
 }
@@ -102,7 +109,8 @@ func (p *Padding) note(prints *blockPrints, lists *events.Column, first int64) (
 		end := min(rows, block.End-first)
 		part := p.fingerprint(lists, first, row, end)
 		atomic.AddInt64(sum, part)
-		total, row = total+part, end
+		total = total + part
+		row = end
 	}
 	return total
 }
@@ -135,10 +143,12 @@ func (c *lengthCheck) compare(lists *events.Column, entries events.Range) error 
 
 // expected returns the witness's fingerprint for the first of some entries, up to end.
 func (c *lengthCheck) expected(entries events.Range) (sum, end int64, err error) {
-	p, witness := c.padding, c.list.witness
+	p := c.padding
+	witness := c.list.witness
 	if prints := witness.prints; prints != nil && prints.Start <= entries.Start && entries.Start < prints.End {
 		known, block := prints.block(entries.Start)
-		if entries.End = min(entries.End, block.End); entries == block {
+		entries.End = min(entries.End, block.End)
+		if entries == block {
 			return *known, block.End, nil
 		}
 	}

@@ -55,7 +55,8 @@ func (d *description) parsePageList(f *frame) {
 
 func parseClusterSummary(r *frame) events.Range {
 	const countBits, shardedFlag = 56, 1
-	first, word := r.i64(), r.u64()
+	first := r.i64()
+	word := r.u64()
 	count := int64(word & (1<<countBits - 1))
 	switch {
 	case word>>countBits&shardedFlag != 0:

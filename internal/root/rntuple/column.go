@@ -36,7 +36,8 @@ func parseColumn(r *frame, id int) *physicalColumn {
 		p.deferredUntil = r.i64()
 	}
 	if flags&rangeFlag != 0 {
-		p.low, p.high = r.f64(), r.f64()
+		p.low = r.f64()
+		p.high = r.f64()
 	} else if p.encoding != nil && p.packing == quantized {
 		r.fail(fmt.Errorf("column %d is quantized and has no range", id))
 	}
@@ -107,7 +108,8 @@ func (v view) in(c *cluster) (run, error) {
 		if r.form != nil {
 			return run{}, errors.New("two representations hold the same entries")
 		}
-		r.form, r.pages = p, c.columns[p.id].pages
+		r.form = p
+		r.pages = c.columns[p.id].pages
 	}
 	if v.perEntry == varying {
 		if deferredUntil > 0 {
@@ -118,8 +120,10 @@ func (v view) in(c *cluster) (run, error) {
 	if v.perEntry > math.MaxInt64/maxElementSize/c.End {
 		return run{}, errors.New("the column has too many elements to count")
 	}
-	stored, needed := r.len(), c.Len()*v.perEntry
-	if r.zeros = needed - stored; r.zeros < 0 || r.zeros > max(0, deferredUntil-c.Start*v.perEntry) {
+	stored := r.len()
+	needed := c.Len() * v.perEntry
+	r.zeros = needed - stored
+	if r.zeros < 0 || r.zeros > max(0, deferredUntil-c.Start*v.perEntry) {
 		return run{}, fmt.Errorf("entries %d to %d have %d elements, and need %d", c.Start, c.End-1, stored, needed)
 	}
 	return r, nil

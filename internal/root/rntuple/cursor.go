@@ -46,7 +46,8 @@ type delivery struct {
 
 func (c *cursor) release() {
 	pool.Bytes.Put(c.page)
-	c.page, c.held = nil, span{}
+	c.page = nil
+	c.held = span{}
 }
 
 // enter moves to a cluster, and checks that it has the elements of s.
@@ -57,7 +58,11 @@ func (c *cursor) enter(cluster *cluster, s span) error {
 			return c.wrap(err)
 		}
 		c.release()
-		c.cluster, c.run, c.lastOffset, c.afterOffset, c.latest = cluster, r, 0, 0, delivery{}
+		c.cluster = cluster
+		c.run = r
+		c.lastOffset = 0
+		c.afterOffset = 0
+		c.latest = delivery{}
 	}
 	if s.end > c.run.len() {
 		return c.wrap(fmt.Errorf("entries %d to %d have %d elements, and need %d",
@@ -90,7 +95,8 @@ func (c *cursor) appendTo(col *events.Column, s span) error {
 		}
 		n := min(s.end, c.held.end) - s.start
 		copy(col.Grow(int(n*width)), c.page[(s.start-c.held.start)*width:])
-		if s.start += n; s.start == c.held.end {
+		s.start += n
+		if s.start == c.held.end {
 			c.release()
 		}
 	}
@@ -106,7 +112,8 @@ func (c *cursor) turnPage(col *events.Column, s *span) error {
 		}
 		return 1
 	})
-	p, elements := &c.run.pages[i], span{c.run.start(i), c.run.start(i + 1)}
+	p := &c.run.pages[i]
+	elements := span{c.run.start(i), c.run.start(i + 1)}
 	packed, err := c.storage.load(p.locator, c.run.form.packedSize(elements.len()), p.sealed)
 	defer pool.Bytes.Put(packed)
 	switch size := int(elements.len()) * c.width(); {
@@ -115,7 +122,8 @@ func (c *cursor) turnPage(col *events.Column, s *span) error {
 		err = c.run.form.decode(col.Grow(size), packed, c.kind)
 		s.start = elements.end
 	default:
-		c.page, c.held = pool.Bytes.Get(size), elements
+		c.page = pool.Bytes.Get(size)
+		c.held = elements
 		err = c.run.form.decode(c.page, packed, c.kind)
 	}
 	if err != nil {
@@ -138,16 +146,19 @@ func (c *cursor) appendEnds(col *events.Column, s span) (items span, err error) 
 	}
 	data := raw.Data
 	if first < s.start {
-		items.start, data = int64(le.Uint64(data)), data[8:]
+		items.start = int64(le.Uint64(data))
+		data = data[8:]
 	} else if s.start > 0 {
 		items.start = c.lastOffset
 	}
 	shift := col.Total() - items.start
-	previous, signs := items.start, items.start
+	previous := items.start
+	signs := items.start
 	for i, ends := 0, col.GrowEnds(len(data)/8); i < len(ends); i++ {
 		offset := int64(le.Uint64(data[8*i:]))
 		signs |= offset | (offset - previous)
-		ends[i], previous = offset+shift, offset
+		ends[i] = offset + shift
+		previous = offset
 	}
 	if signs < 0 {
 		return span{}, c.wrap(fmt.Errorf("the offsets of entries %d to %d go backwards", c.cluster.Start, c.cluster.End-1))
@@ -174,7 +185,8 @@ func (c *cursor) readEnds(col *events.Column, s span) (items span, err error) {
 	if d := &c.latest; d.to != nil && d.span == s {
 		shift := col.Total() - d.to.Offset(d.at)
 		ends := col.GrowEnds(int(s.len()))
-		if copy(ends, d.to.Ends[d.at:]); shift != 0 {
+		copy(ends, d.to.Ends[d.at:])
+		if shift != 0 {
 			for i := range ends {
 				ends[i] += shift
 			}

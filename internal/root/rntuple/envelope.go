@@ -38,7 +38,8 @@ type description struct {
 func readDescription(s *storage, a anchor) (*description, error) {
 	d := &description{}
 	var err error
-	if d.headerChecksum, err = s.parseEnvelope(a.header, headerEnvelope, d.parseHeader); err != nil {
+	d.headerChecksum, err = s.parseEnvelope(a.header, headerEnvelope, d.parseHeader)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := s.parseEnvelope(a.footer, footerEnvelope, d.parseFooter); err != nil {
@@ -62,7 +63,8 @@ func (s *storage) parseEnvelope(l link, kind int, parse func(*frame)) (checksum 
 	if err == nil {
 		content, sum := cutChecksum(data)
 		f := &frame{content, &err}
-		if checksum = le.Uint64(sum); checksum != xxh3.Hash(content) {
+		checksum = le.Uint64(sum)
+		if checksum != xxh3.Hash(content) {
 			f.fail(errChecksum)
 		}
 		if f.u64() != uint64(len(data))<<16|uint64(kind) {

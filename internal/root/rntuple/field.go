@@ -66,12 +66,14 @@ func parseField(r *frame, id int) *field {
 	r.take(4 + 4) // the versions of the field and of its type
 	f := &field{id: int64(id), parentID: r.u32(), role: r.u16()}
 	flags := r.u16()
-	f.name, f.typeName = r.text(), r.text()
+	f.name = r.text()
+	f.typeName = r.text()
 	r.text() // the name that the type was declared by
 	f.title = r.text()
 	r.fail(wire.CheckNames(f.name, f.typeName))
 	if flags&repetitiveFlag != 0 {
-		if f.length = r.i64(); f.length < 0 {
+		f.length = r.i64()
+		if f.length < 0 {
 			r.fail(fmt.Errorf("field %q is an array of %d items", f.name, f.length))
 		}
 	}
@@ -133,7 +135,8 @@ func (d *description) linkColumns() error {
 		if p.fieldID >= int64(len(d.fields)) {
 			return fmt.Errorf("the field of column %d does not exist", p.id)
 		}
-		f, key := d.fields[p.fieldID], representation{p.fieldID, p.representation}
+		f := d.fields[p.fieldID]
+		key := representation{p.fieldID, p.representation}
 		position := seen[key]
 		seen[key]++
 		if position == len(f.columns) {

@@ -42,7 +42,10 @@ type product struct {
 // compile makes the product's type and plan from its fields, and from what streamed values have shown so far.
 func (s *source) compile(p *product) error {
 	f := p.field
-	p.Name, p.Title, p.Class, p.views = f.name, f.title, f.typeName, nil
+	p.Name = f.name
+	p.Title = f.title
+	p.Class = f.typeName
+	p.views = nil
 	k := &compiler{product: p, catalog: s.catalog, wire: wire.NewCompiler(s.catalog, &p.facts)}
 	whole := k.field(f, place{perEntry: 1})
 	p.root = whole.node
@@ -159,7 +162,8 @@ func (k *compiler) lengths(f *field, at place) plan {
 // bytes returns the plan for a field that has a run of bytes for each value.
 func (k *compiler) bytes(f *field, at place) plan {
 	form := f.columns[1].forms[0]
-	ends, data := k.slot(f.columns[0], schema.Int64, at), k.slot(f.columns[1], form.natural, at.item())
+	ends := k.slot(f.columns[0], schema.Int64, at)
+	data := k.slot(f.columns[1], form.natural, at.item())
 	raw := &listNode{ends, numberNode{data}}
 	switch {
 	case f.role == streamerRole:
@@ -174,13 +178,15 @@ func (k *compiler) record(f *field, at place) plan {
 	var r wire.Record
 	var members recordNode
 	for i, child := range f.children {
-		member, name := k.field(child, at.member()), child.name
+		member := k.field(child, at.member())
+		name := child.name
 		switch inherited, isRecord := member.node.(recordNode); {
 		case f.is("std::pair") && len(f.children) == 2:
 			name = [...]string{"first", "second"}[i]
 		case !strings.HasPrefix(name, ":"): // not a base class
 		case isRecord || child.role == recordRole && member.Kind == schema.Record:
-			r.Fields, members = append(r.Fields, member.Fields...), append(members, inherited...)
+			r.Fields = append(r.Fields, member.Fields...)
+			members = append(members, inherited...)
 			continue
 		default:
 			name = legacyName(k.catalog, child.typeName)

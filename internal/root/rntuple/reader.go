@@ -77,7 +77,8 @@ func (r *productReader) cursor(at slot, s span) (*cursor, error) {
 
 func (r *productReader) read(col *events.Column, c *cluster, entries span) error {
 	p := r.product
-	r.cluster, r.whole = c, col
+	r.cluster = c
+	r.whole = col
 	if p.tables == nil {
 		return p.root.read(r, col, entries)
 	}

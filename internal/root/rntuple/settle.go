@@ -28,7 +28,8 @@ func (s *source) Settle(ctx context.Context, products []int, entries events.Rang
 
 // settle goes round the entries until it has read all of them with one plan.
 func (s *source) settle(ctx context.Context, product int, entries events.Range) error {
-	p, next := s.products[product], entries.Start
+	p := s.products[product]
+	next := entries.Start
 	for {
 		r := s.newReader([]int{product})
 		stop, err := r.scan(ctx, events.Range{Start: next, End: entries.End}, product)

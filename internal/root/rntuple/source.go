@@ -38,11 +38,13 @@ func Open(file rootfile.File, path []string, anchorRecord []byte) (events.Source
 	if err != nil {
 		return nil, err
 	}
-	if s.catalog, err = parseCatalog(d.streamerInfos); err != nil {
+	s.catalog, err = parseCatalog(d.streamerInfos)
+	if err != nil {
 		return nil, fmt.Errorf("streamer infos: %w", err)
 	}
 	s.attributeSets = d.attributeSets
-	s.clusters, s.schema = d.clusters, &schema.Tree{Path: path, Title: d.title, Entries: d.entries}
+	s.clusters = d.clusters
+	s.schema = &schema.Tree{Path: path, Title: d.title, Entries: d.entries}
 	for _, f := range top {
 		p := &product{field: f, Product: schema.Product{Entries: d.entries}}
 		if err := s.compile(p); err != nil {
@@ -104,7 +106,8 @@ func (s *source) nameCounters() {
 			}
 		case lengthsNode:
 			c := counterOf(p, n.offsets)
-			c.name, c.isProduct = p.Name, true
+			c.name = p.Name
+			c.isProduct = true
 		}
 	}
 	counters = slices.DeleteFunc(counters, func(c *counter) bool { return len(c.lists) < 2 && !c.isProduct })

@@ -77,10 +77,12 @@ func (n *streamerNode) read(r *productReader, col *events.Column, s span) error 
 		value := raw.Bytes(i)
 		c.Reset(value, 0, len(value), 0)
 		n.decoder.Decode(c, col, 1)
-		if c.ExpectEnd(); r.product.tables != nil {
+		c.ExpectEnd()
+		if r.product.tables != nil {
 			r.product.tables.Follow(c, r.whole)
 		}
-		if c.Blame(n.blame); c.HasLessons() {
+		c.Blame(n.blame)
+		if c.HasLessons() {
 			return n.field.wrap(events.ErrStaleSchema)
 		}
 	}
@@ -96,7 +98,8 @@ func (n *streamerNode) readRaw(r *productReader, raw *events.Column, s span) err
 	if err != nil {
 		return err
 	}
-	if c, err = r.cursor(n.data, bytes); err != nil {
+	c, err = r.cursor(n.data, bytes)
+	if err != nil {
 		return err
 	}
 	return c.appendTo(raw, bytes)

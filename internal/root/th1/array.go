@@ -185,9 +185,11 @@ func FromROOT(kind schema.Kind, data []byte, dims []int) *events.Column {
 // transpose exchanges the first and the last axis. It takes a few rows at a time, which then stay in the cache.
 func transpose[T number](array *events.Column, data []byte) {
 	const band = 16
-	dst, src := view[T](array.Data), view[T](data)
+	dst := view[T](array.Data)
+	src := view[T](data)
 	dims := array.Type.Dims
-	nx, nz := dims[0], dims[len(dims)-1]
+	nx := dims[0]
+	nz := dims[len(dims)-1]
 	ny := len(dst) / (nx * nz)
 	for y := range ny {
 		for z0 := 0; z0 < nz; z0 += band {
@@ -210,7 +212,8 @@ func innerRows(dims []int) iter.Seq[int] {
 			count *= size - 2
 		}
 		for row := range count {
-			cell, stride := 1, dims[last]
+			cell := 1
+			stride := dims[last]
 			for _, size := range slices.Backward(dims[:last]) {
 				cell += (row%(size-2) + 1) * stride
 				row /= size - 2

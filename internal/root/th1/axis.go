@@ -79,9 +79,11 @@ func isWhole(x float64) bool { return math.Abs(x-math.Round(x)) < tolerance }
 
 // commonEdges returns equal bins that cover two axes and split no bin of either. They continue the wider bins.
 func commonEdges(a, b *Axis) ([]float64, error) {
-	coarse, fine := a, b
+	coarse := a
+	fine := b
 	if b.width() > a.width() {
-		coarse, fine = b, a
+		coarse = b
+		fine = a
 	}
 	width := coarse.width()
 	switch {
@@ -117,7 +119,8 @@ func (h *Histogram) mapByCenter(axis int, to *Axis) (binMap, error) {
 		places[bin] = to.find(from.center(bin))
 	}
 	overflow := from.bins() + 1
-	grewDown, grewUp := places[0] > 0, places[overflow] <= to.bins()
+	grewDown := places[0] > 0
+	grewUp := places[overflow] <= to.bins()
 	if grewDown || grewUp {
 		if uses := h.firstUses(axis); grewDown && isUsed(uses[0]) || grewUp && isUsed(uses[overflow]) {
 			return nil, fmt.Errorf("the underflow or overflow of %v cannot be shared out among %v", from, to)

@@ -111,7 +111,8 @@ func (h *Histogram) contents() *events.Column {
 		t.Kind = schema.Float64
 	}
 	data := slices.Grow(h.spare[:0], t.Width())
-	bins, size := inner[len(inner)-1], t.Kind.Size()
+	bins := inner[len(inner)-1]
+	size := t.Kind.Size()
 	if !h.isProfile() {
 		for cell := range innerRows(dims) {
 			data = append(data, h.Weights.Data[cell*size:][:bins*size]...)
@@ -119,7 +120,8 @@ func (h *Histogram) contents() *events.Column {
 		return &events.Column{Type: t, Data: data}
 	}
 	data = data[:t.Width()]
-	means, weights := view[float64](data), make([]float64, bins)
+	means := view[float64](data)
+	weights := make([]float64, bins)
 	for cell := range innerRows(dims) {
 		convert(means[:bins], h.Values, cell)
 		convert(weights, h.Weights, cell)

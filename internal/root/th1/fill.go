@@ -82,11 +82,14 @@ func (h *Histogram) fill(b *Buffer) error {
 	var total sums
 	copy(total[:], h.Sums)
 	for entry := range slices.Chunk(b.Entries, h.EntrySize()) {
-		weight, point, value := entry[0], entry[1:1+len(h.Axes)], entry[len(entry)-1]
+		weight := entry[0]
+		point := entry[1 : 1+len(h.Axes)]
+		value := entry[len(entry)-1]
 		if b.ValueRange != nil && !(b.ValueRange[0] <= value && value <= b.ValueRange[1]) {
 			continue
 		}
-		cell, counts := 0, true
+		cell := 0
+		counts := true
 		for i, x := range point {
 			if err := h.extend(i, x); err != nil {
 				return err
@@ -100,7 +103,9 @@ func (h *Histogram) fill(b *Buffer) error {
 			h.Squares = h.squares()
 		}
 		h.Fills++
-		square, weighted, weightedSquare := float64(weight*weight), float64(weight*value), float64(weight*value*value)
+		square := float64(weight * weight)
+		weighted := float64(weight * value)
+		weightedSquare := float64(weight * value * value)
 		addToCell(h.Weights, cell, weight)
 		if h.Squares != nil {
 			addToCell(h.Squares, cell, square)
@@ -124,7 +129,8 @@ func (h *Histogram) fill(b *Buffer) error {
 func (h *Histogram) extend(axis int, x float64) error {
 	const maxDoublings = 64
 	a := &h.Axes[axis]
-	low, high := a.low(), a.high()
+	low := a.low()
+	high := a.high()
 	if !a.Extendable || a.Labels != nil || low <= x && x < high || !a.hasEqualBins() {
 		return nil
 	}

@@ -38,7 +38,8 @@ func (h *Histogram) isNamedByLabels(axis int) bool {
 // joinByLabel keeps the labels of the first histogram in their bins. New labels follow in the order in which ROOT
 // meets their contents, so a label without any is left out. The axis doubles whenever it is full.
 func joinByLabel(first, second *Histogram, axis int) joinedAxis {
-	a, b := &first.Axes[axis], &second.Axes[axis]
+	a := &first.Axes[axis]
+	b := &second.Axes[axis]
 	joined := joinedAxis{Axis: *a, second: make(binMap, b.bins()+2)}
 	if !a.hasEdges(b.Edges) {
 		joined.Range = nil

@@ -46,7 +46,8 @@ func roundLimits(bins int, from, to float64) (low, high float64) {
 			break
 		}
 	}
-	innerLow, innerHigh := low, high
+	innerLow := low
+	innerHigh := high
 	if from-low >= step*1e-4 {
 		innerLow += step
 	}

@@ -56,7 +56,9 @@ func (h *Histogram) UpdateSums() {
 			convert(dst, array, cell)
 		}
 	}
-	squares, values, valueSquares := make([]float64, size), make([]float64, size), make([]float64, size)
+	squares := make([]float64, size)
+	values := make([]float64, size)
+	valueSquares := make([]float64, size)
 	point := make([]float64, len(h.Axes))
 	start := 0
 	for bins, weights := range rows[float64](h.Weights) {

@@ -111,7 +111,8 @@ type joinedAxis struct {
 
 func (h *Histogram) addBins(other *Histogram) error {
 	axes := make([]Axis, len(h.Axes))
-	own, others := make([]binMap, len(axes)), make([]binMap, len(axes))
+	own := make([]binMap, len(axes))
+	others := make([]binMap, len(axes))
 	cells := 1.0
 	for i := range axes {
 		joined, err := joinAxes(h, other, i)
@@ -146,7 +147,8 @@ func (h *Histogram) addBins(other *Histogram) error {
 }
 
 func joinAxes(first, second *Histogram, axis int) (joinedAxis, error) {
-	a, b := &first.Axes[axis], &second.Axes[axis]
+	a := &first.Axes[axis]
+	b := &second.Axes[axis]
 	if a.hasEdges(b.Edges) && slices.Equal(a.Labels, b.Labels) {
 		return joinedAxis{Axis: *a}, nil
 	}
@@ -157,7 +159,8 @@ func joinAxes(first, second *Histogram, axis int) (joinedAxis, error) {
 }
 
 func joinByPosition(first, second *Histogram, axis int) (joined joinedAxis, err error) {
-	a, b := &first.Axes[axis], &second.Axes[axis]
+	a := &first.Axes[axis]
+	b := &second.Axes[axis]
 	joined.Axis = *a
 	if !a.hasEdges(b.Edges) {
 		edges, err := commonEdges(a, b)

@@ -27,11 +27,14 @@ func (p *Plan) branches() (all []*branch) {
 	place := func(name, count string, product int, of func(*schema.Type) *branch) {
 		if !placed[name] {
 			b := of(p.tree.Products[product].Type)
-			b.Name, b.Count, b.product = name, count, product
+			b.Name = name
+			b.Count = count
+			b.product = product
 			if p.tree.Products[product].Name == name {
 				b.title = p.tree.Products[product].Title
 			}
-			placed[name], all = true, append(all, b)
+			placed[name] = true
+			all = append(all, b)
 		}
 	}
 	for i, product := range p.tree.Products {
@@ -75,7 +78,8 @@ func numbers[T any](t *schema.Type) *branch {
 		_, _ = binary.Decode(c.Data, binary.LittleEndian, values) // the sizes match
 	}
 	if t.Kind == schema.List {
-		list, width := new([]T), t.Elem.Width()
+		list := new([]T)
+		width := t.Elem.Width()
 		return &branch{WriteVar: rtree.WriteVar{Value: list}, load: func(c *events.Column) func(int) int {
 			decode(c.Items())
 			return func(row int) int {
@@ -88,7 +92,8 @@ func numbers[T any](t *schema.Type) *branch {
 	for _, n := range slices.Backward(t.Dims) {
 		shape = reflect.ArrayOf(n, shape)
 	}
-	variable, width := reflect.New(shape), t.Width()
+	variable := reflect.New(shape)
+	width := t.Width()
 	flat := unsafe.Slice((*T)(variable.UnsafePointer()), t.Count())
 	return &branch{WriteVar: rtree.WriteVar{Value: variable.Interface()}, load: func(c *events.Column) func(int) int {
 		decode(c)

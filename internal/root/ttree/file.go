@@ -43,8 +43,10 @@ func catch(err *error) {
 func (f *File) directory(path []string) (dir riofs.Directory, err error) {
 	dir, key := f.file, ""
 	for _, name := range path {
-		if key += "/" + name; f.directories[key] == nil {
-			if f.directories[key], err = dir.Mkdir(name); err != nil {
+		key += "/" + name
+		if f.directories[key] == nil {
+			f.directories[key], err = dir.Mkdir(name)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -97,7 +99,8 @@ func (w *filler) start(dir riofs.Directory, name, title string) (err error) {
 	for i, b := range w.branches {
 		vars[i] = b.WriteVar
 	}
-	if w.tree, err = rtree.NewWriter(dir, name, vars, rtree.WithTitle(title)); err != nil {
+	w.tree, err = rtree.NewWriter(dir, name, vars, rtree.WithTitle(title))
+	if err != nil {
 		return err
 	}
 	for i, written := range w.tree.Branches() {
@@ -132,7 +135,8 @@ func (w *filler) writeRow(setters []func(int) int, row int) error {
 		if size > mostInEntry {
 			return &UnfitError{[]string{w.branches[i].Name}, "an entry is too large for a basket"}
 		}
-		if w.held += size; size > firstOffsets {
+		w.held += size
+		if size > firstOffsets {
 			large = append(large, w.controls[i])
 		}
 	}

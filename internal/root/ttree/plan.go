@@ -62,7 +62,8 @@ func (p *Plan) checkProducts() (map[string]int, error) {
 		_, repeated := named[product.Name]
 		named[product.Name] = i
 		if reason := p.objection(product, repeated); reason != "" {
-			if unfit.Products = append(unfit.Products, product.Name); unfit.Reason == "" {
+			unfit.Products = append(unfit.Products, product.Name)
+			if unfit.Reason == "" {
 				unfit.Reason = reason
 			}
 		}
@@ -104,7 +105,8 @@ func (p *Plan) survey(ctx context.Context, collections []*collection, options ba
 		products = append(products, c.inDoubt()...)
 	}
 	slices.Sort(products)
-	if products = slices.Compact(products); len(products) == 0 {
+	products = slices.Compact(products)
+	if len(products) == 0 {
 		return collections, nil
 	}
 	for window, err := range batch.Ordered(ctx, p.source, products, events.Range{End: p.tree.Entries}, options) {

@@ -71,7 +71,8 @@ func (p Place) Member(name string) Place {
 // HasBranch says that the value is in the branch with a site, or in those below it.
 func (p Place) HasBranch(branch string) {
 	if a := p.assembly; a != nil {
-		a.places[site(branch)], a.branches = p.at, append(a.branches, p.at)
+		a.places[site(branch)] = p.at
+		a.branches = append(a.branches, p.at)
 	}
 }
 

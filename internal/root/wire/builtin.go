@@ -158,9 +158,11 @@ func parseDeclaration(declaration string) Element {
 	case inPlace:
 		e.Code = codeAnyInPlace
 	case isArray && err == nil:
-		e.Code, e.Dims = e.Code+fixedArray, []int{n}
+		e.Code = e.Code + fixedArray
+		e.Dims = []int{n}
 	case isArray:
-		e.Code, e.Counter = e.Code+countedArray, length
+		e.Code = e.Code + countedArray
+		e.Counter = length
 	}
 	return e
 }

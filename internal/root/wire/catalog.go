@@ -87,14 +87,17 @@ func parseElement(v Value) Element {
 	e.Dims = arrayDims(maxIndex, v.Get("fArrayDim").Int(), v.Get("fArrayLength").Int())
 	switch v.Class() {
 	case "TStreamerBase":
-		e.IsBase, e.Dims = true, nil
+		e.IsBase = true
+		e.Dims = nil
 		if v.Has("fBaseVersion") && len(maxIndex) > 1 {
-			e.BaseVersion, e.BaseChecksum = int(v.Get("fBaseVersion").Int()), uint32(maxIndex[1])
+			e.BaseVersion = int(v.Get("fBaseVersion").Int())
+			e.BaseChecksum = uint32(maxIndex[1])
 		}
 	case "TStreamerBasicPointer", "TStreamerLoop":
 		e.Counter = v.Get("fCountName").Text()
 	case "TStreamerSTL", "TStreamerSTLstring":
-		e.Code, e.ItemCode = codeContainer, int(v.Get("fCtype").Int())
+		e.Code = codeContainer
+		e.ItemCode = int(v.Get("fCtype").Int())
 	case "TStreamerBasicType":
 		// Before ROOT 4, bool was an unsigned char.
 		if e.Code%fixedArray == codeUChar && numberCodes[e.TypeName] == codeBool {
@@ -114,7 +117,8 @@ func arrayDims(maxIndex []int64, rank, length int64) []int {
 		if d <= 0 || left%d != 0 {
 			break
 		}
-		dims, left = append(dims, int(d)), left/d
+		dims = append(dims, int(d))
+		left = left / d
 	}
 	if left != 1 || len(dims) == 0 {
 		return []int{int(length)}
@@ -179,7 +183,8 @@ func (cat *Catalog) ancestors(class string) map[string]bool {
 		for _, s := range cat.versions(queue[0]) {
 			for _, e := range s.Elements {
 				if e.IsBase && !seen[e.Name] {
-					seen[e.Name], queue = true, append(queue, e.Name)
+					seen[e.Name] = true
+					queue = append(queue, e.Name)
 				}
 			}
 		}

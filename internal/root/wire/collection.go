@@ -104,7 +104,8 @@ func (k *Compiler) clones(at site) Plan {
 	item := Plan{Type: schema.RecordOf("")}
 	if class, known := k.facts.first(clonesOf, at); known {
 		defer k.enter("")()
-		item, d.class = k.item(class, at), class
+		item = k.item(class, at)
+		d.class = class
 	}
 	d.item = item.Codec
 	if d.sparse {
@@ -172,7 +173,8 @@ func (d *clones) decodeMemberwise(c *Cursor, col *events.Column, digits []byte, 
 func (d *clones) decodeSlots(c *Cursor, col *events.Column, count int) {
 	col.End(count)
 	for ; count > 0 && c.err == nil; count-- {
-		filled, items := int(min(c.U8(), 1)), col.Items()
+		filled := int(min(c.U8(), 1))
+		items := col.Items()
 		if d.sparse {
 			items.End(filled)
 			items = items.Items()

@@ -108,7 +108,8 @@ func (k *Compiler) containerMember(e *Element, at site) Plan {
 	itemCode := e.ItemCode
 	if _, failed := k.facts.first(undecodable, at); failed && isNumberCode(itemCode) && k.isUnknown(item) {
 		// ROOT may give an enum's own size, and write it as an int all the same.
-		itemCode, at = codeInt, at+";int"
+		itemCode = codeInt
+		at = at + ";int"
 	}
 	if reason, is := k.unusable(name, at); is {
 		return sharedOpaque(reason)
@@ -177,7 +178,8 @@ func (d *containerMember) decodeMemberwise(c *Cursor, col *events.Column, n, ver
 		for range n {
 			col.End(length)
 		}
-		col, n = col.Items(), n*length
+		col = col.Items()
+		n = n * length
 	}
 	for ; n > 0 && c.err == nil; n-- {
 		count := c.Count()
@@ -194,7 +196,8 @@ func decodeMemberwise(c *Cursor, col *events.Column, items Codec, l *layout, cou
 		c.fail(errShort)
 		return
 	}
-	if col.End(count); count == 0 {
+	col.End(count)
+	if count == 0 {
 		return
 	}
 	switch items := items.(type) {

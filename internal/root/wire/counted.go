@@ -29,13 +29,16 @@ func (k *Compiler) counted(r *Record, e *Element, at site) *Member {
 		item = numberPlan(e.Code-countedArray, e.Title, nil)
 	}
 	if e.Name == "fBasketSeek" && k.inOldBranch {
-		item, d.wide = widened, numberPlan(codeLong64, "", nil)
+		item = widened
+		d.wide = numberPlan(codeLong64, "", nil)
 	}
 	t := schema.ListOf(item.Type)
-	if d.nested = len(e.Dims) > 0; d.nested {
+	d.nested = len(e.Dims) > 0
+	if d.nested {
 		t = schema.ListOf(t)
 	}
-	d.item, d.field = item, r.Add(e.Name, t)
+	d.item = item
+	d.field = r.Add(e.Name, t)
 	if isLoop {
 		return &Member{field: wholeRecord, codec: &frame{d, at, streamerInfoVersion}}
 	}
@@ -68,7 +71,8 @@ type countedArrays struct {
 func (d *countedArrays) Decode(c *Cursor, record *events.Column, n int) {
 	col := &record.Children[d.field]
 	for ; n > 0 && c.err == nil; n-- {
-		length, item := d.length(c, record, len(col.Ends)), d.item
+		length := d.length(c, record, len(col.Ends))
+		item := d.item
 		if d.flagged {
 			switch flag := c.U8(); {
 			case flag == 0:

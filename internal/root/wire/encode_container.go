@@ -24,7 +24,9 @@ func (l *list) Encode(w *writer, col *events.Column, from, n int) {
 }
 
 func (d *containerMember) Encode(w *writer, col *events.Column, from, n int) {
-	lists, firstList, listCount := col, from, n
+	lists := col
+	firstList := from
+	listCount := n
 	var l *layout
 	if d.memberwise != nil {
 		for _, length := range d.dims {
@@ -44,7 +46,8 @@ func (d *containerMember) Encode(w *writer, col *events.Column, from, n int) {
 	w.bytes(l.version)
 	for row := firstList; row < firstList+listCount; row++ {
 		first, count := itemsOf(lists, row, 1)
-		if w.count(count); count > 0 {
+		w.count(count)
+		if count > 0 {
 			l.encodeMemberwise(w, lists.Items(), first, count)
 		}
 	}
@@ -63,7 +66,9 @@ func (d *collection) encodeOne(w *writer, col *events.Column, row int) {
 	var name []byte
 	var options *events.Column
 	if d.labelled {
-		name, options, col = col.Children[1].Bytes(row), &col.Children[2], &col.Children[0]
+		name = col.Children[1].Bytes(row)
+		options = &col.Children[2]
+		col = &col.Children[0]
 	}
 	version := uint16(3)
 	if d.kind == listCollection {
@@ -71,7 +76,8 @@ func (d *collection) encodeOne(w *writer, col *events.Column, row int) {
 	}
 	start := w.collectionHead(version, 0, name)
 	first, count := itemsOf(col, row, 1)
-	if w.count(count); d.kind == arrayCollection {
+	w.count(count)
+	if d.kind == arrayCollection {
 		w.u32(0) // the lower bound
 	}
 	for i := first; i < first+count; i++ {
@@ -98,7 +104,8 @@ func (d *clones) encodeOne(w *writer, col *events.Column, row int) {
 	var l *layout
 	var bits uint32
 	if d.memberwise != nil {
-		if l = d.memberwise.layoutOf(col.Items(), first, count); l != nil {
+		l = d.memberwise.layoutOf(col.Items(), first, count)
+		if l != nil {
 			bits = memberwiseBit
 		}
 	}
@@ -127,7 +134,9 @@ func (d *clones) encodeSlots(w *writer, slots *events.Column, from, n int) {
 		return
 	}
 	for row := from; row < from+n; row++ {
-		items, first, filled := slots, row, 1
+		items := slots
+		first := row
+		filled := 1
 		if d.sparse {
 			first, filled = itemsOf(slots, row, 1)
 			items = slots.Items()

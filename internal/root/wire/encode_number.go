@@ -50,7 +50,8 @@ func (d *packedFloat) Encode(w *writer, col *events.Column, from, n int) {
 	dst := w.grow(n * d.count * size)
 	for i := from * d.count; len(dst) > 0; i, dst = i+1, dst[size:] {
 		x := col.Float(i)
-		if d.pack(dst, x); math.Float64bits(d.stored(dst)) != math.Float64bits(x) {
+		d.pack(dst, x)
+		if math.Float64bits(d.stored(dst)) != math.Float64bits(x) {
 			w.failf("%v does not fit the range or precision of its Double32_t or Float16_t", x)
 		}
 	}

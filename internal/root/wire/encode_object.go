@@ -26,7 +26,8 @@ func (l *layout) encodeMemberwise(w *writer, record *events.Column, from, n int)
 	if l.merge != nil {
 		own := l.merge.extract(w, record, from, n)
 		defer own.Release()
-		record, from = &own, 0
+		record = &own
+		from = 0
 	}
 	for i := 0; i < len(l.members) && w.err == nil; i++ {
 		l.members[i].encode(w, record, from, n)
@@ -41,7 +42,8 @@ func (o *object) Encode(w *writer, record *events.Column, from, n int) {
 		return
 	}
 	for row := from; row < from+n && w.err == nil; row++ {
-		l, start := o.layoutOf(record, row, 1), w.open()
+		l := o.layoutOf(record, row, 1)
+		start := w.open()
 		switch {
 		case l == nil:
 			w.failf("no version of %s has the members of an object", o.class)
@@ -71,7 +73,8 @@ func (o *object) layoutOf(record *events.Column, from, n int) *layout {
 // scatter encodes n flat objects stride bytes apart, a member at a time.
 func (o *object) scatter(dst []byte, record *events.Column, stride, from, n int) {
 	l := o.layouts[0]
-	count, version := uint32(l.size-4)|byteCountFlag, binary.BigEndian.Uint16(l.version)
+	count := uint32(l.size-4) | byteCountFlag
+	version := binary.BigEndian.Uint16(l.version)
 	if len(l.version) == 2 {
 		for i := range n {
 			header := dst[i*stride:][:6]
@@ -119,7 +122,8 @@ func (m *merge) extract(w *writer, record *events.Column, from, n int) events.Co
 		return own
 	}
 	for _, t := range m.targets {
-		col, first := &record.Children[t.field], from
+		col := &record.Children[t.field]
+		first := from
 		if t.optional {
 			col, first = col.Items(), int(col.Offset(from))
 		}
@@ -172,7 +176,9 @@ func (d *countedArrays) Encode(w *writer, record *events.Column, from, n int) {
 			w.failf("the counter %s is not stored before its array", d.counterName)
 			return
 		}
-		lists, first, arrays := &record.Children[d.field], row, 1
+		lists := &record.Children[d.field]
+		first := row
+		arrays := 1
 		if d.nested {
 			first, arrays = w.fixedItems(lists, row, 1, d.arrays)
 			lists = lists.Items()

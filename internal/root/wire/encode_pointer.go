@@ -16,9 +16,11 @@ type writtenGraph struct {
 
 func (g *writtenGraph) begin(tables []events.Column, entry int) {
 	if g.objects == nil {
-		g.objects, g.classes = map[target]uint32{}, map[string]uint32{}
+		g.objects = map[target]uint32{}
+		g.classes = map[string]uint32{}
 	}
-	g.tables, g.entry = tables, entry
+	g.tables = tables
+	g.entry = entry
 	clear(g.objects)
 	clear(g.classes)
 }

@@ -18,7 +18,8 @@ func (w *writer) tobjectHead(id uint32) {
 }
 
 func (w *writer) bits(bits uint32, process uint16) {
-	if w.u32(bits); bits&isReferencedBit != 0 {
+	w.u32(bits)
+	if bits&isReferencedBit != 0 {
 		w.u16(process)
 	}
 }
@@ -44,7 +45,8 @@ func encodeRef(field int, keepsUUID bool) encodeOne {
 	return func(w *writer, record *events.Column, row int) {
 		fields := record.Children[field:]
 		bits := get32(&fields[1], row)
-		switch w.tobject(get32(&fields[0], row), bits, 0); {
+		w.tobject(get32(&fields[0], row), bits, 0)
+		switch {
 		case bits&hasUUIDBit == 0:
 			w.u16(get16(&fields[2], row))
 		case keepsUUID:
@@ -72,11 +74,13 @@ func encodeRefArray(field int, ids Codec) encodeOne {
 // encodeSymmetric is the inverse of symmetricMatrix, given the members that hold the number of rows and the elements.
 func encodeSymmetric(base, item Codec, rows, field int) encodeOne {
 	return func(w *writer, record *events.Column, row int) {
-		if base.Encode(w, record, row, 1); rows < 0 {
+		base.Encode(w, record, row, 1)
+		if rows < 0 {
 			w.failf("the size of the matrix is not described")
 			return
 		}
-		n, elements := int(max(0, record.Children[rows].Int(row))), &record.Children[field]
+		n := int(max(0, record.Children[rows].Int(row)))
+		elements := &record.Children[field]
 		first, count := w.fixedItems(elements, row, 1, n*n)
 		for i := 0; i < n && count > 0; i++ {
 			item.Encode(w, elements.Items(), first+i*n+i, n-i)

@@ -73,12 +73,14 @@ func arePossible(dims []int) bool {
 
 // compile returns the rows of the form, and the type that they hold.
 func (f *form) compile() (*Rows, *schema.Type) {
-	catalog, facts := NewCatalog(f.Classes...), new(Facts)
+	catalog := NewCatalog(f.Classes...)
+	facts := new(Facts)
 	catalog.numbers = f.Numbers
 	for _, known := range f.Facts {
 		l := lesson{subject: subject{known.Topic, known.Site}, detail: known.Detail}
 		if l.topic == hasVersion {
-			if l.streamer = catalog.Find(known.Detail, known.Version, known.Checksum); l.streamer == nil {
+			l.streamer = catalog.Find(known.Detail, known.Version, known.Checksum)
+			if l.streamer == nil {
 				continue
 			}
 		}
@@ -133,7 +135,9 @@ func newForm(catalog *Catalog, class string, facts *Facts) *form {
 		for _, l := range lessons {
 			known := fact{Topic: l.topic, Site: l.site, Detail: l.detail}
 			if s := l.streamer; s != nil {
-				known.Detail, known.Version, known.Checksum = s.Name, s.Version, s.Checksum
+				known.Detail = s.Name
+				known.Version = s.Version
+				known.Checksum = s.Checksum
 			}
 			f.Facts = append(f.Facts, known)
 		}
@@ -215,7 +219,8 @@ func MergeForms(first, second string) string {
 
 // addClasses adds the classes that only the other form has. It stops at, and returns, one on which the two disagree.
 func (f *form) addClasses(other *form) (disputed string) {
-	own, others := NewCatalog(f.Classes...).classes, NewCatalog(other.Classes...).classes
+	own := NewCatalog(f.Classes...).classes
+	others := NewCatalog(other.Classes...).classes
 	for _, key := range slices.Sorted(maps.Keys(others)) {
 		switch {
 		case own[key] == nil:

@@ -44,7 +44,8 @@ type Tally struct{ members atomic.Int64 }
 // Update replaces the count of one product, which starts at 0, and fails if the tree then has too many.
 func (t *Tally) Update(counted *int, members int) error {
 	total := t.members.Add(int64(members - *counted))
-	if *counted = members; total > maxTreeMembers {
+	*counted = members
+	if total > maxTreeMembers {
 		return rootfile.Limitf("the classes of its tree unfold to more members than the limit of %d", maxTreeMembers)
 	}
 	return nil

@@ -18,14 +18,17 @@ func symmetricMatrixItem(class string) string {
 func (k *Compiler) symmetricMatrix(r *Record, itemType string, at site) Codec {
 	base := k.object(r, "TMatrixTBase<"+itemType+">", nil, at)
 	item := Number(itemType, "")
-	rows, field := r.Counter("fNrows"), r.Add("fElements", schema.ListOf(item.Type))
+	rows := r.Counter("fNrows")
+	field := r.Add("fElements", schema.ListOf(item.Type))
 	return oneByOne{func(c *Cursor, record *events.Column) {
 		elements := &record.Children[field]
-		if base.Decode(c, record, 1); c.err != nil || rows < 0 {
+		base.Decode(c, record, 1)
+		if c.err != nil || rows < 0 {
 			c.Failf("the size of the matrix is not described")
 			return
 		}
-		n, values := int(max(0, record.Children[rows].Int(len(elements.Ends)))), elements.Items()
+		n := int(max(0, record.Children[rows].Int(len(elements.Ends))))
+		values := elements.Items()
 		first := int(elements.Total())
 		for row := 0; row < n && c.err == nil; row++ {
 			for column := range row {

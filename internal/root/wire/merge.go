@@ -39,7 +39,8 @@ func (k *Compiler) mergedLayouts(r *Record, versions []*Streamer, at site) []*la
 				return m.sources[v] < 0 && m.Name == f.Name && m.Type.Equal(f.Type)
 			})
 			if i < 0 {
-				i, fields = len(fields), append(fields, mergedField{f, slices.Repeat([]int{-1}, len(versions))})
+				i = len(fields)
+				fields = append(fields, mergedField{f, slices.Repeat([]int{-1}, len(versions))})
 			}
 			fields[i].sources[v] = source
 		}

@@ -62,7 +62,8 @@ func copyBools(dst, src []byte) {
 	const lowBits = 0x0101010101010101
 	for len(src) >= 8 && binary.LittleEndian.Uint64(src)&^lowBits == 0 {
 		binary.LittleEndian.PutUint64(dst, binary.LittleEndian.Uint64(src))
-		dst, src = dst[8:], src[8:]
+		dst = dst[8:]
+		src = src[8:]
 	}
 	for i, b := range src {
 		dst[i] = min(b, 1)

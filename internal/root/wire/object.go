@@ -201,8 +201,11 @@ func repeats(buf []byte, size, stride, n int) bool {
 	}
 	// Three words, which may overlap, cover any header.
 	word := binary.LittleEndian.Uint32
-	middle, last := min(4, size-4), size-4
-	a, b, z := word(buf), word(buf[middle:]), word(buf[last:])
+	middle := min(4, size-4)
+	last := size - 4
+	a := word(buf)
+	b := word(buf[middle:])
+	z := word(buf[last:])
 	var differences uint32
 	for i := 1; i < n; i++ {
 		h := buf[i*stride:][:size]

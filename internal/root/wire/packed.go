@@ -124,7 +124,8 @@ func (d *packedFloat) unpack(src []byte) float64 {
 	case d.mantissa == 0:
 		return float64(math.Float32frombits(binary.BigEndian.Uint32(src)))
 	}
-	exponent, rest := uint32(src[0]), uint32(binary.BigEndian.Uint16(src[1:]))
+	exponent := uint32(src[0])
+	rest := uint32(binary.BigEndian.Uint16(src[1:]))
 	signBit := uint32(1) << (d.mantissa + 1)
 	x := float64(math.Float32frombits(exponent<<23 | rest&(signBit-1)<<(23-d.mantissa)))
 	if rest&signBit != 0 {

@@ -61,7 +61,8 @@ func (k *Compiler) pointer() Plan {
 	if k.tables == nil {
 		k.tables = &Tables{index: map[string]int{}}
 	}
-	tables, branch := k.tables, k.branch
+	tables := k.tables
+	branch := k.branch
 	decode := func(c *Cursor, col *events.Column) { tables.decodePointer(c, col, branch) }
 	return Plan{Type: schema.Pointer, Codec: oneByOne{decode, tables.encodePointer}}
 }
@@ -76,7 +77,8 @@ func (k *Compiler) Finish(product *schema.Type) (*schema.Type, *Tables) {
 	for _, class := range classes[:min(len(classes), maxTables)] {
 		plan := k.pointee(class)
 		k.tables.index[class] = r.Add(class, schema.ListOf(plan.Type))
-		k.tables.classes, k.tables.codecs = append(k.tables.classes, class), append(k.tables.codecs, plan.Codec)
+		k.tables.classes = append(k.tables.classes, class)
+		k.tables.codecs = append(k.tables.codecs, plan.Codec)
 	}
 	tables := schema.Field{Name: schema.TablesName, Type: r.Type("")}
 	if product.Kind == schema.Record {
@@ -124,7 +126,8 @@ func (t *Tables) decodePointer(c *Cursor, col *events.Column, branch int) {
 	start := c.pos
 	// go-hep puts a byte count before a lone offset, too. Only a class without members has as few bytes.
 	if end := c.byteCount(); end != noEnd && (end-c.pos != 4 || c.buf[c.pos]&(classFlag>>24) != 0) {
-		to, c.pos = t.meet(c, start, branch), end
+		to = t.meet(c, start, branch)
+		c.pos = end
 		c.graph.skipped += end - start
 	} else if tag := c.U32(); tag == productTag {
 		to.table = schema.ProductPointer
@@ -227,12 +230,16 @@ func (t *Tables) Follow(c *Cursor, product *events.Column) {
 
 // drain decodes the objects that are queued. It returns what is left of a budget of bytes.
 func (t *Tables) drain(c *Cursor, product *events.Column, budget int) int {
-	g, tables := &c.graph, t.columns(product)
+	g := &c.graph
+	tables := t.columns(product)
 	for i := 0; i < len(g.pending) && c.err == nil; i++ {
 		p := g.pending[i]
-		c.pos, c.end, g.skipped = p.start, p.end, 0
+		c.pos = p.start
+		c.end = p.end
+		g.skipped = 0
 		t.codecs[p.table].Decode(c, tables[p.table].Items(), 1)
-		if budget -= p.end - p.start - g.skipped; budget < 0 {
+		budget -= p.end - p.start - g.skipped
+		if budget < 0 {
 			c.Failf("its pointers lead to objects that overlap")
 		}
 	}

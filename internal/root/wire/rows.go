@@ -56,14 +56,18 @@ var (
 func (r *Rows) Append(dst []byte, col *events.Column, row int) ([]byte, error) {
 	w := writers.Get().(*writer)
 	defer writers.Put(w)
-	w.buf, w.origin, w.err = dst, len(dst), nil
+	w.buf = dst
+	w.origin = len(dst)
+	w.err = nil
 	// Even a product without tables may name classes, and must not refer to those of the writer's last row.
 	w.graph.begin(r.tables.columns(col), row)
 	r.value.Encode(w, r.tables.Value(col), row, 1)
 	if w.graph.unreached() > 0 {
 		w.failf("no pointer leads to %d of its objects", w.graph.unreached())
 	}
-	dst, w.buf, w.graph.tables = w.buf, nil, nil
+	dst = w.buf
+	w.buf = nil
+	w.graph.tables = nil
 	return dst, w.err
 }
 
@@ -75,7 +79,8 @@ func (r *Rows) Decode(col *events.Column, data []byte) error {
 		r.followByBranch(c, col)
 	}
 	r.value.Decode(c, r.tables.Value(col), 1)
-	if c.ExpectEnd(); r.tables != nil {
+	c.ExpectEnd()
+	if r.tables != nil {
 		r.tables.Follow(c, col)
 		r.tables.EndEntry(c, col)
 	}
@@ -104,20 +109,24 @@ type branchPointer struct{ branch, position int }
 // followByBranch fills the tables as reading a split product does: all that one branch leads to, and then the next.
 // It finds the pointers in a pass of its own, and leaves the cursor at the start.
 func (r *Rows) followByBranch(c *Cursor, col *events.Column) {
-	g, end := &c.graph, c.end
+	g := &c.graph
+	end := c.end
 	scratch := events.NewColumn(r.value.Type)
 	defer scratch.Release()
-	g.noting, g.noted = true, g.noted[:0]
+	g.noting = true
+	g.noted = g.noted[:0]
 	r.value.Decode(c, &scratch, 1)
 	g.noting = false
 	slices.SortStableFunc(g.noted, func(a, b branchPointer) int { return cmp.Compare(a.branch, b.branch) })
 	budget := maxOverlap * end
 	for i, p := range g.noted {
-		if r.tables.locate(c, p.position); i+1 == len(g.noted) || g.noted[i+1].branch != p.branch {
+		r.tables.locate(c, p.position)
+		if i+1 == len(g.noted) || g.noted[i+1].branch != p.branch {
 			budget = r.tables.drain(c, col, budget)
 		}
 	}
-	if c.end = end; c.err == nil {
+	c.end = end
+	if c.err == nil {
 		c.pos = 0
 	}
 }

@@ -91,7 +91,8 @@ func (k *Compiler) statusBits(r *Record, at site) oneByOne {
 }
 
 func (c *Cursor) bits() (bits uint32, process uint16) {
-	if bits = c.U32(); bits&isReferencedBit != 0 {
+	bits = c.U32()
+	if bits&isReferencedBit != 0 {
 		process = c.U16()
 	}
 	return bits, process

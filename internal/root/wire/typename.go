@@ -63,13 +63,15 @@ func template(name string) (base string, args []string) {
 	if open < 0 || !strings.HasSuffix(name, ">") {
 		return "", nil
 	}
-	depth, start := 0, open+1
+	depth := 0
+	start := open + 1
 	for i := start; i < len(name)-1; i++ {
 		switch name[i] {
 		case '<', '(':
 			depth++
 		case '>', ')':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return "", nil // a class inside a template, such as A<T>::B<U>
 			}
 		case ',':
@@ -85,7 +87,8 @@ func template(name string) (base string, args []string) {
 // container returns the kind of a standard container and the type of its items, a pair for a map.
 func container(name string) (kind containerKind, item string) {
 	base, args := template(name)
-	switch kind = containerKinds[base]; {
+	kind = containerKinds[base]
+	switch {
 	case kind == notContainer, kind == mapContainer && len(args) < 2:
 		return notContainer, ""
 	case kind == mapContainer:

@@ -181,7 +181,9 @@ func (v Value) Opaque() []byte {
 
 // Numbers returns the column that holds a number, a fixed array or a list of numbers, and the indices in it.
 func (v Value) Numbers() (col *events.Column, start, end int) {
-	col, start, end = v.col, v.row, v.row+1
+	col = v.col
+	start = v.row
+	end = v.row + 1
 	if col != nil && col.Type.Kind == schema.List {
 		col, start, end = col.Items(), int(col.Offset(v.row)), int(col.Ends[v.row])
 	}
@@ -247,7 +249,8 @@ func (v Value) Deref() Value {
 	if v.Type() != schema.Pointer {
 		return v.wrong("pointer")
 	}
-	table, row := int(v.col.Children[0].Int(v.row)), int(v.col.Children[1].Int(v.row))
+	table := int(v.col.Children[0].Int(v.row))
+	row := int(v.col.Children[1].Int(v.row))
 	if table < 0 {
 		return Value{root: v.root}
 	}

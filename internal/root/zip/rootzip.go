@@ -50,7 +50,8 @@ func Decompress(src []byte, size int64) ([]byte, error) {
 func eachBlock(src []byte, visit func(block) error) (err error) {
 	for err == nil && len(src) > 0 {
 		var b block
-		if b, src, err = nextBlock(src); err == nil {
+		b, src, err = nextBlock(src)
+		if err == nil {
 			err = visit(b)
 		}
 	}

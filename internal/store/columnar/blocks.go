@@ -25,7 +25,8 @@ func (b Blocks) block(index int64) events.Range {
 func (b Blocks) All(yield func(events.Range) bool) {
 	for i, end := int64(0), int64(0); end < b.Rows; i++ {
 		rows := b.block(i)
-		if end = rows.End; !yield(rows) {
+		end = rows.End
+		if !yield(rows) {
 			return
 		}
 	}
@@ -89,11 +90,13 @@ func (b *blockReader) read(r events.Range, use func(rows []byte)) error {
 			if err != nil {
 				return err
 			}
-			b.held, b.data = block, data
+			b.held = block
+			b.data = data
 		}
 		end := min(r.End, b.held.End)
 		use(b.data[(row-b.held.Start)*b.width : (end-b.held.Start)*b.width])
-		if row = end; row == b.held.End {
+		row = end
+		if row == b.held.End {
 			b.release()
 		}
 	}
@@ -106,7 +109,8 @@ func (b *blockReader) appendTo(c *events.Column, r events.Range) error {
 	for err == nil && r.Len() > 0 {
 		block := b.block(r.Start / b.BlockRows)
 		part := events.Range{Start: r.Start, End: min(r.End, block.End)}
-		if r.Start = part.End; part == block {
+		r.Start = part.End
+		if part == block {
 			c.Data, err = b.Load(c.Data, block)
 		} else {
 			err = b.read(part, func(data []byte) { copy(c.Grow(len(data)), data) })
@@ -117,5 +121,6 @@ func (b *blockReader) appendTo(c *events.Column, r events.Range) error {
 
 func (b *blockReader) release() {
 	pool.Bytes.Put(b.data)
-	b.held, b.data = events.Range{}, nil
+	b.held = events.Range{}
+	b.data = nil
 }

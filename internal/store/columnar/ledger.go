@@ -27,7 +27,8 @@ type Ledger struct {
 // NewLedger checks a schema, and starts to count in a copy of it.
 func NewLedger(tree *schema.Tree) (*Ledger, error) {
 	counted := *tree
-	counted.Entries, counted.Products = 0, slices.Clone(tree.Products)
+	counted.Entries = 0
+	counted.Products = slices.Clone(tree.Products)
 	for i := range counted.Products {
 		counted.Products[i].Entries = 0
 	}
@@ -50,7 +51,8 @@ func (l *Ledger) Count(b *events.Batch) error {
 		return fmt.Errorf("products %v are not one of the tree's groups", b.Products)
 	}
 	for i, p := range b.Products {
-		product, c := &l.Tree.Products[p], &b.Columns[i]
+		product := &l.Tree.Products[p]
+		c := &b.Columns[i]
 		if c.Type != product.Type && !c.Type.Equal(product.Type) || !holds(c, b.Len()) {
 			return fmt.Errorf("product %q: the column is not %d values of %v", product.Name, b.Len(), product.Type)
 		}
@@ -84,7 +86,8 @@ func (l *Ledger) Close(entries int64) (first bool, err error) {
 	if l.closed {
 		return false, errTreeClosed
 	}
-	l.closed, l.Tree.Entries = true, entries
+	l.closed = true
+	l.Tree.Entries = entries
 	return true, l.Tree.Validate()
 }
 

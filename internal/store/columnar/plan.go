@@ -43,12 +43,14 @@ type Link struct {
 
 // Plan returns the node and the link of each product. Records are outside lists, and share their offsets.
 func Plan(tree *schema.Tree) ([]Node, []Link) {
-	nodes, links := make([]Node, len(tree.Products)), make([]Link, len(tree.Products))
+	nodes := make([]Node, len(tree.Products))
+	links := make([]Link, len(tree.Products))
 	names := ProductNames(tree)
 	for _, group := range tree.Groups() {
 		for _, p := range group {
 			t := tree.Products[p].Type
-			if nodes[p] = newNode(t); tree.Products[p].SharesLengths() {
+			nodes[p] = newNode(t)
+			if tree.Products[p].SharesLengths() {
 				nodes[p].Ends = nodes[group[0]].Ends
 			}
 			links[p] = memberLink(&nodes[p], t.Hoist())

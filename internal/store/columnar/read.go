@@ -38,7 +38,8 @@ func (r *columnReader) Read(c *events.Column, rows events.Range) (err error) {
 		return nil
 	}
 	if r.offsets != nil {
-		if rows, err = r.offsets.read(c, rows); err != nil {
+		rows, err = r.offsets.read(c, rows)
+		if err != nil {
 			return err
 		}
 	}
@@ -81,14 +82,16 @@ func (o *offsetReader) read(c *events.Column, rows events.Range) (items events.R
 		copy(c.GrowEnds(len(o.ends)), o.ends)
 		return o.items, nil
 	}
-	if items.Start, err = o.before(rows.Start); err != nil {
+	items.Start, err = o.before(rows.Start)
+	if err != nil {
 		return items, err
 	}
 	items.End = items.Start
 	rising := items.Start >= 0
 	err = o.blocks.read(rows, func(data []byte) {
 		last, ok := rebase(c.GrowEnds(len(data)/offsetSize), data, items.Start, items.End)
-		items.End, rising = last, rising && ok
+		items.End = last
+		rising = rising && ok
 	})
 	if err != nil {
 		return items, err
@@ -96,7 +99,8 @@ func (o *offsetReader) read(c *events.Column, rows events.Range) (items events.R
 	if !rising {
 		return items, Altered(o.blocks.Path, "an offset falls in rows %d to %d", rows.Start, rows.End-1)
 	}
-	o.rows, o.items = rows, items
+	o.rows = rows
+	o.items = items
 	if o.shared {
 		o.ends = pool.Int64s.Extend(o.ends[:0], len(c.Ends))
 		copy(o.ends, c.Ends)
@@ -111,7 +115,8 @@ func rebase(ends []int64, stored []byte, base, last int64) (int64, bool) {
 		if end < last {
 			return last, false
 		}
-		ends[i], last = end-base, end
+		ends[i] = end - base
+		last = end
 	}
 	return last, true
 }
@@ -131,5 +136,6 @@ func (o *offsetReader) before(row int64) (offset int64, err error) {
 func (o *offsetReader) release() {
 	o.blocks.release()
 	pool.Int64s.Put(o.ends)
-	o.rows, o.ends = events.Range{}, nil
+	o.rows = events.Range{}
+	o.ends = nil
 }

@@ -58,7 +58,8 @@ func (r *reader) Close() {
 // counter returns the one reader of offsets that products share, which is the first that is offered.
 func (r *reader) counter(name string, offered *offsetReader) *offsetReader {
 	if first := r.counters[name]; first != nil {
-		first.shared, first.rows = true, events.Range{} // it kept no copy of the rows that it has read
+		first.shared = true
+		first.rows = events.Range{} // it kept no copy of the rows that it has read
 		return first
 	}
 	r.counters[name] = offered

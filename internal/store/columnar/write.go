@@ -60,7 +60,8 @@ func (w *Writer) Reserve(b *events.Batch) (store func() error) {
 		r = new(reservation)
 		r.store = r.write
 	}
-	r.writer, r.batch = w, b
+	r.writer = w
+	r.batch = b
 	for i, p := range b.Products {
 		n := w.nodes[p]
 		if i > 0 && w.tree.Products[p].SharesLengths() {
@@ -77,19 +78,23 @@ func (r *reservation) write() error {
 		err = r.placements[i].write()
 	}
 	clear(r.placements)
-	r.writer, r.batch, r.placements = nil, nil, r.placements[:0]
+	r.writer = nil
+	r.batch = nil
+	r.placements = r.placements[:0]
 	reservations.Put(r)
 	return err
 }
 
 func (w *Writer) place(placements []placement, n *Node, c *events.Column) []placement {
 	if n.Ends != nil && len(c.Ends) > 0 {
-		a, items := w.arrays[n.Ends.Index], &w.Items[n.Ends.Index]
+		a := w.arrays[n.Ends.Index]
+		items := &w.Items[n.Ends.Index]
 		placements = append(placements, placement{array: a, start: a.Extend(int64(len(c.Ends))), ends: c.Ends, base: *items})
 		*items += c.Total()
 	}
 	if n.Data != nil && len(c.Data) > 0 {
-		a, rows := w.arrays[n.Data.Index], len(c.Data)/n.Data.Row.Width()
+		a := w.arrays[n.Data.Index]
+		rows := len(c.Data) / n.Data.Row.Width()
 		placements = append(placements, placement{array: a, start: a.Extend(int64(rows)), data: c.Data})
 	}
 	for i := range n.Children {
@@ -102,7 +107,8 @@ func (w *Writer) place(placements []placement, n *Node, c *events.Column) []plac
 func (w *Writer) checkCounter(b *events.Batch) error {
 	for i := 1; i < len(b.Columns) && w.tree.Products[b.Products[0]].SharesLengths(); i++ {
 		if !b.Columns[i].SameEnds(&b.Columns[0]) {
-			first, other := &w.tree.Products[b.Products[0]], &w.tree.Products[b.Products[i]]
+			first := &w.tree.Products[b.Products[0]]
+			other := &w.tree.Products[b.Products[i]]
 			return fmt.Errorf("products %q and %q share the counter %q, but their lengths differ in entries %d to %d",
 				first.Name, other.Name, first.Counter, b.Start, b.End)
 		}

@@ -50,7 +50,8 @@ func copyOwner(to *os.File, from fs.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	has, wants := now.Sys().(*syscall.Stat_t), from.Sys().(*syscall.Stat_t)
+	has := now.Sys().(*syscall.Stat_t)
+	wants := from.Sys().(*syscall.Stat_t)
 	if has.Uid == wants.Uid && has.Gid == wants.Gid {
 		return nil // some file systems refuse even a change to the same owner
 	}

@@ -53,7 +53,8 @@ func Open(name string) (f *os.File, size int64, err error) {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return nil, 0, errIrregular(name)
 	}
-	if f, err = os.Open(name); err != nil {
+	f, err = os.Open(name)
+	if err != nil {
 		return nil, 0, About(name, err)
 	}
 	info, err := f.Stat()

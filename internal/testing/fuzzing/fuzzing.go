@@ -29,7 +29,8 @@ func Edit(data, edits []byte) {
 	const mostEdits, editSize = 16, 4
 	edits = edits[:min(len(edits), mostEdits*editSize)]
 	for ; len(edits) >= editSize && len(data) > 0; edits = edits[editSize:] {
-		way, operand := edits[2], edits[3]
+		way := edits[2]
+		operand := edits[3]
 		at := (int(binary.LittleEndian.Uint16(edits)) | int(way>>2)<<16) % len(data)
 		switch way & 3 {
 		case 0:

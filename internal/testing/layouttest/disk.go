@@ -75,8 +75,10 @@ func (d *Disk) Sync() error {
 func (d *Disk) do(o operation) (n int, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.calls++; d.calls == d.FailAt {
-		o, err = o.torn(), ErrInjected
+	d.calls++
+	if d.calls == d.FailAt {
+		o = o.torn()
+		err = ErrInjected
 	} else {
 		d.log = append(d.log, o)
 	}
@@ -88,7 +90,8 @@ func (d *Disk) do(o operation) (n int, err error) {
 // those and some of the next; and those that were synced with only the next.
 func (d *Disk) Crashes() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		synced, written := d.first, d.first
+		synced := d.first
+		written := d.first
 		for _, o := range d.log {
 			if o.data == nil {
 				synced = written

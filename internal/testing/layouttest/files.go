@@ -26,7 +26,8 @@ func Slice(s *eventstest.Source, start, end int64) *eventstest.Source {
 	part := &eventstest.Source{Tree: &tree}
 	for i := range tree.Products {
 		p := &tree.Products[i]
-		from, to := min(start, p.Entries), min(end, p.Entries)
+		from := min(start, p.Entries)
+		to := min(end, p.Entries)
 		p.Entries, part.Columns = to-from, append(part.Columns, events.NewColumn(p.Type))
 		part.Columns[i].AppendRows(&s.Columns[i], int(from), int(to))
 	}

@@ -23,7 +23,8 @@ func EditJSON(text string, edits []byte) string {
 	}
 	edits = edits[:min(len(edits), mostEdits*editSize)]
 	for ; len(edits) >= editSize && len(scalars) > 0; edits = edits[editSize:] {
-		choices, choice := scalars, int(binary.LittleEndian.Uint16(edits[2:]))
+		choices := scalars
+		choice := int(binary.LittleEndian.Uint16(edits[2:]))
 		if choice%2 == 0 {
 			choices = oddScalars
 		}
@@ -32,7 +33,8 @@ func EditJSON(text string, edits []byte) string {
 	var edited []byte
 	done := 0
 	for i, place := range places {
-		edited, done = append(append(edited, text[done:place[0]]...), scalars[i]...), place[1]
+		edited = append(append(edited, text[done:place[0]]...), scalars[i]...)
+		done = place[1]
 	}
 	return string(edited) + text[done:]
 }

@@ -49,14 +49,16 @@ func Bounds(t *rapid.T, tree *schema.Tree, parts int) []int64 {
 // Nano returns a tree like NanoAOD's Events, with 50 products for each collection: 24 lists of floats that share
 // a counter and have from 0.1 to 8 items an entry on average, 2 integers and 24 bools. Floats have 10 bits of noise.
 func Nano(collections int, entries int64) *eventstest.Source {
-	s, random := eventstest.NewSource("Events", entries), rand.New(rand.NewPCG(1, 2))
+	s := eventstest.NewSource("Events", entries)
+	random := rand.New(rand.NewPCG(1, 2))
 	add := func(name, counter string, t *schema.Type) *events.Column {
 		s.Tree.Products = append(s.Tree.Products, schema.Product{Name: name, Type: t, Entries: entries, Counter: counter})
 		s.Columns = append(s.Columns, events.NewColumn(t))
 		return &s.Columns[len(s.Columns)-1]
 	}
 	for c := range collections {
-		mean, lengths := []float64{8, 1, 0.1, 3}[c%4], make([]int, entries)
+		mean := []float64{8, 1, 0.1, 3}[c%4]
+		lengths := make([]int, entries)
 		for i := range lengths {
 			lengths[i] = int(random.ExpFloat64()*mean + random.Float64())
 		}

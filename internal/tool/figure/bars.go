@@ -27,14 +27,19 @@ func Bars(names []string, chosen int, measures []Measure, format Format) ([]byte
 			if err != nil {
 				return nil, err
 			}
-			bar.Horizontal, bar.XMin, bar.Color, bar.LineStyle.Width = true, float64(len(names)-1-i), palette[0], 0
+			bar.Horizontal = true
+			bar.XMin = float64(len(names) - 1 - i)
+			bar.Color = palette[0]
+			bar.LineStyle.Width = 0
 			if i == chosen {
 				bar.Color = palette[1]
 			}
 			p.Add(bar)
 		}
 		p.NominalY(upwards...)
-		p.Y.Min, p.Y.Padding, p.X.Tick.Marker = -1, 4, roundTicks{}
+		p.Y.Min = -1
+		p.Y.Padding = 4
+		p.X.Tick.Marker = roundTicks{}
 		plots = append(plots, p)
 	}
 	return render(plots, vg.Length(margins+rowHeight*len(names)), format)

@@ -42,9 +42,13 @@ func newPlot(title, x, y string) *hplot.Plot {
 	for _, style := range []*text.Style{
 		&p.Title.TextStyle, &p.Legend.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label,
 	} {
-		style.Handler, style.Font.Size = plain, 11
+		style.Handler = plain
+		style.Font.Size = 11
 	}
-	p.Legend.TextStyle.Font.Size, p.Legend.Top, p.Legend.XOffs, p.Legend.Padding = 10, true, -4, 4
+	p.Legend.TextStyle.Font.Size = 10
+	p.Legend.Top = true
+	p.Legend.XOffs = -4
+	p.Legend.Padding = 4
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = shortened(title), shortened(x), y
 	p.Title.Padding, p.X.Label.Padding, p.Y.Label.Padding, p.X.Padding, p.Y.Padding = 8, 4, 4, 0, 0
 	return p

@@ -30,8 +30,11 @@ func (p *Panel) plot(log bool) *hplot.Plot {
 	for i, h := range p.Histograms {
 		steps := hplot.NewH1D(booked(h, log), hplot.WithLogY(log))
 		colour := palette[i%len(palette)]
-		steps.Color, steps.Width, steps.Dashes = colour, 1.3, plotutil.Dashes(i/len(palette))
-		if colour.A = 50; len(p.Histograms) == 1 {
+		steps.Color = colour
+		steps.Width = 1.3
+		steps.Dashes = plotutil.Dashes(i / len(palette))
+		colour.A = 50
+		if len(p.Histograms) == 1 {
 			steps.FillColor = colour
 		}
 		out.Add(steps)
@@ -39,9 +42,13 @@ func (p *Panel) plot(log bool) *hplot.Plot {
 	}
 	// The legend gets the top of the panel to itself.
 	stretch := 1 / max(0.4, 0.96-0.06*float64(len(p.Histograms)))
-	out.Y.Min, out.Y.Max, out.Y.Tick.Marker = least, least+cmp.Or(most-least, 1)*stretch, roundTicks{whole: leastPositive >= 1 && most > 0}
+	out.Y.Min = least
+	out.Y.Max = least + cmp.Or(most-least, 1)*stretch
+	out.Y.Tick.Marker = roundTicks{whole: leastPositive >= 1 && most > 0}
 	if log {
-		out.Y.Min, out.Y.Scale, out.Y.Tick.Marker = leastPositive/2, plot.LogScale{}, plot.LogTicks{Prec: -1}
+		out.Y.Min = leastPositive / 2
+		out.Y.Scale = plot.LogScale{}
+		out.Y.Tick.Marker = plot.LogTicks{Prec: -1}
 		out.Y.Max = out.Y.Min * math.Pow(max(10, most/out.Y.Min), stretch)
 	}
 	out.X.Tick.Marker = xTicks(p.Histograms[0])

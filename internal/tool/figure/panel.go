@@ -24,7 +24,9 @@ func (p *Panel) heights() (least, leastPositive, most float64) {
 	leastPositive = math.Inf(1)
 	for _, h := range p.Histograms {
 		for _, n := range h.Counts {
-			if least, most = min(least, n), max(most, n); n > 0 {
+			least = min(least, n)
+			most = max(most, n)
+			if n > 0 {
 				leastPositive = min(leastPositive, n)
 			}
 		}

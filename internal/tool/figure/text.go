@@ -35,11 +35,14 @@ func Text(w io.Writer, panels []Panel, log bool, columns int) error {
 }
 
 func (p *Panel) writeBars(out io.Writer, log bool, columns int) {
-	names, nameWidth, countWidth := make([][]string, len(p.Histograms)), 0, 0
+	names := make([][]string, len(p.Histograms))
+	nameWidth := 0
+	countWidth := 0
 	for i, h := range p.Histograms {
 		names[i] = binNames(h)
 		for bin, name := range names[i] {
-			nameWidth, countWidth = max(nameWidth, utf8.RuneCountInString(name)), max(countWidth, len(amount(h.Counts[bin])))
+			nameWidth = max(nameWidth, utf8.RuneCountInString(name))
+			countWidth = max(countWidth, len(amount(h.Counts[bin])))
 		}
 	}
 	const gaps, narrowest = 7, 10
@@ -68,13 +71,16 @@ func bar(count, length float64) string {
 
 func binNames(h *histogram.Histogram) []string {
 	edges := edgeNames(h.Edges)
-	lows, highs := edges[:len(h.Counts)], slices.Clone(edges[1:])
+	lows := edges[:len(h.Counts)]
+	highs := slices.Clone(edges[1:])
 	if holdsIntegers(h) {
 		for i := range lows {
-			lows[i], highs[i] = fmt.Sprint(int64(h.Edges[i]+0.5)), fmt.Sprint(int64(h.Edges[i+1]-0.5))
+			lows[i] = fmt.Sprint(int64(h.Edges[i] + 0.5))
+			highs[i] = fmt.Sprint(int64(h.Edges[i+1] - 0.5))
 		}
 	}
-	names, width := make([]string, len(lows)), max(len(highs[0]), len(highs[len(highs)-1]))
+	names := make([]string, len(lows))
+	width := max(len(highs[0]), len(highs[len(highs)-1]))
 	for i, low := range lows {
 		high := highs[i]
 		switch {
@@ -91,7 +97,8 @@ func binNames(h *histogram.Histogram) []string {
 
 // edgeNames returns the edges with the fewest digits that are right to a hundredth of the narrowest bin.
 func edgeNames(edges []float64) []string {
-	narrowest, format := math.Inf(1), byte('f')
+	narrowest := math.Inf(1)
+	format := byte('f')
 	for i := range edges[1:] {
 		narrowest = min(narrowest, edges[i+1]-edges[i])
 	}

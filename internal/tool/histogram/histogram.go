@@ -25,7 +25,8 @@ type Histogram struct {
 
 // SetEdges gives it empty bins.
 func (h *Histogram) SetEdges(edges []float64) {
-	h.Edges, h.Counts = edges, make([]float64, len(edges)-1)
+	h.Edges = edges
+	h.Counts = make([]float64, len(edges)-1)
 }
 
 // Fill counts some values.
@@ -70,7 +71,8 @@ func Stored(o *events.Object) (h *Histogram, axisTitle string, err error) {
 		return nil, "", errors.New("its edges do not rise, or its contents are not finite")
 	}
 	if all := floats(member(&o.Value, events.HistogramWithFlow)); len(all) > 0 {
-		h.Below, h.Above = all[0], all[len(all)-1]
+		h.Below = all[0]
+		h.Above = all[len(all)-1]
 	}
 	if labels := member(axis, "labels"); labels.Type.Kind == schema.List {
 		if names := texts(labels.Items()); len(names) == len(h.Counts) {

@@ -30,8 +30,10 @@ func (s *Survey) Add(values []float64) {
 		if notFinite(v) {
 			continue
 		}
-		if s.seen++; s.seen == 1 {
-			s.least, s.most = v, v
+		s.seen++
+		if s.seen == 1 {
+			s.least = v
+			s.most = v
 		}
 		s.least, s.most, s.fractions = min(s.least, v), max(s.most, v), s.fractions || v != math.Trunc(v)
 		if len(s.sample) < sampleSize {
@@ -53,7 +55,8 @@ func (s *Survey) bulk() Range {
 	}
 	slices.Sort(s.sample)
 	tail := int(math.Round(tailShare * float64(len(s.sample))))
-	low, high := s.sample[tail], s.sample[len(s.sample)-1-tail]
+	low := s.sample[tail]
+	high := s.sample[len(s.sample)-1-tail]
 	reach := (high - low) / 2
 	if !s.fractions {
 		const fewIntegers = 10
@@ -80,9 +83,11 @@ func (b Binning) NeedsSurvey() bool { return b.Bins == 0 || b.Range == nil }
 // Edges returns those of equal bins. Where it has the choice, it makes about as many as are usual, with round edges,
 // and gives each bin the same number of integers if there are only integers.
 func (b Binning) Edges(s *Survey, usual int) ([]float64, error) {
-	r, bins := *cmp.Or(b.Range, new(s.bulk())), cmp.Or(b.Bins, usual)
+	r := *cmp.Or(b.Range, new(s.bulk()))
+	bins := cmp.Or(b.Bins, usual)
 	const exactHalves = 1 << 52
-	first, last := math.Ceil(r.Low), math.Floor(r.High)
+	first := math.Ceil(r.Low)
+	last := math.Floor(r.High)
 	switch {
 	case b.NeedsSurvey() && !s.fractions && first <= last && max(-first, last) < exactHalves/2:
 		width := math.Ceil((last - first + 1) / float64(bins))
@@ -101,7 +106,8 @@ func (b Binning) Edges(s *Survey, usual int) ([]float64, error) {
 	for i := range bins {
 		edges[i] = r.Low + (r.High-r.Low)*float64(i)/float64(bins)
 	}
-	if edges[bins] = r.High; !rising(edges) {
+	edges[bins] = r.High
+	if !rising(edges) {
 		return nil, fmt.Errorf("%d bins do not fit from %g to %g; choose another --range", bins, r.Low, r.High)
 	}
 	return edges, nil
