@@ -167,17 +167,13 @@ func (t *OpenTree) resumeDatasets() error {
 	return t.eachRowChecksums(func(d *datasetWriter, name string) error { return d.resume(t.file.sums, name) })
 }
 
+// checkSameProducts lets counters have other names, as long as they group the products alike.
 func checkSameProducts(old, tree *schema.Tree) error {
 	for i, was := range old.Products[:min(len(old.Products), len(tree.Products))] {
-		switch p := tree.Products[i]; {
-		case p.Name != was.Name:
-			return fmt.Errorf("its product %d is %q, not %q", i, was.Name, p.Name)
-		case p.Compound != was.Compound:
-			return fmt.Errorf("its product %q is in the compound %q, not %q", p.Name, was.Compound, p.Compound)
-		case !p.Type.Equal(was.Type):
-			return fmt.Errorf("its product %q is %v, not %v", p.Name, was.Type, p.Type)
-		case p.Form != was.Form:
-			return fmt.Errorf("its product %q has another description of its class", p.Name)
+		p := tree.Products[i]
+		p.Counter = was.Counter
+		if !p.SameAs(&was) {
+			return explainDifference(i, &was, &p)
 		}
 	}
 	if len(old.Products) != len(tree.Products) {
@@ -187,6 +183,18 @@ func checkSameProducts(old, tree *schema.Tree) error {
 		return errors.New("its products share other counters")
 	}
 	return nil
+}
+
+func explainDifference(index int, was, p *schema.Product) error {
+	switch {
+	case p.Name != was.Name:
+		return fmt.Errorf("its product %d is %q, not %q", index, was.Name, p.Name)
+	case p.Compound != was.Compound:
+		return fmt.Errorf("its product %q is in the compound %q, not %q", p.Name, was.Compound, p.Compound)
+	case !p.Type.Equal(was.Type):
+		return fmt.Errorf("its product %q is %v, not %v", p.Name, was.Type, p.Type)
+	}
+	return fmt.Errorf("its product %q has another description of its class", p.Name)
 }
 
 func (t *OpenTree) readBlockChecksums(old *source) error {
