@@ -104,10 +104,11 @@ func (c *checker) check(t *term, nesting int) (*node, error) {
 }
 
 func (c *checker) number(t *term) (*node, error) {
+	if len(t.text) > 1 && t.text[0] == '0' && strings.Trim(t.text, "0123456789_") == "" {
+		return nil, c.errorAt(t.at, "an integer cannot start with 0")
+	}
 	if whole, ok := new(big.Int).SetString(t.text, 0); ok {
-		if len(t.text) > 1 && t.text[0] == '0' && !strings.ContainsAny(t.text, "xXbBoO") {
-			return nil, c.errorAt(t.at, "an integer cannot start with 0")
-		} else if !whole.IsUint64() {
+		if !whole.IsUint64() {
 			return nil, c.errorAt(t.at, "the integer has more than 64 bits")
 		}
 		return constant(integer, item{low: whole.Uint64()}, nil), nil

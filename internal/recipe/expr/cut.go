@@ -1,6 +1,6 @@
 // Package expr is the language of cuts and of plotted quantities, which docs/cuts.md describes.
 //
-// An expression is parsed by go/parser, checked against a tree, and becomes a tree of nodes, each of which works on
+// An expression is parsed, checked against a tree, and becomes a tree of nodes, each of which works on
 // a whole column. A [Condition] says which events pass, and a [Quantity] gives numbers. Both are safe for concurrent
 // use, and must be made again if the tree's types change.
 package expr
@@ -29,7 +29,7 @@ type Expression struct {
 }
 
 func compile(s source, tree *schema.Tree) (Expression, error) {
-	parsed, err := s.parse()
+	parsed, err := s.parse(0)
 	if err != nil {
 		return Expression{}, err
 	}

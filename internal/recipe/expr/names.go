@@ -3,7 +3,6 @@ package expr
 import (
 	"encoding/binary"
 	"fmt"
-	"go/token"
 	"math"
 	"slices"
 	"strings"
@@ -67,7 +66,7 @@ func suggest(wrong string, names []string) string {
 		return ""
 	}
 	for i, name := range similar {
-		if !token.IsIdentifier(name) {
+		if !isPlainName(name) {
 			escaped := fmt.Sprintf("%q", strings.ReplaceAll(name, "`", "``"))
 			similar[i] = "`" + escaped[1:len(escaped)-1] + "`"
 		}

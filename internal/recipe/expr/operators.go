@@ -57,14 +57,14 @@ func (c *checker) signed(t *term, x *node, ints func(item) item, floats func(flo
 }
 
 func (c *checker) binary(t *term, a, b *node) (*node, error) {
-	switch levels[t.text] {
-	case logicLevel:
+	switch families[t.text] {
+	case logicFamily:
 		return logic(t, a, b), c.need(t, boolean, a, b)
-	case comparisonLevel:
+	case comparisonFamily:
 		return c.compare(t, a, b)
-	case powerLevel:
+	case powerFamily:
 		return c.power(t, a, b)
-	case bitLevel:
+	case bitFamily:
 		if a.kind == boolean && b.kind == boolean && (t.text == "&" || t.text == "|") {
 			return paired(t, a, b, boolean, operations[t.text].ints), nil
 		}

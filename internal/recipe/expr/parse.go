@@ -1,16 +1,8 @@
 package expr
 
 import (
-	"errors"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/scanner"
-	"go/token"
-	"regexp"
-	"strings"
-	"sync"
-	"unicode/utf8"
+	"slices"
 )
 
 // Limits of an expression.
@@ -43,141 +35,202 @@ const (
 	binaryForm
 )
 
-// source is the text of an expression.
-type source string
-
-// errorAt returns an error about the text at a byte position.
-func (s source) errorAt(at int, format string, args ...any) error {
-	return fmt.Errorf("character %d: %s", 1+utf8.RuneCountInString(string(s[:at])), fmt.Sprintf(format, args...))
+// Names returns the bare names that an expression refers to, sorted and each once. Strings, the names of functions
+// and members after a dot are not among them.
+func Names(text string) ([]string, error) {
+	root, err := source(text).parse(0)
+	if err != nil {
+		return nil, err
+	}
+	names := root.appendNames(nil)
+	slices.Sort(names)
+	return slices.Compact(names), nil
 }
 
-// pieces matches quoted text, words, and the pairs of signs that Go would take as one.
-var pieces = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?:`[^`]*`)+" + `|"[^"]*"|'[^']*'|[\w[:^ascii:]]+|<-|--|/[/*]|\s`)
-})
-
-// asGo respells the text as a Go expression in which everything keeps its position.
-// Names, strings and operators are later taken from the original.
-func (s source) asGo() string {
-	return pieces().ReplaceAllStringFunc(string(s), func(piece string) string {
-		switch piece {
-		case "and":
-			return "&& "
-		case "or":
-			return "||"
-		case "not":
-			return "!  "
-		case "<-", "--":
-			return piece[:1] + "^"
-		case "//", "/*":
-			return "??" // not a comment, but an error
-		case "\n", "\f":
-			return " "
-		}
-		switch {
-		case piece[0] == '"' || piece[0] == '\'':
-			return `"` + strings.Repeat("_", len(piece)-2) + `"`
-		case piece[0] == '`' || token.IsKeyword(piece):
-			return strings.Repeat("_", len(piece))
-		}
-		return piece
-	})
+func (t *term) appendNames(names []string) []string {
+	if t.form == nameForm {
+		return append(names, t.text)
+	}
+	for _, arg := range t.args {
+		names = arg.appendNames(names)
+	}
+	return names
 }
 
-func (s source) parse() (*term, error) {
+// parser reads an expression by recursive descent.
+type parser struct {
+	source
+	// next is the first token that has not been used.
+	next token
+}
+
+// parse reads the text from a byte position to its end.
+func (s source) parse(from int) (*term, error) {
 	if len(s) > maxLength {
 		return nil, fmt.Errorf("the expression has %d bytes, and the limit is %d", len(s), maxLength)
 	}
-	tree, err := parser.ParseExprFrom(token.NewFileSet(), "", s.asGo(), parser.SkipObjectResolution)
-	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-		return nil, s.unexpected(list[0].Pos.Offset)
-	} else if err != nil {
+	p := &parser{source: s, next: s.scan(from)}
+	root, err := p.expression(orPrecedence)
+	if err != nil {
 		return nil, err
 	}
-	return s.convert(tree)
+	if p.next.kind != endToken {
+		return nil, p.unexpected(p.next.at)
+	}
+	return root, nil
 }
 
-func (s source) unexpected(at int) error {
-	if at >= len(s) {
-		return s.errorAt(len(s), "the expression ends too soon")
-	}
-	hint := ""
-	switch s[at] {
-	case '=':
-		hint = "; equality is =="
-	case '"', '\'', '`':
-		if !strings.Contains(string(s[at+1:]), string(s[at:at+1])) {
-			hint = "; the quote is not closed"
-		}
-	case ':', '@', '$', '#':
-		hint = "; write an odd name in `backquotes`"
-	}
-	return s.errorAt(at, "unexpected %.20q%s", string(s[at:]), hint)
+// take returns the next token, and moves past it.
+func (p *parser) take() token {
+	taken := p.next
+	p.next = p.scan(taken.end)
+	return taken
 }
 
-// offset converts a position in a file set of one file.
-func offset(p token.Pos) int { return int(p) - 1 }
-
-func (s source) textOf(e ast.Node) string { return string(s[offset(e.Pos()):offset(e.End())]) }
-
-func (s source) convert(e ast.Expr) (*term, error) {
-	at := offset(e.Pos())
-	switch e := e.(type) {
-	case *ast.BasicLit:
-		text := s.textOf(e)
-		if e.Kind == token.STRING {
-			return &term{form: stringForm, text: text[1 : len(text)-1], at: at}, nil
-		}
-		return &term{form: numberForm, text: text, at: at}, nil
-	case *ast.Ident:
-		return s.named(nameForm, e)
-	case *ast.SelectorExpr:
-		return s.named(memberForm, e.Sel, e.X)
-	case *ast.CallExpr:
-		if function, ok := e.Fun.(*ast.Ident); ok && !e.Ellipsis.IsValid() {
-			return s.named(callForm, function, e.Args...)
-		}
-		at = offset(e.Lparen)
-	case *ast.IndexExpr:
-		return s.withArgs(&term{form: indexForm, at: offset(e.Lbrack)}, e.X, e.Index)
-	case *ast.SliceExpr:
-		at = offset(e.Lbrack)
-	case *ast.ParenExpr:
-		t, err := s.convert(e.X)
-		if err == nil {
-			t.grouped = true
-		}
-		return t, err
-	case *ast.UnaryExpr:
-		if op := string(s[at : at+1]); op == "n" {
-			return s.withArgs(&term{form: unaryForm, text: "not", at: at}, e.X)
-		} else if strings.ContainsAny(op, "+-!~") {
-			return s.withArgs(&term{form: unaryForm, text: op, at: at}, e.X)
-		}
-	case *ast.BinaryExpr:
-		return s.binary(e)
+func (p *parser) expect(sign string) error {
+	if !p.next.isSign(sign) {
+		return p.unexpected(p.next.at)
 	}
-	return nil, s.unexpected(at)
+	p.take()
+	return nil
 }
 
-func (s source) named(f form, name *ast.Ident, args ...ast.Expr) (*term, error) {
-	t := &term{form: f, text: s.textOf(name), at: offset(name.Pos())}
-	if strings.Contains(t.text, "`") {
-		if pieces().FindString(t.text) != t.text {
-			return nil, s.errorAt(t.at, "put the whole name in backquotes")
-		}
-		t.text = strings.ReplaceAll(t.text[1:len(t.text)-1], "``", "`")
+// expression reads operands that are joined by operators of at least some precedence.
+func (p *parser) expression(loosest precedence) (*term, error) {
+	left, err := p.negation(loosest)
+	for err == nil && precedenceOf(p.next) >= loosest {
+		left, err = p.operation(left)
 	}
-	return s.withArgs(t, args...)
+	return left, err
 }
 
-func (s source) withArgs(t *term, args ...ast.Expr) (*term, error) {
-	for _, arg := range args {
-		converted, err := s.convert(arg)
+// operation reads a binary operator and its right operand.
+func (p *parser) operation(left *term) (*term, error) {
+	operator := p.take()
+	right, err := p.expression(precedenceOf(operator) + 1)
+	if err != nil {
+		return nil, err
+	}
+	t := &term{form: binaryForm, text: operator.text, at: operator.at, args: []*term{left, right}}
+	return t, p.refuseAmbiguous(t)
+}
+
+// negation reads an operand that may start with "not", which takes all up to the next "and" or "or".
+func (p *parser) negation(loosest precedence) (*term, error) {
+	if !p.next.isSign("not") {
+		return p.unary(p.power)
+	}
+	operator := p.take()
+	operand, err := p.expression(max(loosest, comparisonPrecedence))
+	return &term{form: unaryForm, text: operator.text, at: operator.at, args: []*term{operand}}, err
+}
+
+// unary reads any unary operators, and then their operand.
+func (p *parser) unary(readOperand func() (*term, error)) (*term, error) {
+	if !slices.ContainsFunc([]string{"+", "-", "!", "~", "not"}, p.next.isSign) {
+		return readOperand()
+	}
+	operator := p.take()
+	operand, err := p.unary(readOperand)
+	return &term{form: unaryForm, text: operator.text, at: operator.at, args: []*term{operand}}, err
+}
+
+func (p *parser) power() (*term, error) {
+	base, err := p.postfix()
+	if err != nil || !p.next.isSign("**") {
+		return base, err
+	}
+	operator := p.take()
+	exponent, err := p.unary(p.postfix)
+	if err != nil {
+		return nil, err
+	}
+	if p.next.isSign("**") {
+		return nil, p.errorAt(p.next.at, "use parentheses to say which ** comes first")
+	}
+	return &term{form: binaryForm, text: operator.text, at: operator.at, args: []*term{base, exponent}}, nil
+}
+
+// postfix reads an operand with its members and indices.
+func (p *parser) postfix() (*term, error) {
+	t, err := p.operand()
+	for err == nil {
+		switch {
+		case p.next.isSign("."):
+			p.take()
+			t, err = p.name(memberForm, t)
+		case p.next.isSign("["):
+			t, err = p.index(t)
+		default:
+			return t, nil
+		}
+	}
+	return nil, err
+}
+
+func (p *parser) index(list *term) (*term, error) {
+	bracket := p.take()
+	by, err := p.expression(orPrecedence)
+	if p.next.isSign(":") {
+		return nil, p.unexpected(bracket.at) // there are no slices
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &term{form: indexForm, at: bracket.at, args: []*term{list, by}}, p.expect("]")
+}
+
+func (p *parser) operand() (*term, error) {
+	switch {
+	case p.next.kind == numberToken:
+		literal := p.take()
+		return &term{form: numberForm, text: literal.text, at: literal.at}, nil
+	case p.next.kind == stringToken:
+		literal := p.take()
+		return &term{form: stringForm, text: literal.text, at: literal.at}, nil
+	case p.next.isSign("("):
+		p.take()
+		t, err := p.expression(orPrecedence)
 		if err != nil {
 			return nil, err
 		}
-		t.args = append(t.args, converted)
+		t.grouped = true
+		return t, p.expect(")")
 	}
-	return t, nil
+	t, err := p.name(nameForm)
+	if err != nil || !p.next.isSign("(") {
+		return t, err
+	}
+	p.take()
+	t.form = callForm
+	t.args, err = p.list(")")
+	return t, err
+}
+
+func (p *parser) name(f form, args ...*term) (*term, error) {
+	if !p.next.isName() {
+		return nil, p.unexpected(p.next.at)
+	}
+	name := p.take()
+	if p.next.isName() && p.next.at == name.end {
+		return nil, p.errorAt(name.at, "put the whole name in backquotes")
+	}
+	return &term{form: f, text: name.text, at: name.at, args: args}, nil
+}
+
+// list reads expressions between commas, and the bracket that closes them.
+func (p *parser) list(closing string) ([]*term, error) {
+	var terms []*term
+	for !p.next.isSign(closing) {
+		t, err := p.expression(orPrecedence)
+		if err != nil {
+			return nil, err
+		}
+		terms = append(terms, t)
+		if !p.next.isSign(",") {
+			break
+		}
+		p.take()
+	}
+	return terms, p.expect(closing)
 }
