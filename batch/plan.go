@@ -6,7 +6,6 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/parallel"
-	"example.org/root2h5/mpi"
 )
 
 const (
@@ -187,7 +186,7 @@ func balance(small []*piece) (pieces []*piece, total int64) {
 		weights[i] = max(0, p.bytes)
 		total += weights[i]
 	}
-	bounds := mpi.Partition(weights, int(max(1, min(total/pieceBytes, int64(len(small))))))
+	bounds := parallel.Partition(weights, int(max(1, min(total/pieceBytes, int64(len(small))))))
 	for i, end := range bounds[1:] {
 		if run := small[bounds[i]:end]; len(run) > 0 {
 			joined := run[0]

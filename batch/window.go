@@ -5,7 +5,7 @@ import (
 	"runtime"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/mpi"
+	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/schema"
 )
 
@@ -118,7 +118,7 @@ func planLanes(source events.Source, products []int, n int) (lanes []readLane, p
 		weights[i] = 1 + int64(min(loads[i].perEntry, 1<<40))
 		perEntry = perEntry + loads[i].perEntry
 	}
-	bounds := mpi.Partition(weights, n)
+	bounds := parallel.Partition(weights, n)
 	for part := range n {
 		for i := bounds[part]; i < bounds[part+1]; i++ {
 			entries := source.Schema().Products[products[i]].Entries

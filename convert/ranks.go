@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"example.org/root2h5/internal/ranks"
+	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/mpi"
 )
 
@@ -79,7 +80,7 @@ func share[T any](t team, items []T, weight func(T) int64) []T {
 	for i, item := range items {
 		weights[i] = max(1, weight(item))
 	}
-	bounds := mpi.Partition(weights, t.size())
+	bounds := parallel.Partition(weights, t.size())
 	return items[bounds[t.rank()]:bounds[t.rank()+1]]
 }
 

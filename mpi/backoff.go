@@ -6,25 +6,25 @@ import (
 	"time"
 )
 
-// A backoff spaces the polls of one goroutine ever wider, so that a wait is drawn out by a fraction at most.
+// A backoff makes each pause between the polls of one goroutine half as long again as the last.
 type backoff struct {
 	shortest, longest, last time.Duration
 }
 
-// A bell cuts a pause short. It has room for one ring.
-type bell chan struct{}
+// A wakeup cuts a pause short. It remembers one notification.
+type wakeup chan struct{}
 
-func (b bell) ring() {
+func (w wakeup) notify() {
 	select {
-	case b <- struct{}{}:
+	case w <- struct{}{}:
 	default:
 	}
 }
 
 func (b *backoff) reset() { b.last = 0 }
 
-// sleep pauses, unless ctx ends or wake rings, which also starts the pauses afresh.
-func (b *backoff) sleep(ctx context.Context, wake bell) {
+// sleep pauses, unless ctx ends or wake is notified. A notification also resets the backoff.
+func (b *backoff) sleep(ctx context.Context, wake wakeup) {
 	b.last = min(b.longest, max(b.shortest, b.last+b.last/2))
 	select {
 	case <-time.After(b.last - rand.N(b.last/4+1)): // jitter keeps ranks from polling in step
@@ -37,7 +37,8 @@ func (b *backoff) sleep(ctx context.Context, wake bell) {
 // poll calls try until it is done or fails, or ctx ends.
 func (b *backoff) poll(ctx context.Context, try func() (done bool, err error)) error {
 	for {
-		if done, err := try(); done || err != nil {
+		done, err := try()
+		if done || err != nil {
 			return err
 		}
 		b.sleep(ctx, nil)

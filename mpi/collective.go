@@ -9,7 +9,7 @@ import (
 
 func (c *comm) Broadcast(ctx context.Context, data []byte) ([]byte, error) {
 	err := c.call(ctx, func() (err error) {
-		data, err = c.passDown(kindBroadcast, data)
+		data, err = c.sendDown(kindBroadcast, data)
 		return err
 	})
 	if err != nil {
@@ -18,8 +18,8 @@ func (c *comm) Broadcast(ctx context.Context, data []byte) ([]byte, error) {
 	return data, nil
 }
 
-// passDown hands rank 0's data from parents to children.
-func (c *comm) passDown(k kind, data []byte) (_ []byte, err error) {
+// sendDown hands rank 0's data from parents to children.
+func (c *comm) sendDown(k kind, data []byte) (_ []byte, err error) {
 	if c.rank != 0 {
 		data, err = c.receive(c.tree.parent, k)
 		if err != nil {
@@ -40,14 +40,14 @@ func (c *comm) sendToChildren(k kind, data []byte) error {
 
 func (c *comm) Gather(ctx context.Context, data []byte) (parts [][]byte, err error) {
 	err = c.call(ctx, func() error {
-		parts, err = c.passUp(kindGather, data)
+		parts, err = c.sendUp(kindGather, data)
 		return err
 	})
 	return parts, err
 }
 
-// passUp hands the data of each subtree to its parent.
-func (c *comm) passUp(k kind, data []byte) ([][]byte, error) {
+// sendUp hands the data of each subtree to its parent.
+func (c *comm) sendUp(k kind, data []byte) ([][]byte, error) {
 	parts := [][]byte{data}
 	for _, child := range c.tree.children {
 		packed, err := c.receive(child.root, k)
@@ -66,22 +66,6 @@ func (c *comm) passUp(k kind, data []byte) ([][]byte, error) {
 	return nil, c.send(c.tree.parent, k, packParts(parts))
 }
 
-// AllGather is a collective that returns the data of each rank, in order, on every rank.
-// Each rank then holds the data of all, so prefer Scan where sums will do.
-func AllGather(ctx context.Context, c Comm, data []byte) ([][]byte, error) {
-	parts, err := c.Gather(ctx, data)
-	if err != nil {
-		return nil, err
-	}
-	packed, err := c.Broadcast(ctx, packParts(parts))
-	if err != nil {
-		return nil, err
-	}
-	parts, err = unpackParts(packed, c.Size())
-	c.Abort(err)
-	return parts, err
-}
-
 func (c *comm) Scan(ctx context.Context, counts []int64) (before, total []int64, err error) {
 	err = c.call(ctx, func() error {
 		before, total, err = c.scan(counts)
@@ -90,7 +74,7 @@ func (c *comm) Scan(ctx context.Context, counts []int64) (before, total []int64,
 	return before, total, err
 }
 
-// scan sends the sum of each subtree up, and then the sum of all that precedes it down, with the total.
+// scan sends the sum of each subtree up to its parent. Each subtree then gets back the sum of all ranks before it, and the total.
 func (c *comm) scan(counts []int64) (before, total []int64, err error) {
 	n := len(counts)
 	sum := slices.Clone(counts)
@@ -146,7 +130,7 @@ func addTo(sum, terms []int64) []int64 {
 }
 
 func (c *comm) Close(ctx context.Context) error {
-	err := c.call(ctx, c.awaitAll)
+	err := c.call(ctx, c.barrier)
 	c.end(errClosed)
 	c.awaitExit()
 	if _, failed := errors.AsType[*RankError](err); !failed {
@@ -155,13 +139,13 @@ func (c *comm) Close(ctx context.Context) error {
 	return err
 }
 
-// awaitAll returns when every rank has called it.
-func (c *comm) awaitAll() error {
-	// Without this first word, a child that waits in another collective would wait for ever.
+// barrier returns when every rank has called barrier.
+func (c *comm) barrier() error {
+	// Without this first message, a child that waits in another collective would wait for ever.
 	if err := c.sendToChildren(kindClose, nil); err != nil {
 		return err
 	}
-	if _, err := c.passUp(kindClose, nil); err != nil {
+	if _, err := c.sendUp(kindClose, nil); err != nil {
 		return err
 	}
 	if c.rank != 0 {
@@ -169,6 +153,6 @@ func (c *comm) awaitAll() error {
 			return err
 		}
 	}
-	_, err := c.passDown(kindClose, nil)
+	_, err := c.sendDown(kindClose, nil)
 	return err
 }

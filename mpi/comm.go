@@ -65,9 +65,9 @@ var errClosed = errors.New("this rank has left the job")
 
 // A transport carries messages, in any order, to other ranks.
 type transport interface {
-	// post sends a message, whose data it does not keep. It is safe for concurrent use.
+	// post sends a message, and does not keep data. It is safe for concurrent use.
 	post(ctx context.Context, to int, h header, data []byte) error
-	// expect says that a message is now awaited, so that it pays to look often.
+	// expect says that a message is now awaited, so that the transport should poll often.
 	expect()
 }
 
@@ -80,7 +80,7 @@ type comm struct {
 
 	ctx       context.Context
 	end       context.CancelCauseFunc // ends ctx
-	fail      context.CancelCauseFunc // ends ctx, and so in time that of every rank
+	fail      context.CancelCauseFunc // ends ctx, and soon the context of every rank
 	awaitExit func()                  // waits for the cleaning up that follows the end of ctx
 
 	mu    sync.Mutex // guards stats and sent
@@ -118,7 +118,7 @@ func (c *comm) Abort(cause error) {
 	}
 }
 
-// call runs the body of a method. If that fails or ctx ends, so does the job, which also interrupts the body.
+// call runs the body of a method. If the body fails or ctx ends, the job fails, and that interrupts the body.
 func (c *comm) call(ctx context.Context, body func() error) error {
 	c.Abort(context.Cause(ctx))
 	if c.ctx.Err() == nil {

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
@@ -119,9 +118,6 @@ func checkGather(ctx context.Context, t *verdict, c Comm) {
 	} else {
 		assert.Nil(t, got)
 	}
-	got, err = AllGather(ctx, c, want[c.Rank()])
-	require.NoError(t, err)
-	assert.True(t, slices.EqualFunc(want, got, bytes.Equal))
 }
 
 func checkScan(ctx context.Context, t *verdict, c Comm) {

@@ -17,18 +17,18 @@ import (
 // window bounds the pieces of data that are on their way out, each of which is a copy.
 const window = 4 * maxPiece
 
-// pump is the network that MPI makes. One goroutine, locked to its thread, makes every call, as MPI_THREAD_FUNNELED
+// mpiNetwork is the network that MPI makes. One goroutine, locked to its thread, makes every call, as MPI_THREAD_FUNNELED
 // demands. It polls with pauses, because MPI's own waits spin on a core and cannot be cancelled.
-type pump struct {
+type mpiNetwork struct {
 	*process
 	output  string
 	room    *semaphore.Weighted // what is left of the window
 	outbox  chan transfer
-	wake    bell
+	wake    wakeup
 	leaving chan context.Context
 	stopped chan struct{}
 
-	// These belong to the pump's goroutine.
+	// Only the goroutine of run uses these.
 	active []transfer
 	pieces assembler
 }
@@ -46,9 +46,9 @@ func connect(p *process, output string) (network, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &pump{
+	m := &mpiNetwork{
 		process: p, output: output, room: semaphore.NewWeighted(window), pieces: assembler{},
-		outbox: make(chan transfer, 2*fanOut), wake: make(bell, 1),
+		outbox: make(chan transfer, 2*fanOut), wake: make(wakeup, 1),
 		leaving: make(chan context.Context, 1), stopped: make(chan struct{}),
 	}
 	started := make(chan error, 1)
@@ -61,14 +61,14 @@ func connect(p *process, output string) (network, error) {
 		err = fmt.Errorf("not all %d ranks started MPI within %v; %s", p.size, p.StartTimeout, optOutAdvice)
 	}
 	if err != nil {
-		m.leaving <- p.ctx // which is about to end
+		m.leaving <- p.ctx // the caller is about to cancel this context
 		return nil, err
 	}
 	return m, nil
 }
 
-// start makes sure that all ranks mean the same job, which on the file system goes without saying.
-func (m *pump) start() error {
+// start makes sure that all ranks have the same output. A fileNetwork needs no such check, as its ranks meet beside the output.
+func (m *mpiNetwork) start() error {
 	ctx, cancel := context.WithTimeoutCause(m.ctx, m.StartTimeout, errors.New("another rank fell silent during start-up"))
 	defer cancel()
 	outputs, err := m.Gather(ctx, []byte(m.output))
@@ -84,8 +84,8 @@ func (m *pump) start() error {
 	return err
 }
 
-func (m *pump) post(ctx context.Context, to int, h header, data []byte) error {
-	for prefix, piece := range cut(h, data) {
+func (m *mpiNetwork) post(ctx context.Context, to int, h header, data []byte) error {
+	for prefix, piece := range splitMessage(h, data) {
 		weight := int64(len(piece))
 		if h.kind.isSignal() {
 			weight = 0 // a dead rank may have blocked the window
@@ -94,8 +94,12 @@ func (m *pump) post(ctx context.Context, to int, h header, data []byte) error {
 		}
 		r := newRequest(len(prefix) + len(piece))
 		copy(r.buffer[copy(r.buffer, prefix):], piece)
+		release := func([]byte) error {
+			m.room.Release(weight)
+			return nil
+		}
 		select {
-		case m.outbox <- transfer{r, to, func([]byte) error { m.room.Release(weight); return nil }}:
+		case m.outbox <- transfer{r, to, release}:
 			m.expect()
 		case <-m.stopped:
 			r.free()
@@ -105,15 +109,15 @@ func (m *pump) post(ctx context.Context, to int, h header, data []byte) error {
 	return nil
 }
 
-func (m *pump) expect() { m.wake.ring() }
+func (m *mpiNetwork) expect() { m.wake.notify() }
 
-func (m *pump) leave(patience context.Context, _ *RankError) {
-	m.leaving <- patience
+func (m *mpiNetwork) leave(deadline context.Context, _ *RankError) {
+	m.leaving <- deadline
 	m.expect()
 	<-m.stopped
 }
 
-func (m *pump) run(started chan<- error) {
+func (m *mpiNetwork) run(started chan<- error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer close(m.stopped)
@@ -134,9 +138,9 @@ func (m *pump) run(started chan<- error) {
 
 // drain reports whether all ranks are leaving with no message under way, without which MPI_Finalize may hang.
 // A rank enters the barrier once its own messages have been taken, and takes those of others until all have entered.
-func (m *pump) drain(patience context.Context) bool {
+func (m *mpiNetwork) drain(deadline context.Context) bool {
 	idle := func() bool { return len(m.active)+len(m.outbox) == 0 }
-	if !m.until(patience, idle) {
+	if !m.until(deadline, idle) {
 		return false
 	}
 	barrier, err := startBarrier()
@@ -144,12 +148,16 @@ func (m *pump) drain(patience context.Context) bool {
 		return false
 	}
 	passed := false
-	m.active = append(m.active, transfer{request: barrier, finish: func([]byte) error { passed = true; return nil }})
-	return m.until(patience, idle) && passed
+	notePassed := func([]byte) error {
+		passed = true
+		return nil
+	}
+	m.active = append(m.active, transfer{request: barrier, finish: notePassed})
+	return m.until(deadline, idle) && passed
 }
 
 // until moves messages until done says so, and reports false if ctx ends first.
-func (m *pump) until(ctx context.Context, done func() bool) bool {
+func (m *mpiNetwork) until(ctx context.Context, done func() bool) bool {
 	pause := backoff{shortest: 20 * time.Microsecond}
 	for !done() {
 		if ctx.Err() != nil {
@@ -169,13 +177,14 @@ func (m *pump) until(ctx context.Context, done func() bool) bool {
 }
 
 // step starts and finishes what it can, and reports whether there was anything.
-func (m *pump) step() bool {
+func (m *mpiNetwork) step() bool {
 	before := len(m.active)
 	for range len(m.outbox) {
 		t := <-m.outbox
 		m.track(t, t.startSend(t.to))
 	}
-	if r, err := startReceive(); r != nil || err != nil {
+	r, err := startReceive()
+	if r != nil || err != nil {
 		m.track(transfer{request: r, finish: m.accept}, err)
 	}
 	started := len(m.active)
@@ -183,14 +192,14 @@ func (m *pump) step() bool {
 	return started > before || len(m.active) < started
 }
 
-func (m *pump) track(t transfer, err error) {
+func (m *mpiNetwork) track(t transfer, err error) {
 	m.Abort(err)
 	if err == nil {
 		m.active = append(m.active, t)
 	}
 }
 
-func (m *pump) finished(t transfer) bool {
+func (m *mpiNetwork) finished(t transfer) bool {
 	done, err := t.done()
 	if done && err == nil {
 		err = t.finish(t.buffer)
@@ -200,7 +209,7 @@ func (m *pump) finished(t transfer) bool {
 	return done || err != nil
 }
 
-func (m *pump) accept(piece []byte) error {
+func (m *mpiNetwork) accept(piece []byte) error {
 	whole, err := m.pieces.add(piece)
 	if whole != nil {
 		m.deliver(*whole)

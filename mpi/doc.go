@@ -1,10 +1,14 @@
-// Package mpi lets the ranks of a parallel job work together. It knows only bytes and ranges.
+// Package mpi lets the ranks of a parallel job work together. It knows only bytes and counts.
 //
-// Each rank holds a [Comm]. It takes its share of the work from [Partition], learns where its results belong from
-// Scan, exchanges bytes with the others, and ends like this:
+// Each rank holds a [Comm]. The rank does its share of the work, learns from Scan where its results belong,
+// exchanges bytes with the other ranks, and ends like this:
 //
 //	c.Abort(work(c)) // does nothing if work returns nil
 //	return c.Close(ctx)
+//
+// Inside, one implementation of Comm numbers the messages and runs the collectives. It posts each message to a
+// transport: memory, the file system or MPI. The transport of the receiving rank puts the message into a mailbox,
+// which restores the order.
 //
 // # Transports
 //
@@ -15,7 +19,7 @@
 // current directory, the home directory, and [os.TempDir], which hosts seldom share.
 //
 // The directory goes when the job ends, well or badly. If every rank is killed outright it stays, and later jobs
-// ignore what is in it. They remove at once what their own host left, and the rest when it has lain for an hour.
+// ignore what is in it. Later jobs remove at once what their own host left, and the rest after an hour.
 // No step relies on the clocks of two hosts agreeing more closely than that.
 //
 // Several jobs may use one directory at once. They are told apart by the launcher's job id or, since MPICH's Hydra
@@ -32,7 +36,7 @@
 //
 //	                  rounds      messages in all
 //	Broadcast, Gather depth       n-1
-//	Scan, AllGather   2 × depth   2(n-1)
+//	Scan              2 × depth   2(n-1)
 //	Close             2 × depth   3(n-1)
 //
 // In Broadcast and Scan, the bytes that one rank handles stop growing at 33 neighbours.

@@ -8,18 +8,13 @@ import (
 	"example.org/root2h5/mpi"
 )
 
-// Three ranks share out clusters by their bytes, and each learns where its jets belong in one dataset.
+// Each of three ranks learns where its jets belong in one dataset.
 func Example() {
-	clusterBytes := []int64{90, 30, 30, 30, 50, 40}
-	clusterJets := []int64{12, 4, 5, 3, 7, 6}
+	jetsOfRank := []int64{12, 12, 13}
 
 	err := mpi.Run(context.Background(), 3, func(c mpi.Comm) error {
 		ctx := c.Context()
-		bounds := mpi.Partition(clusterBytes, c.Size())
-		var jets int64
-		for _, n := range clusterJets[bounds[c.Rank()]:bounds[c.Rank()+1]] {
-			jets += n
-		}
+		jets := jetsOfRank[c.Rank()]
 		before, total, err := c.Scan(ctx, []int64{jets})
 		if err != nil {
 			return err

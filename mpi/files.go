@@ -16,7 +16,7 @@ import (
 // filePiece is how much is written or read between two looks at the context.
 const filePiece = 16 << 20
 
-// files is the network that a shared file system makes:
+// fileNetwork is the network that a shared file system makes:
 //
 //	OUTPUT.ranks/run-NONCE/RANK/HEADER
 //
@@ -25,34 +25,35 @@ const filePiece = 16 << 20
 // A rank finds messages only by listing its inbox, and never asks for a name that may not exist yet. NFS remembers
 // for up to a minute that a name was absent, and how long a file was, but checks a directory each time it is opened.
 // No directory has many readers, which spares Lustre's locks.
-type files struct {
+type fileNetwork struct {
 	*process
-	dir, run string
-	lock     *os.File // on the run or the hello that this rank made, to show that it lives; nil without locks
-	wake     bell
-	stopped  chan struct{} // closed when watch has returned
+	dir     string   // OUTPUT.ranks
+	run     string   // the directory of this run, in dir
+	lock    *os.File // held on the directory that this rank made, to show that the rank is alive; nil without locks
+	wake    wakeup
+	stopped chan struct{} // closed when watch has returned
 }
 
 func connectFiles(p *process, output string) (network, error) {
-	f := &files{process: p, wake: make(bell, 1), stopped: make(chan struct{})}
+	f := &fileNetwork{process: p, wake: make(wakeup, 1), stopped: make(chan struct{})}
 	if err := f.enter(output); err != nil {
 		f.lock.Close()
-		_ = os.Remove(f.dir) // unless others are in it
+		_ = os.Remove(f.dir) // fails while other ranks or jobs use it
 		return nil, err
 	}
 	go f.watch()
 	return f, nil
 }
 
-func (f *files) inbox(rank int) string { return filepath.Join(f.run, strconv.Itoa(rank)) }
+func (f *fileNetwork) inbox(rank int) string { return filepath.Join(f.run, strconv.Itoa(rank)) }
 
 // backoff holds a waiting job to about a thousand polls a second, whatever its size.
-func (f *files) backoff() *backoff {
+func (f *fileNetwork) backoff() *backoff {
 	longest := max(50, time.Duration(f.size)) * time.Millisecond
-	return &backoff{shortest: longest / 50, longest: min(longest, f.beatInterval()/2)}
+	return &backoff{shortest: longest / 50, longest: min(longest, f.heartbeatInterval()/2)}
 }
 
-func (f *files) post(ctx context.Context, to int, h header, data []byte) error {
+func (f *fileNetwork) post(ctx context.Context, to int, h header, data []byte) error {
 	err := writeAtomically(ctx, filepath.Join(f.inbox(to), h.String()), data)
 	if errors.Is(err, fs.ErrNotExist) && !h.kind.isSignal() {
 		// The receiver has left because the job failed, and the cause is on its way.
@@ -79,8 +80,8 @@ func writeAtomically(ctx context.Context, path string, data []byte) error {
 	return os.Rename(file.Name(), path)
 }
 
-// consume reads and removes the file of a message.
-func consume(ctx context.Context, path string, length int) ([]byte, error) {
+// readAndRemove reads and removes the file of a message.
+func readAndRemove(ctx context.Context, path string, length int) ([]byte, error) {
 	defer os.Remove(path)
 	if length == 0 {
 		return nil, nil
@@ -113,10 +114,10 @@ func inPieces(ctx context.Context, data []byte, transfer func([]byte) (int, erro
 	return nil
 }
 
-func (f *files) expect() { f.wake.ring() }
+func (f *fileNetwork) expect() { f.wake.notify() }
 
 // watch delivers what comes into the inbox. It leaves the data to Receive, so a long message never delays a heartbeat.
-func (f *files) watch() {
+func (f *fileNetwork) watch() {
 	defer close(f.stopped)
 	for pause := f.backoff(); f.ctx.Err() == nil; {
 		f.Abort(f.collect())
@@ -124,7 +125,7 @@ func (f *files) watch() {
 	}
 }
 
-func (f *files) collect() error {
+func (f *fileNetwork) collect() error {
 	entries, err := os.ReadDir(f.inbox(f.rank))
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is gone: the other ranks gave up, or something else removed it", f.inbox(f.rank))
@@ -135,7 +136,7 @@ func (f *files) collect() error {
 			continue
 		}
 		path := filepath.Join(f.inbox(f.rank), entry.Name())
-		f.deliver(message{h, func() ([]byte, error) { return consume(f.ctx, path, h.length) }})
+		f.deliver(message{h, func() ([]byte, error) { return readAndRemove(f.ctx, path, h.length) }})
 		if h.kind == kindHeartbeat {
 			_ = os.Remove(path) // at worst it goes with the inbox
 		}
@@ -143,9 +144,9 @@ func (f *files) collect() error {
 	return err
 }
 
-// leave removes this rank's inbox, and rank 0 keeps its lock until all have. After a failure, some ranks may be dead:
-// so each rank gives the living the time to read the cause, and then removes whatever remains.
-func (f *files) leave(patience context.Context, failure *RankError) {
+// leave removes this rank's inbox. Rank 0 keeps its lock until every inbox is gone. After a failure some ranks may be dead,
+// so each rank waits until the deadline for the other ranks to read the cause, and then removes whatever remains.
+func (f *fileNetwork) leave(deadline context.Context, failure *RankError) {
 	defer f.lock.Close()
 	<-f.stopped
 	if f.rank == 0 {
@@ -156,7 +157,7 @@ func (f *files) leave(patience context.Context, failure *RankError) {
 		removeTree(f.inbox(failure.Rank))
 	}
 	waits := failure != nil || f.rank == 0
-	err := f.backoff().poll(patience, func() (bool, error) {
+	err := f.backoff().poll(deadline, func() (bool, error) {
 		err := os.Remove(f.run)
 		return !waits || !errors.Is(err, fs.ErrExist), nil
 	})
@@ -166,7 +167,7 @@ func (f *files) leave(patience context.Context, failure *RankError) {
 	_ = os.Remove(f.dir)
 }
 
-// removeTree removes a directory into which others may still drop a last file. What it cannot remove, the next job will.
+// removeTree removes a directory into which others may still drop a last file. The next job removes anything that stays.
 func removeTree(dir string) {
 	for range 10 {
 		if os.RemoveAll(dir) == nil {

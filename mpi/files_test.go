@@ -95,7 +95,7 @@ func TestFilesServeOneJobAfterAnother(t *testing.T) {
 
 // plantLeftovers leaves what a killed job of 3 might: an invitation, every inbox, and messages in them.
 func plantLeftovers(t *testing.T, j fileJob) {
-	hello := (&files{process: newProcess(t.Context(), launch{size: j.size}, j.opts)}).helloPrefix() + "OLD"
+	hello := (&fileNetwork{process: newProcess(t.Context(), launch{size: j.size}, j.opts)}).helloPrefix() + "OLD"
 	start, stale := header{kind: kindBroadcast}, header{kind: kindFailure}
 	for _, name := range []string{
 		hello + "/run-OLD", "run-OLD/0/" + stale.String(), "run-OLD/1/" + start.String(), "run-OLD/2/" + start.String(),
@@ -166,6 +166,6 @@ func TestFilesReportTrouble(t *testing.T) {
 func TestATruncatedMessageIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "message")
 	require.NoError(t, writeAtomically(t.Context(), path, []byte("abc")))
-	_, err := consume(t.Context(), path, 1<<30)
+	_, err := readAndRemove(t.Context(), path, 1<<30)
 	assert.ErrorContains(t, err, "has 3 bytes")
 }

@@ -43,8 +43,8 @@ func Run(ctx context.Context, n int, work func(Comm) error) error {
 	return context.Cause(job)
 }
 
-// alone returns the only rank of a job.
-func alone(ctx context.Context) Comm {
+// singleRank returns the only rank of a job.
+func singleRank(ctx context.Context) Comm {
 	c := newComm(context.WithoutCancel(ctx), 0, 1)
 	c.transport = goroutines{c}
 	c.abortWith(ctx)

@@ -25,39 +25,40 @@ const (
 	helloPrefix = "hello-"
 )
 
-var errLate = errors.New("too late")
+var errStartTimeout = errors.New("the time to start is over")
 
-func (f *files) helloPrefix() string {
+func (f *fileNetwork) helloPrefix() string {
 	return fmt.Sprintf("%s%d.%s-", helloPrefix, f.size, checksum(f.job))
 }
 
 // commandPrefix is the helloPrefix of the ranks that have this one's command line.
-func (f *files) commandPrefix() string { return f.helloPrefix() + checksum(f.command) + "-" }
+func (f *fileNetwork) commandPrefix() string { return f.helloPrefix() + checksum(f.command) + "-" }
 
 // enter finds the directory of this run and makes an inbox in it.
-func (f *files) enter(output string) (err error) {
+func (f *fileNetwork) enter(output string) (err error) {
 	if f.rank != 0 {
 		return f.awaitInvitation(output)
 	}
-	f.run, err = f.arrive(output, runPrefix)
+	f.run, err = f.makeOwnDirectory(output, runPrefix)
 	if err != nil {
 		return err
 	}
 	return os.Mkdir(f.inbox(0), 0o700)
 }
 
-func (f *files) awaitInvitation(output string) error {
-	hello, err := f.arrive(output, f.commandPrefix())
+func (f *fileNetwork) awaitInvitation(output string) error {
+	hello, err := f.makeOwnDirectory(output, f.commandPrefix())
 	if err != nil {
 		return err
 	}
 	defer removeTree(hello)
-	late := f.neverCame([]int{0})
+	late := f.missingRanksError([]int{0})
 	err = f.pollAtStart(func() (bool, error) {
 		invitations, err := os.ReadDir(hello)
 		for _, invitation := range invitations {
 			f.run = filepath.Join(f.dir, invitation.Name())
-			switch err := os.Mkdir(f.inbox(f.rank), 0o700); {
+			err := os.Mkdir(f.inbox(f.rank), 0o700)
+			switch {
 			case errors.Is(err, fs.ErrExist):
 				late = fmt.Errorf("another process has joined %s as this rank", f.run)
 			case !errors.Is(err, fs.ErrNotExist):
@@ -66,23 +67,23 @@ func (f *files) awaitInvitation(output string) error {
 		}
 		return false, err
 	})
-	if errors.Is(err, errLate) {
+	if errors.Is(err, errStartTimeout) {
 		return late
 	}
 	return err
 }
 
-func (f *files) pollAtStart(try func() (bool, error)) error {
-	ctx, cancel := context.WithTimeoutCause(f.ctx, f.StartTimeout, errLate)
+func (f *fileNetwork) pollAtStart(try func() (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(f.ctx, f.StartTimeout, errStartTimeout)
 	defer cancel()
 	return f.backoff().poll(ctx, try)
 }
 
-func (f *files) start() error {
+func (f *fileNetwork) start() error {
 	if f.rank == 0 {
 		absent, present, err := f.assemble()
-		if errors.Is(err, errLate) {
-			err = f.neverCame(absent)
+		if errors.Is(err, errStartTimeout) {
+			err = f.missingRanksError(absent)
 		}
 		f.removeLeftovers()
 		if err != nil {
@@ -98,7 +99,7 @@ func (f *files) start() error {
 }
 
 // assemble invites ranks until all have an inbox.
-func (f *files) assemble() (absent, present []int, err error) {
+func (f *fileNetwork) assemble() (absent, present []int, err error) {
 	invited := map[string]bool{}
 	began := time.Now()
 	err = f.pollAtStart(func() (bool, error) {
@@ -111,25 +112,26 @@ func (f *files) assemble() (absent, present []int, err error) {
 		if err := f.invite(prefix, invited); err != nil {
 			return false, err
 		}
-		absent, present, err = f.callRoll()
+		absent, present, err = f.checkInboxes()
 		return len(absent) == 0, err
 	})
 	return absent, present, err
 }
 
-func (f *files) invite(prefix string, invited map[string]bool) error {
+func (f *fileNetwork) invite(prefix string, invited map[string]bool) error {
 	entries, err := os.ReadDir(f.dir)
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name, prefix) && !invited[name] {
-			// A leftover may be unwritable, and a true hello that stays so shows up as an absent rank.
+		name := entry.Name()
+		if strings.HasPrefix(name, prefix) && !invited[name] {
+			// A leftover may be unwritable. If the hello of a live rank stays unwritable, that rank is reported as absent.
 			invited[name] = os.WriteFile(filepath.Join(f.dir, name, filepath.Base(f.run)), nil, 0o600) == nil
 		}
 	}
 	return err
 }
 
-// callRoll sorts the other ranks by whether they have an inbox.
-func (f *files) callRoll() (absent, present []int, err error) {
+// checkInboxes sorts the other ranks by whether they have an inbox.
+func (f *fileNetwork) checkInboxes() (absent, present []int, err error) {
 	entries, err := os.ReadDir(f.run)
 	inboxes := map[string]bool{}
 	for _, entry := range entries {
@@ -145,7 +147,7 @@ func (f *files) callRoll() (absent, present []int, err error) {
 	return absent, present, err
 }
 
-func (f *files) neverCame(ranks []int) error {
+func (f *fileNetwork) missingRanksError(ranks []int) error {
 	return fmt.Errorf("%s of %d did not come to %s within %v: all ranks need the same output, on a shared file system; %s",
 		describeRanks(ranks), f.size, f.dir, f.StartTimeout, optOutAdvice)
 }

@@ -43,7 +43,7 @@ func Join(ctx context.Context, output string, opts Options) (Comm, error) {
 		return nil, fmt.Errorf("a time-out for ranks must be at least %v", minTimeout)
 	}
 	if l.size == 1 {
-		return alone(ctx), nil
+		return singleRank(ctx), nil
 	}
 	return newProcess(ctx, l, opts).join(connect, output)
 }

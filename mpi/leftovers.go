@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// longestIdle is how long a job on another host may be suspended before its directory is taken for a leftover.
-const longestIdle = time.Hour
+// staleAfter is how long a job on another host may be suspended before its directory is taken for a leftover.
+const staleAfter = time.Hour
 
 const hostMark = "@"
 
@@ -24,7 +24,7 @@ func hostSuffix() string {
 }
 
 // removeLeftovers removes what killed jobs have left, and nothing of a job that is running beside this one.
-func (f *files) removeLeftovers() {
+func (f *fileNetwork) removeLeftovers() {
 	entries, _ := os.ReadDir(f.dir) // leftovers do no harm
 	for _, entry := range entries {
 		name := entry.Name()
@@ -35,7 +35,7 @@ func (f *files) removeLeftovers() {
 }
 
 // removeIfDead trusts a lock only on the host that took it, since many clusters do not share locks between hosts.
-func (f *files) removeIfDead(dir string) {
+func (f *fileNetwork) removeIfDead(dir string) {
 	name := filepath.Base(dir)
 	if strings.HasSuffix(name, hostSuffix()) || !strings.Contains(name, hostMark) {
 		lock, err := lockDirectory(dir)
@@ -47,8 +47,9 @@ func (f *files) removeIfDead(dir string) {
 			return
 		}
 	}
-	// Both times come from the file system, and heartbeats keep those of a running job fresh.
-	if changed := lastChange(dir); !changed.IsZero() && lastChange(f.run).Sub(changed) > longestIdle {
+	// Both times come from the file system, and heartbeats keep the times of a running job fresh.
+	changed := lastChange(dir)
+	if !changed.IsZero() && lastChange(f.run).Sub(changed) > staleAfter {
 		removeTree(dir)
 	}
 }

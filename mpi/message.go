@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// kind tells what a message is for.
+// kind says what a message is for.
 type kind uint8
 
 const (
@@ -23,15 +23,15 @@ var kindNames = [...]string{"Send", "Broadcast", "Gather", "Scan", "Close", "hea
 
 func (k kind) String() string { return kindNames[k] }
 
-// isSignal tells the messages that no call sends or waits for.
+// isSignal is true of the messages that no method of Comm sends or waits for.
 func (k kind) isSignal() bool { return k >= kindHeartbeat }
 
 // header describes a message.
 type header struct {
 	from   int
 	kind   kind
-	serial int64 // its place in its lane
-	round  int64
+	serial int64 // the position of the message in its lane
+	round  int64 // see Stats.Rounds
 	length int
 }
 
@@ -66,7 +66,8 @@ type lane struct {
 
 func laneOf(peer int, k kind) lane { return lane{peer, k != kindSend} }
 
-type place struct {
+// A slotKey names one message by its lane and its position there.
+type slotKey struct {
 	lane   lane
 	serial int64
 }
@@ -75,18 +76,18 @@ type place struct {
 type mailbox struct {
 	mu    sync.Mutex // guards the maps
 	next  map[lane]int64
-	slots map[place]chan message
+	slots map[slotKey]chan message
 }
 
 func newMailbox() mailbox {
-	return mailbox{next: map[lane]int64{}, slots: map[place]chan message{}}
+	return mailbox{next: map[lane]int64{}, slots: map[slotKey]chan message{}}
 }
 
 // put adds m, unless it was put before.
 func (b *mailbox) put(m message) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	p := place{laneOf(m.from, m.kind), m.serial}
+	p := slotKey{laneOf(m.from, m.kind), m.serial}
 	if p.serial < b.next[p.lane] && b.slots[p] == nil {
 		return
 	}
@@ -96,10 +97,10 @@ func (b *mailbox) put(m message) {
 	}
 }
 
-// take waits for the next message of a lane. It calls expect if that has yet to come.
+// take waits for the next message of a lane. It calls expect if the message has not arrived yet.
 func (b *mailbox) take(ctx context.Context, l lane, expect func()) (m message, err error) {
 	b.mu.Lock()
-	p := place{l, b.next[l]}
+	p := slotKey{l, b.next[l]}
 	b.next[l]++
 	slot := b.slot(p)
 	b.mu.Unlock()
@@ -119,7 +120,7 @@ func (b *mailbox) take(ctx context.Context, l lane, expect func()) (m message, e
 	return m, err
 }
 
-func (b *mailbox) slot(p place) chan message {
+func (b *mailbox) slot(p slotKey) chan message {
 	if b.slots[p] == nil {
 		b.slots[p] = make(chan message, 1)
 	}

@@ -14,8 +14,8 @@ const maxPiece = 2 << 20
 // maxMessage is more than any memory holds, and less than what makes an allocation panic.
 const maxMessage int64 = 1 << 44
 
-// cut divides a message into at least one piece, each with a prefix: the header, a NUL, and the offset of the piece.
-func cut(h header, data []byte) iter.Seq2[[]byte, []byte] {
+// splitMessage divides a message into at least one piece, each with a prefix: the header, a NUL, and the offset of the piece.
+func splitMessage(h header, data []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(prefix, piece []byte) bool) {
 		for at := 0; at == 0 || at < len(data); at += maxPiece {
 			prefix := binary.AppendUvarint([]byte(h.String()+"\x00"), uint64(at))

@@ -15,7 +15,7 @@ func TestPiecesJoinInAnyOrder(t *testing.T) {
 	for _, length := range []int{0, 1, maxPiece, 2*maxPiece + 1} {
 		data := noise(0, length)
 		var pieces [][]byte
-		for prefix, piece := range cut(header{length: length}, data) {
+		for prefix, piece := range splitMessage(header{length: length}, data) {
 			pieces = append(pieces, slices.Concat(prefix, piece))
 		}
 		a := assembler{}

@@ -11,9 +11,9 @@ import (
 	"time"
 )
 
-// meetingPlaces lists where the ranks of a job may meet. Each rank takes the first place that it can write to, and
+// rendezvousDirs lists where the ranks of a job may meet. Each rank takes the first place that it can write to, and
 // they are one user, so they agree. The places that hosts are most likely to share come first.
-func meetingPlaces(output string) (places []string) {
+func rendezvousDirs(output string) (places []string) {
 	if !strings.Contains(output, "://") { // a URL is no path, and may hold a token
 		places = append(places, output+".ranks")
 	}
@@ -27,16 +27,16 @@ func meetingPlaces(output string) (places []string) {
 	return append(places, filepath.Join(os.TempDir(), name))
 }
 
-// arrive chooses f.dir, and makes and locks a directory in it, whose name starts with prefix and was never used.
-func (f *files) arrive(output, prefix string) (path string, err error) {
+// makeOwnDirectory chooses f.dir, and makes and locks a directory in it, whose name starts with prefix and was never used.
+func (f *fileNetwork) makeOwnDirectory(output, prefix string) (path string, err error) {
 	var first error
-	for _, place := range meetingPlaces(output) {
-		path, f.lock, err = makeFresh(place, prefix)
+	for _, place := range rendezvousDirs(output) {
+		path, f.lock, err = makeUnique(place, prefix)
 		if err == nil {
 			f.dir = place
 			return path, nil
 		}
-		_ = os.Remove(place) // unless others are in it
+		_ = os.Remove(place) // fails while other ranks or jobs use it
 		if first == nil {
 			first = err
 		}
@@ -48,8 +48,8 @@ func (f *files) arrive(output, prefix string) (path string, err error) {
 	return "", fmt.Errorf("the ranks need a directory that all can write to, such as the current one: %w", first)
 }
 
-// makeFresh tries several times, because another job may be making or removing dir, or clearing it of leftovers.
-func makeFresh(dir, prefix string) (path string, lock *os.File, err error) {
+// makeUnique tries several times, because another job may be making or removing dir, or clearing it of leftovers.
+func makeUnique(dir, prefix string) (path string, lock *os.File, err error) {
 	for attempt := range 10 {
 		time.Sleep(time.Duration(attempt) * time.Millisecond)
 		if err := makeShared(dir); err != nil {

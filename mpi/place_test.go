@@ -74,7 +74,7 @@ func TestAnotherHostsRunStaysUntilItIsOld(t *testing.T) {
 	foreign := filepath.Join(j.output+".ranks", "run-X@elsewhere")
 	require.NoError(t, os.MkdirAll(foreign, 0o700))
 	require.NoError(t, errors.Join(j.run(t.Context(), conform)...))
-	require.NoError(t, os.Chtimes(foreign, time.Time{}, time.Now().Add(-2*longestIdle)))
+	require.NoError(t, os.Chtimes(foreign, time.Time{}, time.Now().Add(-2*staleAfter)))
 	require.NoError(t, errors.Join(j.run(t.Context(), conform)...))
 }
 
@@ -91,7 +91,7 @@ func TestRanksMeetElsewhereIfTheyMust(t *testing.T) {
 	}
 	for _, output := range outputs {
 		errs := fileJob{output, 3, Options{time.Minute, time.Minute}}.run(t.Context(), func(c Comm) error {
-			assert.Equal(t, current, filepath.Dir(c.(*process).transport.(*files).dir))
+			assert.Equal(t, current, filepath.Dir(c.(*process).transport.(*fileNetwork).dir))
 			return nil
 		})
 		require.NoError(t, errors.Join(errs...))

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	beatsInTimeout = 6
-	// hurriedExit bounds the cleaning up of a process that was told to stop: mpirun kills it a second later.
-	hurriedExit = 400 * time.Millisecond
+	heartbeatsPerTimeout = 6
+	// exitAfterSignal bounds the cleaning up of a process that was told to stop: mpirun kills it a second later.
+	exitAfterSignal = 400 * time.Millisecond
 	// maxCause bounds the text of a failure, so that it travels in one small message.
 	maxCause = 2048
 )
@@ -28,8 +28,8 @@ type network interface {
 	// start returns when every rank is ready, or one is known not to be.
 	start() error
 	// leave releases everything. The job has succeeded if failure is nil.
-	// It may wait for other ranks until patience ends.
-	leave(patience context.Context, failure *RankError)
+	// It may wait for other ranks until the deadline.
+	leave(deadline context.Context, failure *RankError)
 }
 
 // A process is a rank that can die alone. It watches its neighbours in the tree, and passes on the news of a failure.
@@ -77,8 +77,8 @@ func (p *process) join(connect func(p *process, output string) (network, error),
 	go func() {
 		defer close(exited)
 		var watchers sync.WaitGroup
-		watchers.Go(func() { p.everyBeat(p.beat) })
-		watchers.Go(func() { p.everyBeat(p.listen) }) // apart, so that a hung beat does not stop it
+		watchers.Go(func() { p.onEachHeartbeat(p.sendHeartbeats) })
+		watchers.Go(func() { p.onEachHeartbeat(p.countSilence) }) // on its own goroutine, because sending can hang
 		watchers.Wait()
 		p.exit(net, closing)
 	}()
@@ -88,10 +88,10 @@ func (p *process) join(connect func(p *process, output string) (network, error),
 	return p, nil
 }
 
-func (p *process) beatInterval() time.Duration { return p.Timeout / beatsInTimeout }
+func (p *process) heartbeatInterval() time.Duration { return p.Timeout / heartbeatsPerTimeout }
 
-func (p *process) everyBeat(do func(count int64)) {
-	ticker := time.NewTicker(p.beatInterval())
+func (p *process) onEachHeartbeat(do func(count int64)) {
+	ticker := time.NewTicker(p.heartbeatInterval())
 	defer ticker.Stop()
 	for count := int64(0); ; count++ {
 		select {
@@ -103,27 +103,28 @@ func (p *process) everyBeat(do func(count int64)) {
 	}
 }
 
-func (p *process) beat(count int64) {
+func (p *process) sendHeartbeats(count int64) {
 	for rank := range p.silence {
 		// The neighbour may have left in good order. If not, one of the two will miss the other.
 		_ = p.transport.post(p.ctx, rank, header{from: p.rank, kind: kindHeartbeat, serial: count}, nil)
 	}
 }
 
-// listen counts beats and not time, so that a job survives being suspended as a whole.
-func (p *process) listen(int64) {
+// countSilence counts beats and not time, so that a job survives being suspended as a whole.
+func (p *process) countSilence(int64) {
 	for rank, beats := range p.silence {
-		if beats.Add(1) >= beatsInTimeout {
+		missed := beats.Add(1)
+		if missed >= heartbeatsPerTimeout {
 			p.fail(&RankError{rank, fmt.Errorf("%w within %v: it was killed, or it or its host hangs", errSilent, p.Timeout)})
 		}
 	}
 }
 
-// deliver takes a message from the network. It may be given the same one again.
+// deliver takes a message from the network. The same message may be delivered twice.
 func (p *process) deliver(m message) {
 	switch m.kind {
 	case kindHeartbeat:
-		if beats := p.silence[m.from]; beats != nil {
+		if beats, ok := p.silence[m.from]; ok {
 			beats.Store(0)
 		}
 	case kindFailure:
@@ -133,25 +134,25 @@ func (p *process) deliver(m message) {
 	}
 }
 
-// exit follows the end of the context. It holds the other ranks back until this one calls Close,
+// exit runs when the context has ended. It holds the other ranks back until this rank calls Close,
 // because a launcher may kill every rank as soon as the first exits with an error.
 func (p *process) exit(net network, closing <-chan struct{}) {
 	failure, failed := errors.AsType[*RankError](context.Cause(p.ctx))
 	wait := p.Timeout
 	if failed {
-		wait = p.beatInterval()
+		wait = p.heartbeatInterval()
 	}
-	patience, cancel := context.WithTimeout(context.Background(), wait)
+	deadline, cancel := context.WithTimeout(context.Background(), wait)
 	defer cancel()
 	if failed {
-		defer context.AfterFunc(p.caller, func() { time.AfterFunc(hurriedExit, cancel) })()
+		defer context.AfterFunc(p.caller, func() { time.AfterFunc(exitAfterSignal, cancel) })()
 		p.announce(failure, p.neighbours())
 	}
 	select {
 	case <-closing:
-	case <-patience.Done():
+	case <-deadline.Done():
 	}
-	net.leave(patience, failure)
+	net.leave(deadline, failure)
 }
 
 func (p *process) announce(failure *RankError, ranks []int) {

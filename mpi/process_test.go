@@ -80,7 +80,7 @@ func (j job) assertNoLitter() { assertEmpty(j.T, filepath.Join(j.dir, "shared"))
 
 func TestFilesUnderMpirun(t *testing.T) {
 	t.Parallel()
-	testUnderMpirun(t, os.Args[0], "*mpi.files")
+	testUnderMpirun(t, os.Args[0], "*mpi.fileNetwork")
 }
 
 func TestMPIUnderMpirun(t *testing.T) {
@@ -89,7 +89,7 @@ func TestMPIUnderMpirun(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "mpi.test")
 	oracle.Run(t, "env", "CGO_ENABLED=1", "go", "test", "-c", "-tags", "mpi", "-o", binary)
 	assert.Contains(t, oracle.Run(t, binary, "-test.v", "-test.run", "Piece"), "--- PASS")
-	testUnderMpirun(t, binary, "*mpi.pump")
+	testUnderMpirun(t, binary, "*mpi.mpiNetwork")
 }
 
 func testUnderMpirun(t *testing.T, binary, transport string) {

@@ -108,7 +108,8 @@ func (f *File) Version() string { return f.version }
 //
 // A server that no longer answers, or a token that has expired, is no error, since every answer so far was checked.
 func (f *File) CheckUnchanged() error {
-	switch err := f.compareHead(); {
+	err := f.compareHead()
+	switch {
 	case errors.Is(err, errChanged):
 		f.fail(errChanged)
 	case isNoFile(err):

@@ -44,7 +44,8 @@ func copyAll(w io.Writer, r io.Reader) (int64, error) {
 // fetch brings the bytes from at to end into the store. A retry resumes where the last attempt stopped.
 func (f *File) fetch(at, end int64) error {
 	t := &transfer{interval: interval{at, end}, store: f.store}
-	for attempts, pause := 1, firstPause; ; attempts, pause = attempts+1, min(2*pause, f.options.Timeout) {
+	pause := firstPause
+	for attempts := 1; ; attempts++ {
 		err := f.attempt(t)
 		switch {
 		case err == nil:
@@ -63,6 +64,7 @@ func (f *File) fetch(at, end int64) error {
 		busy, _ := errors.AsType[busyError](err)
 		// The jitter keeps connections that failed together from returning together.
 		wait := max(busy.wait, pause-rand.N(pause/4+1))
+		pause = min(2*pause, f.options.Timeout)
 		select {
 		case <-time.After(min(wait, f.options.Timeout)):
 		case <-f.ctx.Done():

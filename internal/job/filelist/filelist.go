@@ -1,4 +1,6 @@
-// Package filelist turns the ways in which people name many input files into one list.
+// Package filelist turns globs, directories and text files of names into one list of input files.
+//
+// [Read] takes the names out of a text file. [Expand] then replaces each glob and directory among the names by files.
 package filelist
 
 import (
@@ -18,40 +20,41 @@ import (
 )
 
 // Expand replaces each glob by its matches, and each directory by the ROOT files in and below it, in sorted order.
-// Anything else is kept as it is, and whoever opens it says if it is not there.
+// Any other name is kept as it is, even if no such file exists.
 //
-// It also returns the paths that it passed over: hidden files and directories, files that are not ROOT files,
-// and links to what it has taken by another name.
-func Expand(names []string) (files, passedOver []string, err error) {
+// Expand also returns the paths that it skipped: hidden files and directories, files that are not ROOT files,
+// and links to files that are listed under another name.
+func Expand(names []string) (files, skipped []string, err error) {
 	var l listing
 	for _, name := range names {
 		if err := l.add(name); err != nil {
 			return nil, nil, err
 		}
 	}
-	// What one name passes over, another may ask for.
+	// A path that one directory or glob skips may be named by another argument.
 	taken := map[string]bool{}
 	for _, name := range slices.Concat(names, l.files) {
 		taken[filepath.Clean(name)] = true
 	}
-	l.passedOver = slices.DeleteFunc(l.passedOver, func(path string) bool { return taken[path] })
-	sortPaths(l.passedOver)
-	return l.files, slices.Compact(l.passedOver), nil
+	l.skipped = slices.DeleteFunc(l.skipped, func(path string) bool { return taken[path] })
+	sortPaths(l.skipped)
+	return l.files, slices.Compact(l.skipped), nil
 }
 
 var errNoFiles = errors.New("it names no ROOT file")
 
-type listing struct{ files, passedOver []string }
+// A listing is the result of expanding names.
+type listing struct{ files, skipped []string }
 
 func (l *listing) add(name string) error {
-	if _, err := os.Stat(name); err == nil || remote.IsURL(name) || !isGlob(name) {
+	if remote.IsURL(name) || !isGlob(name) || exists(name) {
 		return l.addPath(name)
 	}
 	matches, hidden, err := glob(name)
 	if len(matches) == 0 {
 		return fmt.Errorf("%s: %w", name, cmp.Or(err, errNoFiles))
 	}
-	l.passedOver = append(l.passedOver, hidden...)
+	l.skipped = append(l.skipped, hidden...)
 	for _, match := range matches {
 		if err := l.addPath(match); err != nil {
 			return err
@@ -73,8 +76,13 @@ func (l *listing) addPath(path string) error {
 		return fmt.Errorf("the directory %s: %w", path, err)
 	}
 	l.files = append(l.files, found.files...)
-	l.passedOver = append(l.passedOver, found.passedOver...)
+	l.skipped = append(l.skipped, found.skipped...)
 	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func isDirectory(path string) bool {
@@ -94,7 +102,7 @@ func sortPaths(paths []string) {
 	})
 }
 
-// Read returns the names in a list: one on each line, but for blank lines and those that start with #.
+// Read returns the names in a list, one on each line. It ignores blank lines and lines that start with #.
 func Read(list io.Reader) ([]string, error) {
 	text, err := io.ReadAll(transform.NewReader(list, unicode.BOMOverride(transform.Nop)))
 	if err != nil {

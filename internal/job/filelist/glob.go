@@ -63,7 +63,7 @@ func matchIn(dir, pattern string) (names []string, err error) {
 	return names, nil
 }
 
-// leadsNowhere tells a path that has nothing at its end from one that could not be followed.
+// leadsNowhere is true if a path has nothing at its end, and false if the path could not be followed.
 func leadsNowhere(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP)
 }

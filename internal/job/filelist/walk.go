@@ -15,7 +15,7 @@ type walker struct {
 	listing
 	top   string          // resolved
 	seen  map[string]bool // the resolved paths of the directories entered and the files taken
-	links []string        // followed last, so that what has a name of its own is taken by that name
+	links []string        // followed last, so that a file is listed under its own name rather than a link's
 }
 
 func walk(dir string) (listing, error) {
@@ -49,13 +49,13 @@ func resolve(path string) (string, error) {
 // visit enters a directory, or decides about anything else that is not a link.
 func (w *walker) visit(path, resolved string, mode fs.FileMode) (err error) {
 	if w.seen[resolved] {
-		w.passedOver = append(w.passedOver, path)
+		w.skipped = append(w.skipped, path)
 		return nil
 	}
 	if mode.IsDir() {
 		return w.enter(path, resolved)
 	}
-	// A file that is named like a ROOT file is taken whatever it is, so that whoever opens it reports it as bad.
+	// A file that is named like a ROOT file is taken whatever it is, so that opening it reports it as bad.
 	isROOT := isROOTName(path)
 	if !isROOT && mode.IsRegular() {
 		isROOT, err = hasROOTHeader(path)
@@ -64,7 +64,7 @@ func (w *walker) visit(path, resolved string, mode fs.FileMode) (err error) {
 		w.seen[resolved] = true
 		w.files = append(w.files, path)
 	} else {
-		w.passedOver = append(w.passedOver, path)
+		w.skipped = append(w.skipped, path)
 	}
 	return err
 }
@@ -79,7 +79,7 @@ func (w *walker) enter(dir, resolved string) error {
 		path := filepath.Join(dir, entry.Name())
 		switch {
 		case isHidden(entry.Name()):
-			w.passedOver = append(w.passedOver, path)
+			w.skipped = append(w.skipped, path)
 		case entry.Type() == fs.ModeSymlink:
 			w.links = append(w.links, path)
 		default:
@@ -109,7 +109,7 @@ func (w *walker) follow(link string) error {
 	}
 	// A link that leads upwards is a loop, and would bring in the neighbouring datasets on its way round.
 	if contains(target, w.top) || contains(target, holder) {
-		w.passedOver = append(w.passedOver, link)
+		w.skipped = append(w.skipped, link)
 		return nil
 	}
 	return w.visit(link, target, info.Mode())

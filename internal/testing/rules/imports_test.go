@@ -27,7 +27,7 @@ func TestPublicPackagesImportOnlyDownwards(t *testing.T) {
 		"/mpi":        "",
 		"/hdf5io":     "/zfp",
 		"/events":     "/schema",
-		"/batch":      "/schema /events /mpi",
+		"/batch":      "/schema /events",
 		"/serialize":  "/schema /events",
 		"/rootio":     "/schema /events",
 		"/layout":     "/schema /events /serialize /zfp /hdf5io /mpi",

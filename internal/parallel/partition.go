@@ -1,4 +1,4 @@
-package mpi
+package parallel
 
 // Partition splits a sequence of weights into parts runs whose sums are as equal as whole items allow.
 // Run i is the items from bounds[i] up to bounds[i+1], and may be empty. No weight is negative, and parts is positive.
@@ -11,8 +11,10 @@ func Partition(weights []int64, parts int) (bounds []int) {
 	next := 0
 	for part := 1; part < parts; part++ {
 		// An item belongs to the run in which its middle falls.
-		for goal := total * float64(part) / float64(parts); next < len(weights) && sum+float64(weights[next])/2 < goal; next++ {
+		goal := total * float64(part) / float64(parts)
+		for next < len(weights) && sum+float64(weights[next])/2 < goal {
 			sum += float64(weights[next])
+			next++
 		}
 		bounds[part] = next
 	}

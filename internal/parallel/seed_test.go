@@ -1,0 +1,3 @@
+package parallel
+
+import _ "example.org/root2h5/internal/testing/seeded"
