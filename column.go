@@ -23,8 +23,8 @@ func Column[V any](ctx context.Context, source events.Source, path string, optio
 		return nil, nil, err
 	}
 	var flat structs.Flat[V]
-	j := job{settings: s, bind: func(tree *schema.Tree) (structs.Binding, error) { return flat.Bind(tree, path) }}
-	for w, err := range j.windows(ctx, source) {
+	j := newJob(source, s, func(tree *schema.Tree) (structs.Binding, error) { return flat.Bind(tree, path) })
+	for w, err := range j.windows(ctx) {
 		if err == nil {
 			share := float64(w.End-s.entries.Start) / float64(j.entries.End-s.entries.Start)
 			err = flat.Append(w.Columns[0], int(w.Len()), share)

@@ -39,8 +39,7 @@ func eachEvent[T any](ctx context.Context, source events.Source, s settings, yie
 	const mostEvents, mostBytes = 128, 1 << 20
 	block := make([]T, max(1, min(mostEvents, mostBytes/max(1, reflect.TypeFor[T]().Size()))))
 	d := decoder[T]{borrow: true}
-	j := job{settings: s, bind: d.bind}
-	for w, err := range j.windows(ctx, source) {
+	for w, err := range newJob(source, s, d.bind).windows(ctx) {
 		if err != nil {
 			return err
 		}

@@ -8,7 +8,6 @@ import (
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/settle"
 	"example.org/root2h5/internal/structs"
 	"example.org/root2h5/schema"
 )
@@ -16,55 +15,90 @@ import (
 // job keeps a Go type bound to a source, whose types may be known only once its data has been read.
 type job struct {
 	settings
-	shared    *settle.Shared
-	canSettle bool
-	bind      func(*schema.Tree) (structs.Binding, error)
+	source events.Source
+	bind   func(*schema.Tree) (structs.Binding, error)
 
-	// view is the source as it was bound, and pruned the parts of it that products lead to.
-	view     *settle.View
-	pruned   events.Source
+	// bound has the schema that the type is bound to, and is pruned to what the type reads. It is nil until the type is
+	// bound, and after the source has been settled.
+	bound    events.Source
 	products []int
-	// stalls counts the times that the source has been settled since something was last read.
-	stalls int
+	// looks counts, for each product, how often it has been settled because the type did not fit it.
+	looks map[int]int
+	// stale is the products and entries that are to be settled next.
+	stale struct {
+		products []int
+		entries  events.Range
+	}
 }
 
-// start binds a type for the first time. The job must be ended, even after an error.
-func (j *job) start(ctx context.Context, source events.Source) error {
-	j.shared = settle.Share(source)
-	_, j.canSettle = source.(events.Settler)
-	total := j.shared.View().Schema().Entries
-	j.entries = events.Range{Start: min(j.entries.Start, total), End: min(j.entries.End, total)}
-	return j.rebind(ctx)
+func newJob(source events.Source, s settings, bind func(*schema.Tree) (structs.Binding, error)) *job {
+	total := source.Schema().Entries
+	s.entries = events.Range{Start: min(s.entries.Start, total), End: min(s.entries.End, total)}
+	return &job{settings: s, source: source, bind: bind, looks: map[int]int{}}
 }
 
-func (j *job) end() { j.shared.Release() }
+// run binds the type if it is not bound, and calls read, which returns the entries that it failed on with any error.
+// Whenever the schema turns out to be stale, run settles the source and does both again.
+func (j *job) run(ctx context.Context, read func() (failed events.Range, err error)) error {
+	settler, canSettle := j.source.(events.Settler)
+	// Each round looks twice as far as the last, so even a tree that is full of surprises takes few rounds.
+	var reach int64
+	return batch.Retry(func() error {
+		if j.bound == nil {
+			if err := j.rebind(canSettle); err != nil {
+				return err
+			}
+		}
+		failed, err := read()
+		reach = min(max(2*reach, failed.Len()), j.entries.End-failed.Start)
+		j.stale.products = j.products
+		j.stale.entries = events.Range{Start: failed.Start, End: failed.Start + reach}
+		return err
+	}, func(stale error) error {
+		if !canSettle {
+			return stale
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		j.bound = nil
+		return settler.Settle(ctx, j.stale.products, j.stale.entries, j.threads)
+	})
+}
 
-// rebind binds the type to the source's present schema. A product that does not fit is settled, if that might help.
-func (j *job) rebind(ctx context.Context) error {
-	const looks = 2 // a quick one, and a thorough one
-	for taken := map[int]int{}; ctx.Err() == nil; {
-		j.view = j.shared.View()
-		tree := j.view.Schema()
-		binding, err := j.bind(tree)
-		if err == nil {
-			j.pruned = j.view.Prune(binding.Parts)
-			j.products = binding.Products
-			return j.checkLengths(tree)
-		}
-		unfit, ok := errors.AsType[*structs.MismatchError](err)
-		if !ok || !j.canSettle || taken[unfit.Product] == looks || !hasRecords(tree.Products[unfit.Product].Type) {
-			return err
-		}
-		settled, err := j.view.Settle(ctx, []int{unfit.Product}, j.entries, j.threads)
-		if err != nil {
-			return err
-		}
-		if settled {
-			taken[unfit.Product]++
+// rebind binds the type to the source's present schema. If the type does not fit a product, and might once the product
+// is settled, the error is [events.ErrStaleSchema].
+func (j *job) rebind(canSettle bool) error {
+	const mostLooks = 2 // a quick one, and a thorough one
+	tree := j.source.Schema()
+	binding, err := j.bind(tree)
+	unfit, isUnfit := errors.AsType[*structs.MismatchError](err)
+	if isUnfit && canSettle && j.looks[unfit.Product] < mostLooks && hasRecords(tree.Products[unfit.Product].Type) {
+		j.looks[unfit.Product]++
+		j.stale.products = []int{unfit.Product}
+		j.stale.entries = j.entries
+		return fmt.Errorf("%w: %w", events.ErrStaleSchema, err)
+	}
+	if err != nil {
+		return err
+	}
+	for _, index := range binding.Products {
+		if p := &tree.Products[index]; p.Entries < j.entries.End {
+			return fmt.Errorf("product %q has only %d of the tree's %d entries", p.Name, p.Entries, tree.Entries)
 		}
 	}
-	return ctx.Err()
+	j.bound = fixedSchema{events.Prune(j.source, binding.Parts), tree}
+	j.products = binding.Products
+	return nil
 }
+
+// fixedSchema keeps its schema when another job settles the source, so that batches always fit the binding.
+type fixedSchema struct {
+	events.Source
+	tree *schema.Tree
+}
+
+func (s fixedSchema) Schema() *schema.Tree { return s.tree }
 
 func hasRecords(t *schema.Type) bool {
 	for t.Kind == schema.List {
@@ -73,53 +107,25 @@ func hasRecords(t *schema.Type) bool {
 	return t.Kind == schema.Record
 }
 
-func (j *job) checkLengths(tree *schema.Tree) error {
-	for _, index := range j.products {
-		if p := &tree.Products[index]; p.Entries < j.entries.End {
-			return fmt.Errorf("product %q has only %d of the tree's %d entries", p.Name, p.Entries, tree.Entries)
-		}
-	}
-	return nil
-}
-
-// cure settles the source and binds the type anew, if that is the remedy for an error in reading some entries.
-// Otherwise it returns the error.
-func (j *job) cure(ctx context.Context, entries events.Range, err error) error {
-	const mostStalls = 100
-	if !j.canSettle || !errors.Is(err, events.ErrStaleSchema) || j.stalls == mostStalls {
-		return err
-	}
-	settled, err := j.view.Settle(ctx, j.products, entries, j.threads)
-	if err != nil {
-		return err
-	}
-	if settled {
-		j.stalls++
-	}
-	return j.rebind(ctx)
-}
-
 // windows yields the job's entries, each once. Each window fits the latest binding.
-func (j *job) windows(ctx context.Context, source events.Source) iter.Seq2[*batch.Window, error] {
+func (j *job) windows(ctx context.Context) iter.Seq2[*batch.Window, error] {
 	return func(yield func(*batch.Window, error) bool) {
-		defer j.end()
-		err := j.start(ctx, source)
-		for err == nil && j.entries.Len() > 0 {
-			var w *batch.Window
-			for w, err = range batch.Ordered(ctx, j.pruned, j.products, j.entries, j.batches()) {
+		if err := ctx.Err(); err != nil {
+			yield(nil, err)
+			return
+		}
+		err := j.run(ctx, func() (events.Range, error) {
+			for w, err := range batch.Ordered(ctx, j.bound, j.products, j.entries, j.batches()) {
 				if err != nil {
-					break
+					return w.Range, err
 				}
 				if !yield(w, nil) {
-					return
+					break
 				}
 				j.entries.Start = w.End
-				j.stalls = 0
 			}
-			if err != nil {
-				err = j.cure(ctx, w.Range, err)
-			}
-		}
+			return events.Range{}, nil
+		})
 		if err != nil {
 			yield(nil, err)
 		}

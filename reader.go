@@ -12,9 +12,9 @@ import (
 // Reader reads events of type T in any order. Entries near the last one cost little.
 // It belongs to one goroutine, and any number may be open on one source.
 type Reader[T any] struct {
-	job     job
+	job     *job
 	decoder decoder[T]
-	// seeker is nil while the type has to be bound anew.
+	// seeker is nil until the first read, and after a read has failed.
 	seeker *batch.Seeker
 	closed bool
 }
@@ -22,13 +22,15 @@ type Reader[T any] struct {
 // NewReader returns a reader of the products that T has fields for, or an error if T does not fit the source.
 // The context is used only during the call.
 func NewReader[T any](ctx context.Context, source events.Source) (*Reader[T], error) {
-	r := &Reader[T]{job: job{settings: defaults()}}
-	r.job.bind = r.decoder.bind
-	if err := r.job.start(ctx, source); err != nil {
-		r.job.end()
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	r.seeker = batch.NewSeeker(r.job.pruned, r.job.products)
+	r := new(Reader[T])
+	r.job = newJob(source, defaults(), r.decoder.bind)
+	readNothing := func() (events.Range, error) { return events.Range{}, nil }
+	if err := r.job.run(ctx, readNothing); err != nil {
+		return nil, err
+	}
 	return r, nil
 }
 
@@ -56,21 +58,20 @@ func (r *Reader[T]) At(ctx context.Context, entry int64) (*T, error) {
 	return &event[0], nil
 }
 
-func (r *Reader[T]) around(ctx context.Context, entry int64) (w *batch.Window, err error) {
-	if r.seeker == nil {
-		err = r.job.rebind(ctx)
-	}
-	for r.job.stalls = 0; err == nil; err = r.job.cure(ctx, w.Range, err) {
+// around returns a window that holds an entry.
+func (r *Reader[T]) around(ctx context.Context, entry int64) (*batch.Window, error) {
+	var w *batch.Window
+	err := r.job.run(ctx, func() (failed events.Range, err error) {
 		if r.seeker == nil {
-			r.seeker = batch.NewSeeker(r.job.pruned, r.job.products)
+			r.seeker = batch.NewSeeker(r.job.bound, r.job.products)
 		}
 		w, err = r.seeker.Around(entry)
-		if err == nil {
-			return w, nil
+		if err != nil {
+			r.closeSeeker()
 		}
-		r.closeSeeker()
-	}
-	return nil, err
+		return w.Range, err
+	})
+	return w, err
 }
 
 func (r *Reader[T]) closeSeeker() {
@@ -82,9 +83,6 @@ func (r *Reader[T]) closeSeeker() {
 
 // Close recycles the reader's buffers. It leaves the source open.
 func (r *Reader[T]) Close() {
-	if !r.closed {
-		r.closed = true
-		r.closeSeeker()
-		r.job.end()
-	}
+	r.closed = true
+	r.closeSeeker()
 }

@@ -6,27 +6,23 @@ import (
 	"example.org/root2h5/events"
 )
 
-// withSettler returns outer, as an [events.Settler] if inner is one. It calls settled after each Settle.
+// withSettler returns outer, as an [events.Settler] if inner is one. It calls settled after each Settle,
+// before any reader goes on.
 func withSettler(outer, inner events.Source, settled func()) events.Source {
 	if settler, ok := inner.(events.Settler); ok {
-		return &settlingSource{outer, settler, settled}
+		return events.NewGuard(outer, notifyingSettler{settler, settled})
 	}
 	return outer
 }
 
-type settlingSource struct {
-	events.Source
+type notifyingSettler struct {
 	inner   events.Settler
 	settled func()
 }
 
-func (s *settlingSource) Settle(ctx context.Context, products []int, entries events.Range, threads int) error {
+func (s notifyingSettler) Settle(ctx context.Context, products []int, entries events.Range, threads int) error {
 	defer s.settled()
 	return s.inner.Settle(ctx, products, entries, threads)
-}
-
-func (s *settlingSource) Prune(parts events.Parts) events.Source {
-	return events.Prune(s.Source, parts)
 }
 
 // wrapReader returns a store whose trees have each been through wrap, once.

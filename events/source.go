@@ -87,6 +87,8 @@ var ErrStaleSchema = errors.New("the data does not fit the schema that the file 
 type Settler interface {
 	// Settle looks through the given entries of some products, and changes their types to fit. The products keep their
 	// indices. The first call looks only where readers failed and at the first entries, so a job may need a second.
-	// No reader may be open. After an error, the schema still describes what readers return.
+	// After an error, the schema still describes what readers return.
+	//
+	// No reader may be open, unless the source is behind a [Guard], as the trees of package rootio are.
 	Settle(ctx context.Context, products []int, entries Range, threads int) error
 }

@@ -8,7 +8,6 @@ import (
 
 	"example.org/root2h5"
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/settle"
 	"example.org/root2h5/schema"
 )
 
@@ -56,9 +55,7 @@ func converted[V any](ctx context.Context, source events.Source, path string, op
 
 // kindAt returns the kind of the numbers at a path, or 0 if there are none.
 func kindAt(source events.Source, path string) schema.Kind {
-	shared := settle.Share(source)
-	defer shared.Release()
-	for _, p := range shared.View().Schema().Products {
+	for _, p := range source.Schema().Products {
 		if !strings.HasPrefix(path, p.Name) {
 			continue
 		}

@@ -13,10 +13,10 @@ import (
 // Attachments lists, as unreadable keys, what a tree that [File.Tree] has opened holds besides its entries: the user
 // info, aliases, friends, weight, index and table of references of a TTree, or the attribute sets of an RNTuple.
 func Attachments(tree events.Source) (keys []*Key) {
-	if t, ok := tree.(*ttree); ok {
+	if t, ok := unguarded(tree).(*ttree); ok {
 		return t.attached
 	}
-	for _, name := range rntuple.AttributeSets(tree) {
+	for _, name := range rntuple.AttributeSets(unguarded(tree)) {
 		keys = append(keys, attachment(tree.Schema().Path, rntupleClass, "an RNTuple's attribute sets", name))
 	}
 	return keys
@@ -25,7 +25,7 @@ func Attachments(tree events.Source) (keys []*Key) {
 // Friends returns the paths of a tree's friends, as the tree gives them. Entry i of a friend belongs to entry i of the
 // tree, unless the friend [HasIndex]. A friend may be in another file.
 func Friends(tree events.Source) []string {
-	if t, ok := tree.(*ttree); ok {
+	if t, ok := unguarded(tree).(*ttree); ok {
 		return t.friends
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 // Form returns the [schema.Product.Form] of a product of a tree that [File.Tree] has opened, for the type that it has
 // now. It is empty for a product that is not an object. To see how ROOT wrote it, Form reads some of the entries.
 func Form(ctx context.Context, tree events.Source, index int, entries events.Range) string {
-	t, ok := tree.(*ttree)
+	t, ok := unguarded(tree).(*ttree)
 	if !ok {
 		return ""
 	}

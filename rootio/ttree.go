@@ -50,7 +50,15 @@ func (f *File) Tree(key *Key) (t events.Source, err error) {
 	if err != nil {
 		return nil, f.bytes.Wrap(fmt.Errorf("%s: %w", key, f.blameAge(err)))
 	}
-	return t, nil
+	return events.NewGuard(t, t.(events.Settler)), nil
+}
+
+// unguarded returns the TTree or RNTuple behind a source that [File.Tree] returned.
+func unguarded(tree events.Source) events.Source {
+	if guard, ok := tree.(*events.Guard); ok {
+		return guard.Unwrap()
+	}
+	return tree
 }
 
 func (f *File) openTTree(key *Key) (*ttree, error) {
