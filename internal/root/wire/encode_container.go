@@ -112,9 +112,10 @@ func (d *clones) encodeOne(w *writer, col *events.Column, row int) {
 	var room [128]byte
 	name := append(room[:0], d.class...)
 	start := w.collectionHead(version, bits, append(name, 's'))
-	if items, is := d.item.(*object); l != nil {
+	items, isObject := d.item.(*object)
+	if l != nil {
 		name = strconv.AppendInt(append(name, ';'), int64(l.streamer.Version), 10)
-	} else if is {
+	} else if isObject {
 		name = strconv.AppendInt(append(name, ';'), int64(items.layouts[0].streamer.Version), 10)
 	}
 	w.text(name)

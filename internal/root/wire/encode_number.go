@@ -48,10 +48,11 @@ func (d *number) scatter(dst []byte, col *events.Column, stride, from, n int) {
 func (d *packedFloat) Encode(w *writer, col *events.Column, from, n int) {
 	size := d.wireSize()
 	dst := w.grow(n * d.count * size)
-	for i := from * d.count; len(dst) > 0; i, dst = i+1, dst[size:] {
-		x := col.Float(i)
-		d.pack(dst, x)
-		if math.Float64bits(d.stored(dst)) != math.Float64bits(x) {
+	for i := range n * d.count {
+		x := col.Float(from*d.count + i)
+		packed := dst[i*size:]
+		d.pack(packed, x)
+		if math.Float64bits(d.stored(packed)) != math.Float64bits(x) {
 			w.failf("%v does not fit the range or precision of its Double32_t or Float16_t", x)
 		}
 	}
@@ -66,7 +67,8 @@ func (d *packedFloat) stored(src []byte) float64 {
 }
 
 func (d *packedFloat) pack(dst []byte, x float64) {
-	switch bits := math.Float32bits(float32(x)); {
+	bits := math.Float32bits(float32(x))
+	switch {
 	case d.factor != 0:
 		d.packInRange(dst, x)
 	case d.mantissa == 0:
@@ -77,14 +79,14 @@ func (d *packedFloat) pack(dst []byte, x float64) {
 	}
 }
 
-// packInRange takes the nearest step, as ROOT does. Where rounding has moved x past its own step, it searches.
+// packInRange takes the nearest step, as ROOT does. If that step does not decode to x, it searches for one that does.
 func (d *packedFloat) packInRange(dst []byte, x float64) {
 	try := func(step uint32) float64 {
 		binary.BigEndian.PutUint32(dst, step)
 		return d.stored(dst)
 	}
 	if try(uint32(max(0, min(0.5+float64(d.factor*(x-d.low)), math.MaxUint32)))) != x {
-		var step uint32 // the last that is not above x
+		var step uint32 // the last step that is not above x
 		for bit := uint32(1) << 31; bit > 0; bit >>= 1 {
 			if try(step|bit) <= x {
 				step |= bit

@@ -125,7 +125,8 @@ func (m *merge) extract(w *writer, record *events.Column, from, n int) events.Co
 		col := &record.Children[t.field]
 		first := from
 		if t.optional {
-			col, first = col.Items(), int(col.Offset(from))
+			first = int(col.Offset(from))
+			col = col.Items()
 		}
 		if t.source >= 0 {
 			own.Children[t.source].AppendRows(col, first, first+n)
@@ -140,7 +141,7 @@ func itemsOf(lists *events.Column, from, n int) (first, count int) {
 	return first, int(lists.Offset(from+n)) - first
 }
 
-// fixedItems is itemsOf for lists that stand for arrays of one length. If they are not, it fails and gives no items.
+// fixedItems is itemsOf for lists that stand for arrays of one length. Any other length is a failure, and gives no items.
 func (w *writer) fixedItems(lists *events.Column, from, n, length int) (first, count int) {
 	for row := from; row < from+n; row++ {
 		if _, count := itemsOf(lists, row, 1); count != length {

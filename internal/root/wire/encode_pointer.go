@@ -9,7 +9,7 @@ import (
 type writtenGraph struct {
 	tables []events.Column
 	entry  int
-	// objects and classes have the tag that refers to each one that has been written.
+	// objects and classes hold the tags by which later pointers refer to what has been written.
 	objects map[target]uint32
 	classes map[string]uint32
 }
@@ -41,7 +41,8 @@ func (w *writer) tag() uint32 { return uint32(len(w.buf) - w.origin + tagOffset)
 func (t *Tables) encodePointer(w *writer, col *events.Column, row int) {
 	g := &w.graph
 	to := target{table: int16(get16(&col.Children[0], row)), row: int32(get32(&col.Children[1], row))}
-	switch tag, written := g.objects[to]; {
+	tag, written := g.objects[to]
+	switch {
 	case to.table == schema.NullPointer:
 		w.u32(nullTag)
 	case to.table == schema.ProductPointer:

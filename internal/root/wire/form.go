@@ -12,10 +12,10 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// form is all that it takes to compile the plan of one product as a whole object. As JSON, it is [schema.Product.Form].
+// form holds everything needed to compile the plan of one product as a whole object. As JSON, it is [schema.Product.Form].
 type form struct {
 	Class string `json:"class"`
-	// Bare, if not empty, says why the product is written by its type alone. There is then nothing else.
+	// Bare, if not empty, says why the product is written by its type alone. The fields below are then empty.
 	Bare string `json:"bare,omitempty"`
 	// Classes and Numbers are the part of a catalog that the plan needs.
 	Classes []*Streamer    `json:"classes,omitempty"`
@@ -23,7 +23,7 @@ type form struct {
 	Facts   []fact         `json:"facts,omitempty"`
 }
 
-// fact is a lesson. That of a version has the class as its detail.
+// fact is a lesson as a form stores it. A fact about a version has the class as its detail.
 type fact struct {
 	Topic    topic  `json:"topic"`
 	Site     site   `json:"site,omitempty"`
@@ -87,9 +87,10 @@ func (f *form) compile() (*Rows, *schema.Type) {
 		facts.add(l)
 	}
 	k := NewCompiler(catalog, facts)
-	rows := &Rows{value: k.product(f.Class), byBranch: len(f.branchOrder()) > 0}
+	rows := &Rows{value: k.product(f.Class)}
 	t, tables := k.Finish(rows.value.Type)
-	rows.tables, rows.byBranch = tables, rows.byBranch && tables != nil
+	rows.tables = tables
+	rows.byBranch = tables != nil && len(f.branchOrder()) > 0
 	return rows, t
 }
 
@@ -101,7 +102,7 @@ func (f *form) hasPointees() bool {
 	return slices.ContainsFunc(f.Facts, func(known fact) bool { return known.Topic == pointsTo })
 }
 
-// isOrderedLike reports whether nothing known of f makes it meet its pointers in another order than the other form.
+// isOrderedLike reports whether two forms meet their pointers in the same order, as far as their facts show.
 func (f *form) isOrderedLike(other *form) bool {
 	return slices.Equal(f.branchOrder(), other.branchOrder()) && !slices.ContainsFunc(f.Facts, func(known fact) bool {
 		return known.Detail == seenWhole && slices.Contains(other.Facts, fact{Topic: hasExtra, Site: known.Site, Detail: seenMemberwise})
@@ -159,10 +160,11 @@ func withoutRemarks(s Streamer) *Streamer {
 	return &s
 }
 
-// BareForm returns a form's stand-in that writes the product by its type alone, and says why.
+// BareForm replaces a form by one that writes the product by its type alone, and says why.
 // A form that is bare or empty stays as it is.
 func BareForm(text, why string) string {
-	if f, err := parseForm(text); err == nil && f.isClass() {
+	f, err := parseForm(text)
+	if err == nil && f.isClass() {
 		return BareFormOf(f.Class, why)
 	}
 	return text
@@ -187,8 +189,8 @@ func FitForm(text string, t *schema.Type, why string) string {
 	return text
 }
 
-// MergeForms returns the form that knows what two inputs do about one product, or a bare one if they disagree.
-// It may yet not fit their merged type.
+// MergeForms joins the forms that two inputs have for one product. It returns a bare form if they disagree.
+// The result may not fit the merged type: see [FitForm].
 func MergeForms(first, second string) string {
 	if first == second {
 		return first
@@ -217,7 +219,7 @@ func MergeForms(first, second string) string {
 	return a.String()
 }
 
-// addClasses adds the classes that only the other form has. It stops at, and returns, one on which the two disagree.
+// addClasses adds the classes that only the other form has. If the forms disagree on a class, it stops and returns its name.
 func (f *form) addClasses(other *form) (disputed string) {
 	own := NewCatalog(f.Classes...).classes
 	others := NewCatalog(other.Classes...).classes
