@@ -25,7 +25,7 @@ import (
 func rootTree(t *testing.T, file, name string) events.Source {
 	data, err := os.ReadFile("testdata/" + file + ".root")
 	require.NoError(t, err)
-	f, err := rootio.Open(bytes.NewReader(data), int64(len(data)), file, rootio.Options{})
+	f, err := rootio.Open(bytes.NewReader(data), int64(len(data)), file, rootio.Options{Unsettled: true})
 	require.NoError(t, err)
 	tree, err := f.Tree(f.Keys[slices.IndexFunc(f.Keys, func(k *rootio.Key) bool { return k.String() == name })])
 	require.NoError(t, err)

@@ -89,7 +89,7 @@ func open(ctx context.Context, name string, read func(*input) error) (*input, er
 }
 
 func (in *input) readROOT(recovering bool) (err error) {
-	in.root, err = rootio.Open(in, in.size, in.name, rootio.Options{Recover: recovering})
+	in.root, err = rootio.Open(in, in.size, in.name, rootio.Options{Recover: recovering, Unsettled: true})
 	if errors.Is(err, rootio.ErrIncomplete) && !recovering {
 		return fmt.Errorf("%w; --recover saves every complete entry", err)
 	}

@@ -38,7 +38,7 @@ type basketHeader struct {
 	features uint8
 }
 
-// storesSizes is the one feature there is. It says that any table of offsets holds the sizes of entries instead.
+// storesSizes is ROOT's only I/O feature so far: a basket's table, if it has one, holds sizes in place of offsets.
 const storesSizes = 1
 
 func readBasketHeader(c *wire.Cursor) basketHeader {
@@ -82,7 +82,7 @@ func (k *basket) offset(i int) int {
 	return int(k.offsets[i])
 }
 
-// point sets a cursor to entries from up to to.
+// point sets a cursor to the entries [from, to) of the basket.
 func (k *basket) point(c *wire.Cursor, from, to int) {
 	start := k.offset(from)
 	origin := k.keyLen
@@ -116,8 +116,8 @@ func (k *basket) load(f *File, l *basketLocation) error {
 	return k.parse(l.at)
 }
 
-// parse reads the record in storage, which is from a position: a key, then the entries and their offsets,
-// perhaps compressed.
+// parse reads the record in k.storage, which lay at the given position of the file: a key, and then the entries and
+// their offsets, perhaps compressed.
 func (k *basket) parse(at int64) error {
 	var c wire.Cursor
 	c.Reset(k.storage, 0, len(k.storage), 0)
@@ -143,7 +143,8 @@ func (k *basket) parse(at int64) error {
 		body = k.storage
 	}
 	c.Reset(body, 0, len(body), 0)
-	k.keyLen, k.data = key.keyLen, c.Take(h.last-key.keyLen)
+	k.keyLen = key.keyLen
+	k.data = c.Take(h.last - key.keyLen)
 	var table []byte
 	if c.Left() > 0 {
 		table = c.Take(4 * c.Count())
@@ -176,7 +177,8 @@ func (k *basket) parseEmbedded(embedded []byte) error {
 		c.U32()
 	}
 	c.Take(key.keyLen)
-	k.keyLen, k.data = key.keyLen, c.Take(h.last-key.keyLen)
+	k.keyLen = key.keyLen
+	k.data = c.Take(h.last - key.keyLen)
 	if c.Err() != nil {
 		return c.Err()
 	}
@@ -213,15 +215,20 @@ func (k *basket) index(h basketHeader, table []byte, mask uint32) error {
 	return nil
 }
 
-// readOffsets reports whether the offsets rise from 0. NanoAOD has nearly as many of them as values.
+// readOffsets decodes a table of offsets, and reports whether they rise from 0. It takes two at a time,
+// because NanoAOD has nearly as many offsets as values.
 func readOffsets(offsets []int64, table []byte, mask uint32, keyLen int64) (ordered bool) {
 	var previous, backwards int64
-	for ; len(offsets) >= 2 && len(table) >= 8; offsets, table = offsets[2:], table[8:] {
+	for len(offsets) >= 2 && len(table) >= 8 {
 		pair := binary.BigEndian.Uint64(table)
 		a := int64(uint32(pair>>32)&mask) - keyLen
 		b := int64(uint32(pair)&mask) - keyLen
 		backwards |= (a - previous) | (b - a)
-		offsets[0], offsets[1], previous = a, b, b
+		offsets[0] = a
+		offsets[1] = b
+		previous = b
+		offsets = offsets[2:]
+		table = table[8:]
 	}
 	if len(offsets) > 0 {
 		offsets[0] = int64(binary.BigEndian.Uint32(table)&mask) - keyLen

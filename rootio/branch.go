@@ -23,19 +23,22 @@ type branch struct {
 	written  int
 	leaves   []*leaf
 	children []*branch
-	// expansion is the ratio of uncompressed to stored bytes.
-	expansion float64
+	// totalBytes is the uncompressed size of the baskets on disk, and expansion is its ratio to their stored size.
+	totalBytes int64
+	expansion  float64
 	// elsewhere is the name of the file that holds the baskets, if it is not this one.
 	elsewhere string
 
-	// The rest is for branches that hold objects: the class that the branch is, or is a member of,
+	// The other fields are for branches that hold objects.
+
+	// class is the class of the branch's objects or, if the branch holds a member, the class that has the member.
 	class    string
 	version  int
 	checksum uint32
-	// the member's index in the class, or a negative number for a whole object,
+	// member is the index of the member in the class, and is negative if the branch holds whole objects.
 	member int
 	role   int
-	// and, for a split collection, the class of its items.
+	// itemClass is the class of the items of a split collection.
 	itemClass string
 }
 
@@ -88,7 +91,15 @@ func (b *branch) all() iter.Seq[*branch] {
 }
 
 func (b *branch) walk(yield func(*branch) bool) bool {
-	return yield(b) && !slices.ContainsFunc(b.children, func(child *branch) bool { return !child.walk(yield) })
+	if !yield(b) {
+		return false
+	}
+	for _, child := range b.children {
+		if !child.walk(yield) {
+			return false
+		}
+	}
+	return true
 }
 
 // basketOf returns the index of the basket that holds an entry, if any does.
@@ -105,7 +116,7 @@ func (b *branch) basketOf(entry int64) (index int, found bool) {
 func (b *branch) stream() events.Stream {
 	stream := make(events.Stream, len(b.baskets))
 	for i, l := range b.baskets {
-		// Batches are sized by this, so a count of entries that is false must not make one large.
+		// The estimate sizes batches. Counting a byte for each entry keeps a false count from making a batch huge.
 		estimate := int64(min(float64(l.stored)*b.expansion, math.MaxInt32)) + int64(len(l.embedded))
 		stream[i] = events.Segment{End: l.End, At: l.at, Stored: int64(l.stored), Bytes: max(estimate, l.Len())}
 	}

@@ -77,7 +77,7 @@ func (p *branchParser) branch(v wire.Value, depth int) (b *branch, err error) {
 		return nil, fmt.Errorf("%s: it cannot start at entry %d", b.name, b.firstEntry)
 	}
 	if b.kind == "TBranchClones" {
-		// Its lengths are in a branch that it keeps apart, and that stands for it here.
+		// A TBranchClones keeps the lengths of its arrays in a separate branch, whose baskets become its own here.
 		lengths, err := p.branch(v.Get("fBranchCount").Deref(), depth+1)
 		if err != nil {
 			return nil, err
@@ -87,10 +87,8 @@ func (p *branchParser) branch(v wire.Value, depth int) (b *branch, err error) {
 		b.role = roleClones
 		b.itemClass = b.class
 		b.end = lengths.end
-	} else {
-		if err := cmp.Or(p.parseLeaves(b, v), p.parseBaskets(b, v)); err != nil {
-			return nil, fmt.Errorf("%s: %w", b.name, err)
-		}
+	} else if err := cmp.Or(p.parseLeaves(b, v), p.parseBaskets(b, v)); err != nil {
+		return nil, fmt.Errorf("%s: %w", b.name, err)
 	}
 	b.children, err = p.children(v, depth+1)
 	return b, err
@@ -137,7 +135,8 @@ func (p *branchParser) parseLeaves(b *branch, v wire.Value) error {
 			return err
 		}
 		l.counter = p.leaf(item.Deref().Get("fLeafCount").Deref())
-		l.branch, b.leaves = b, append(b.leaves, l)
+		l.branch = b
+		b.leaves = append(b.leaves, l)
 	}
 	return nil
 }
@@ -169,6 +168,7 @@ func (p *branchParser) parseBaskets(b *branch, v wire.Value) error {
 		return errors.New("its table of baskets is too short")
 	}
 	b.written = written
+	b.totalBytes = v.Get("fTotBytes").Int()
 	b.expansion = max(1, v.Get("fTotBytes").Float()/max(1, v.Get("fZipBytes").Float()))
 	first := b.firstEntry
 	if len(starts) > 0 {
@@ -206,8 +206,8 @@ func (p *branchParser) parseBaskets(b *branch, v wire.Value) error {
 	return p.findGaps(b, next-first-entries)
 }
 
-// findGaps sets the end of a branch whose table of baskets spans some more entries than the branch has.
-// The table says only where each basket starts, so the keys of the baskets have to say which end before the next.
+// findGaps sets the end of a branch. Its table of baskets may span an excess of entries, which the branch lacks.
+// The table says only where each basket starts, so the baskets' keys have to show which baskets end early.
 func (p *branchParser) findGaps(b *branch, excess int64) error {
 	const longestKey = 16 << 10
 	for i := 0; i < len(b.baskets) && excess > 0; i++ {

@@ -1,6 +1,8 @@
 package rootio
 
 import (
+	"slices"
+
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/root/wire"
@@ -66,4 +68,52 @@ func (n *counter) read(r *productReader, span events.Range, counts []int64) ([]i
 		}
 	})
 	return counts, err
+}
+
+// differInSize reports whether arrays that share a counter hold different numbers of values, going by the sizes of
+// their branches.
+func (t *ttree) differInSize(arrays []int) bool {
+	if t.products[arrays[0]].Counter == "" {
+		return false
+	}
+	values := func(i int) int64 {
+		br := t.products[i].branch
+		return br.entryBytes(t.key.name) / int64(br.leaves[0].item().Width)
+	}
+	return slices.ContainsFunc(arrays[1:], func(i int) bool { return values(i) != values(arrays[0]) })
+}
+
+// compareLengths reads arrays that share a counter up to the first error. If their lengths differ, the reader notes
+// that in the tree.
+func (t *ttree) compareLengths(arrays []int) {
+	r := t.NewReader(arrays)
+	defer r.Close()
+	var b events.Batch
+	defer b.Release()
+	for _, i := range arrays {
+		b.Columns = append(b.Columns, events.NewColumn(t.products[i].Type))
+	}
+	step := t.products[arrays[0]].entriesIn(settleBytes / int64(len(arrays)))
+	for start := int64(0); start < t.schema.Entries; start += step {
+		b.Reset(events.Range{Start: start, End: min(start+step, t.schema.Entries)})
+		if r.Read(&b) != nil {
+			return
+		}
+	}
+}
+
+// entryBytes returns the size of all the entries of a counted array, without reading a basket. The branch's total
+// also counts each basket's key, which holds the names of the branch and the tree, and each basket's table of offsets.
+func (b *branch) entryBytes(treeName string) int64 {
+	const keyWithoutNames, tableWithoutEntries, offsetSize = 63, 8, 4
+	size := b.totalBytes
+	for _, l := range b.baskets {
+		if l.embedded != nil {
+			key, header := readBasketKey(wire.NewCursor(l.embedded))
+			size += int64(header.last - key.keyLen)
+			continue
+		}
+		size -= int64(keyWithoutNames+len(b.name)+len(treeName)+tableWithoutEntries) + offsetSize*l.Len()
+	}
+	return size
 }

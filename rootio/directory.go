@@ -50,8 +50,8 @@ func (f *File) readKeys(h header) error {
 	})
 }
 
-// addKeys adds the keys of a directory and of those in it. A directory is known by a number, which open turns into
-// its keys, and which identify finds for a key that is a directory; 0 stands for one that was never saved.
+// addKeys adds the keys of a directory and of its subdirectories. Each directory has a number, its id. open returns the
+// keys of the directory with an id. identify returns the id of a key that is a directory, or 0 if it was never saved.
 func (f *File) addKeys(path []string, id int64, open func(int64) ([]*Key, error), identify func(*Key) (int64, error)) error {
 	if len(path) > schema.MaxDepth {
 		return rootfile.Limitf("directories are nested deeper than the limit of %d", schema.MaxDepth)

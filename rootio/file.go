@@ -21,6 +21,9 @@ var (
 type Options struct {
 	// Recover opens an incomplete file, with the entries that are stored whole.
 	Recover bool
+	// Unsettled makes [File.Tree] read no entries. Readers may then return events.ErrStaleSchema, so this is for
+	// jobs that can start over, and that do not want to pay for the products which they leave out.
+	Unsettled bool
 }
 
 // File is an open ROOT file. It is safe for concurrent use.
@@ -34,6 +37,7 @@ type File struct {
 	// Keys are the highest cycles of all objects in all directories, in the order that they were first written.
 	Keys []*Key
 
+	options   Options
 	bytes     rootfile.File
 	streamers *Key // nil if the file has none
 	catalog   func() (*wire.Catalog, error)
@@ -50,20 +54,20 @@ type header struct {
 
 // Open reads the directories of the ROOT file in r. The name is for error messages.
 func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error) {
-	f := &File{bytes: rootfile.File{Reader: r, Size: size, Name: name}}
+	f := &File{options: options, bytes: rootfile.File{Reader: r, Size: size, Name: name}}
 	f.catalog = sync.OnceValues(f.readCatalog)
 	h, err := f.readHeader()
 	if err == nil {
 		err = f.readKeys(h)
 		if err != nil && !errors.Is(err, ErrIncomplete) {
-			return nil, f.bytes.Wrap(f.blameAge(err))
+			return nil, f.bytes.Wrap(f.explainAge(err))
 		}
 	}
 	if errors.Is(err, ErrIncomplete) && options.Recover && h.begin > 0 {
 		err = f.recover(h)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, f.blameAge(err))
+		return nil, fmt.Errorf("%s: %w", name, f.explainAge(err))
 	}
 	return f, nil
 }
@@ -71,9 +75,9 @@ func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error
 // oldestVersion is the first ROOT whose files describe their trees.
 const oldestVersion = 30100
 
-// blameAge explains a failure to read a file from before oldestVersion, which would otherwise look like damage.
+// explainAge explains a failure to read a file from before oldestVersion, which would otherwise look like damage.
 // Such a file is not refused outright, since a later ROOT may have added to it.
-func (f *File) blameAge(err error) error {
+func (f *File) explainAge(err error) error {
 	isOld := 0 < f.Version && f.Version < oldestVersion
 	if !isOld || errors.Is(err, ErrIncomplete) || errors.Is(err, ErrNotROOT) {
 		return err
@@ -140,7 +144,7 @@ func (f *File) readUpTo(at int64, n int) ([]byte, error) {
 func (f *File) StreamerInfos() (record []byte, keyLen int, err error) {
 	record, keyLen, err = f.streamerRecord()
 	if err != nil {
-		return nil, 0, rootfile.Explain(f.blameAge(err))
+		return nil, 0, rootfile.Explain(f.explainAge(err))
 	}
 	return record, keyLen, nil
 }

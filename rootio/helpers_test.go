@@ -32,7 +32,7 @@ func openBytes(data []byte, options rootio.Options) (*rootio.File, error) {
 }
 
 func openFixture(t testing.TB, name string) *rootio.File {
-	f, err := openBytes(readFixture(t, name), rootio.Options{Recover: name == "unclosed.root" || name == "autosaved.root"})
+	f, err := openBytes(readFixture(t, name), rootio.Options{Unsettled: true, Recover: name == "unclosed.root" || name == "autosaved.root"})
 	require.NoError(t, err)
 	return f
 }

@@ -170,7 +170,10 @@ func (b *binder) leafList(br *branch) (*schema.Type, node) {
 		} else if l.counter != nil {
 			if j := slices.Index(br.leaves[:i], l.counter); j >= 0 && record.Fields[j].Type.Kind.IsNumber() {
 				listed.ownCounter = j
-			} else if listed.counter = b.counter(l.counter); listed.counter == nil {
+			} else {
+				listed.counter = b.counter(l.counter)
+			}
+			if listed.ownCounter < 0 && listed.counter == nil {
 				return b.raw(br, fmt.Sprintf("the counter of leaf %s cannot be read before it", l.name))
 			}
 			item.Type = schema.ListOf(item.Type)
@@ -197,7 +200,7 @@ func (n *leafListNode) read(r *productReader, col *events.Column, span events.Ra
 	c := &r.cursor
 	done := 0
 	return r.visit(n.slot, span, func(k *basket, from, to int) {
-		for entry := from; entry < to; entry, done = entry+1, done+1 {
+		for entry := from; entry < to; entry++ {
 			k.point(c, entry, entry+1)
 			for i := 0; i < len(n.leaves) && c.Err() == nil; i++ {
 				l := &n.leaves[i]
@@ -215,6 +218,7 @@ func (n *leafListNode) read(r *productReader, col *events.Column, span events.Ra
 				}
 				l.item.Decode(c, values, count)
 			}
+			done++
 			c.ExpectEnd()
 			if c.Err() != nil {
 				return

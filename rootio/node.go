@@ -19,7 +19,7 @@ type lengths struct {
 	ends  []int64
 }
 
-// of returns the number of values in entries from up to to of the span.
+// of returns the number of values in the entries [from, to) of the span.
 func (l lengths) of(from, to int) int {
 	switch {
 	case l.ends == nil:
@@ -69,7 +69,8 @@ func (n *entriesNode) read(r *productReader, col *events.Column, span events.Ran
 		}
 		for i := from; i < to; i += step {
 			k.point(c, i, i+step)
-			if count := in.of(done, done+step); c.Left() > 0 || count > 0 && !n.bare {
+			count := in.of(done, done+step)
+			if c.Left() > 0 || count > 0 && !n.bare {
 				n.decoder.Decode(c, col, count)
 			}
 			c.ExpectEnd()
@@ -121,7 +122,7 @@ func (n fieldNode) read(r *productReader, col *events.Column, span events.Range,
 type collectionNode struct {
 	*slot
 	items node
-	// longest is the greatest length that is believed.
+	// longest is the greatest length that is accepted.
 	longest int
 	// companions are the members that cannot be among the items. With any, the column is a record that has the list first.
 	companions []fieldNode
@@ -171,10 +172,10 @@ func (n *collectionNode) read(r *productReader, col *events.Column, span events.
 	return err
 }
 
-// alone makes a node read one value an entry, even inside a collection.
-type alone struct{ node }
+// perEntryNode makes a node read one value for each entry, even inside a collection.
+type perEntryNode struct{ node }
 
-func (n alone) read(r *productReader, col *events.Column, span events.Range, _ lengths) error {
+func (n perEntryNode) read(r *productReader, col *events.Column, span events.Range, _ lengths) error {
 	return n.node.read(r, col, span, lengths{})
 }
 

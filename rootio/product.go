@@ -22,8 +22,10 @@ type product struct {
 	suspect atomic.Bool
 	// oneByOne keeps readers from decoding many entries at once.
 	oneByOne bool
+	// dependsOnData says that the class descriptions leave part of the type open, such as the classes behind pointers.
+	dependsOnData bool
 
-	// members is its share of the tree's tally.
+	// members is the product's share of the tree's tally of members.
 	members int
 
 	root   node
@@ -42,7 +44,9 @@ func (p *product) compile(catalog *wire.Catalog, rows int64, assembly *wire.Asse
 	p.Type, p.root = b.padded(top, b.branch)
 	p.Type, p.tables = b.compiler.Finish(p.Type)
 	p.slots = b.slots
-	switch _, counted := p.root.(*countedNode); {
+	p.dependsOnData = b.compiler.DependsOnData()
+	_, counted := p.root.(*countedNode)
+	switch {
 	case top.role == roleClones:
 		p.Class = "TClonesArray<" + top.itemClass + ">"
 	case top.class == "":
@@ -98,11 +102,11 @@ func (b *binder) decoded(br *branch, plan wire.Plan) (*schema.Type, node) {
 	return plan.Type, &entriesNode{slot: b.slot(br), decoder: plan.Codec, width: plan.Width}
 }
 
-// raw keeps the entries of a branch as they are.
+// raw keeps the entries of a branch as opaque bytes.
 func (b *binder) raw(br *branch, reason string) (*schema.Type, node) {
 	b.assembly.HasRawBranch()
 	t, n := b.decoded(br, wire.Rest(reason))
-	return t, alone{n}
+	return t, perEntryNode{n}
 }
 
 // whyRaw returns the reason why a branch's entries must be kept as they are, if there is one.
@@ -112,7 +116,7 @@ func (b *binder) whyRaw(br *branch) (reason string, is bool) {
 }
 
 // isPartial reports whether a branch lacks some of the expected entries.
-// One that only groups others leaves it to each of those to end early.
+// A branch that only groups sub-branches does not end early itself: each sub-branch does.
 func (b *binder) isPartial(br *branch) bool {
 	return (br.holdsData() || br.isLate()) && !br.filled().covers(b.expected)
 }
@@ -127,8 +131,8 @@ func (b *binder) padded(br *branch, bind func(*branch) (*schema.Type, node)) (*s
 	b.expected = filled
 	t, n := bind(br)
 	b.expected = outer
-	if raw, is := n.(alone); is {
-		return schema.OptionalOf(t), alone{partialNode{filled, raw.node}}
+	if raw, is := n.(perEntryNode); is {
+		return schema.OptionalOf(t), perEntryNode{partialNode{filled, raw.node}}
 	}
 	return schema.OptionalOf(t), partialNode{filled, n}
 }
@@ -159,32 +163,30 @@ func (b *binder) branch(br *branch) (*schema.Type, node) {
 	return b.leaves(br)
 }
 
-// rawFamily keeps the entries of a branch and of all below it as they are.
+// rawFamily keeps the entries of a branch and of all its sub-branches as opaque bytes.
 func (b *binder) rawFamily(top *branch, reason string) (*schema.Type, node) {
-	var record wire.Record
-	var members recordNode
+	var r recordBuilder
 	for br := range top.all() {
 		if len(br.baskets) > 0 {
 			t, n := b.raw(br, reason)
-			members = append(members, fieldNode{record.Add(br.name, schema.OptionalOf(t)), alone{partialNode{br.filled(), n}}})
+			r.add(br.name, schema.OptionalOf(t), perEntryNode{partialNode{br.filled(), n}})
 		}
 	}
-	return record.Type(top.class), members
+	return r.Type(top.class), r.members
 }
 
 // folder binds a branch whose sub-branches each describe themselves: a TBranchObject that is split, or a TFolder.
 func (b *binder) folder(br *branch) (*schema.Type, node) {
-	var record wire.Record
-	var members recordNode
+	var r recordBuilder
 	for _, child := range br.children {
 		t, n := b.padded(child, b.branch)
-		members = append(members, fieldNode{record.Add(memberName(br, child), t), n})
+		r.add(memberName(br, child), t, n)
 	}
 	if len(br.baskets) > 0 && br.kind == "TBranch" {
 		t, n := b.leaves(br)
-		members = append(members, fieldNode{record.Add("value", t), n})
+		r.add("value", t, n)
 	}
-	return record.Type(br.class), members
+	return r.Type(br.class), r.members
 }
 
 // oldClones binds a TBranchClones, whose members are each a branch of one counted leaf.
@@ -225,7 +227,9 @@ type namedClass struct {
 }
 
 func (d namedClass) Decode(c *wire.Cursor, col *events.Column, n int) {
-	if class := bytes.TrimSuffix(c.Take(int(c.U8())+1), []byte{0}); string(class) != d.class {
+	length := int(c.U8())
+	class := bytes.TrimSuffix(c.Take(length+1), []byte{0})
+	if string(class) != d.class {
 		c.Failf("an entry holds a %s", class)
 	}
 	d.Codec.Decode(c, col, n)

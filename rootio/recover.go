@@ -188,14 +188,18 @@ func (b *branch) adopt(strays []strayBasket, treeAt int64) {
 	// wrapped or another tree had this name, only an unbroken run after the tree's record can be trusted.
 	if len(byNumber) < len(strays) {
 		for _, stray := range strays {
-			if stray.location.at > treeAt && !b.extend(stray) {
+			if stray.location.at <= treeAt {
+				continue
+			}
+			if !b.extend(stray) {
 				return
 			}
 		}
 		return
 	}
 	for {
-		if stray, found := byNumber[b.written]; !found || !b.extend(stray) {
+		stray, found := byNumber[b.written]
+		if !found || !b.extend(stray) {
 			return
 		}
 	}

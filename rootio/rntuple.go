@@ -22,5 +22,5 @@ func (f *File) openRNTuple(key *Key) (events.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rntuple.Open(f.bytes, key.Path, anchor)
+	return rntuple.Open(f.bytes, key.Path, anchor, rntuple.Options{Unsettled: f.options.Unsettled})
 }

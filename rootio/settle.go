@@ -4,14 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
 	"example.org/root2h5/events"
 )
 
-// Settle implements [events.Settler]. Readers only report that a plan does not fit; it is changed here,
-// going through each product in order, so the types do not depend on which reader got where first.
+// settleBytes is about the size of the batches in which a product is looked through.
+const settleBytes = 1 << 20
+
+// Settle implements [events.Settler]. Readers only report that a plan does not fit. Settle changes the plan, and goes
+// through the entries of each product in order, so that the types do not depend on which reader failed first.
 func (t *ttree) Settle(ctx context.Context, products []int, entries events.Range, threads int) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(threads)
@@ -32,8 +36,29 @@ func (t *ttree) Settle(ctx context.Context, products []int, entries events.Range
 	return t.publish()
 }
 
-// settleSuspect settles a product that a reader could not read. If that teaches nothing, the reader's batch has ended
-// between entries whose sizes are wrong and add up right, which shows only if they are decoded one by one.
+// settleAtOpen reads all the entries of the products whose description leaves their type to the data,
+// the first entries of other objects, and of plain leaves only the arrays that seem to disagree with each other.
+// Errors in the entries are dropped: a damaged product must not cost the others, and its reader meets the same error.
+func (t *ttree) settleAtOpen() error {
+	ctx := context.Background()
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, p := range t.products {
+		if p.branch.kind != "TBranch" {
+			group.Go(func() error { return t.settle(ctx, p, events.All, p.dependsOnData) })
+		}
+	}
+	_ = group.Wait()
+	for _, arrays := range t.schema.Groups() {
+		if t.differInSize(arrays) {
+			t.compareLengths(arrays)
+		}
+	}
+	return t.publish()
+}
+
+// settleSuspect settles a product that a reader could not read. If the type stays the same, the reader's batch ended
+// between two entries whose sizes are both wrong but have the right sum. Only decoding entries one by one shows that.
 func (t *ttree) settleSuspect(ctx context.Context, p *product, entries events.Range) error {
 	before := p.Type
 	if err := t.settle(ctx, p, entries, true); err != nil || p.Type != before || p.oneByOne {
@@ -46,7 +71,7 @@ func (t *ttree) settleSuspect(ctx context.Context, p *product, entries events.Ra
 // settle reads a product until a whole pass teaches nothing. Unless it is thorough, a clean first batch is enough.
 func (t *ttree) settle(ctx context.Context, p *product, entries events.Range, thorough bool) error {
 	entries.End = min(entries.End, p.Entries)
-	step := p.entriesIn(1 << 20)
+	step := p.entriesIn(settleBytes)
 	if !thorough {
 		learned, err := t.study(ctx, p, events.Range{Start: entries.Start, End: min(entries.End, entries.Start+step)}, step)
 		if err != nil || learned < 0 {
@@ -75,17 +100,18 @@ func (p *product) entriesIn(bytes int64) int64 {
 
 // study reads entries in batches of step, and compiles the product anew whenever the data teaches something.
 // It returns the start of the last batch that did, or -1.
-func (t *ttree) study(ctx context.Context, p *product, entries events.Range, step int64) (learned int64, err error) {
-	learned = -1
+func (t *ttree) study(ctx context.Context, p *product, entries events.Range, step int64) (int64, error) {
+	learned := int64(-1)
 	for {
 		r := p.newReader(t.file)
 		col := events.NewColumn(p.Type)
-		for err = nil; err == nil && entries.Start < entries.End; {
+		var err error
+		for err == nil && entries.Start < entries.End {
 			col.Reset()
-			batch := events.Range{Start: entries.Start, End: min(entries.End, entries.Start+step)}
-			err = errors.Join(ctx.Err(), r.read(&col, batch))
+			span := events.Range{Start: entries.Start, End: min(entries.End, entries.Start+step)}
+			err = errors.Join(ctx.Err(), r.read(&col, span))
 			if err == nil {
-				entries.Start = batch.End
+				entries.Start = span.End
 			}
 		}
 		r.close()

@@ -121,7 +121,7 @@ func throughBases(branches []*branch) []*branch {
 }
 
 // unroll binds the members of a class, whose path from the parent branch is given.
-// The next branch of that class has the last word on its version.
+// If an unclaimed branch belongs to the class, that branch gives the version of the class.
 func (s *splitter) unroll(r *recordBuilder, class *wire.Streamer, path string, depth int, at wire.Place) {
 	if class == nil || s.unrolled > wire.MaxMembers || depth > maxUnrolledDepth {
 		return
@@ -133,7 +133,8 @@ func (s *splitter) unroll(r *recordBuilder, class *wire.Streamer, path string, d
 	for i := range class.Elements {
 		e := &class.Elements[i]
 		s.unrolled += e.Weight(path)
-		switch br := s.claim(class, i, path+e.Name); {
+		br := s.claim(class, i, path+e.Name)
+		switch {
 		case br != nil:
 			at.Member(e.Name).HasBranch(siteOf(br))
 			s.bind(r, br, e, e.Name, path+e.Name)

@@ -9,8 +9,8 @@ import (
 )
 
 // splitPointers binds a TBranchSTL: a container of pointers, written at a split level over 100. ROOT keeps neither
-// sharing nor cycles there. It has a split collection for each class, and for each item the number of its class,
-// from 1, or 0 for null; and so do we.
+// sharing nor cycles there. The branch has a split collection for each class, and for each item the number of its
+// class, from 1, or 0 for null. The product's type has the same parts.
 func (b *binder) splitPointers(br *branch) (*schema.Type, node) {
 	if slices.ContainsFunc(br.children, func(child *branch) bool { return !child.isCollection() || child.end != br.end }) {
 		return b.rawFamily(br, "the sub-branches of "+br.name+" do not match it")

@@ -40,7 +40,8 @@ func (f *File) IsTree(key *Key) bool {
 	return key.isRNTuple() || catalog.Derives(key.Class, "TTree") && !catalog.Derives(key.Class, "TChain")
 }
 
-// Tree opens the tree of a key for which IsTree holds.
+// Tree opens the tree of a key for which IsTree holds. Unless [Options.Unsettled] is set, it reads as many entries as
+// it needs to settle the types: see the package's description.
 func (f *File) Tree(key *Key) (t events.Source, err error) {
 	if key.isRNTuple() {
 		t, err = f.openRNTuple(key)
@@ -48,7 +49,7 @@ func (f *File) Tree(key *Key) (t events.Source, err error) {
 		t, err = f.openTTree(key)
 	}
 	if err != nil {
-		return nil, f.bytes.Wrap(fmt.Errorf("%s: %w", key, f.blameAge(err)))
+		return nil, f.bytes.Wrap(fmt.Errorf("%s: %w", key, f.explainAge(err)))
 	}
 	return events.NewGuard(t, t.(events.Settler)), nil
 }
@@ -88,7 +89,10 @@ func (f *File) openTTree(key *Key) (*ttree, error) {
 		}
 		t.products = append(t.products, p)
 	}
-	return t, t.publish()
+	if err := t.publish(); err != nil || f.options.Unsettled {
+		return t, err
+	}
+	return t, t.settleAtOpen()
 }
 
 // rowsOf returns the number of rows of a top-level branch. A late one has at least as many as its tree.

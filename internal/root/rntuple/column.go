@@ -149,7 +149,8 @@ func (v view) stream(s *storage, clusters []cluster) events.Stream {
 			stream = append(stream, events.Segment{End: entryOf(r.zeros), Bytes: r.zeros * int64(v.width())})
 		}
 		for k, p := range r.pages {
-			start, end := r.start(k), r.start(k+1)
+			start := r.start(k)
+			end := r.start(k + 1)
 			segment := events.Segment{End: entryOf(end), Bytes: (end - start) * int64(v.width()), Stored: p.extent(p.sealed)}
 			if !s.isSpread(segment.Stored) {
 				segment.At = p.at

@@ -116,7 +116,8 @@ func (c *cursor) turnPage(col *events.Column, s *span) error {
 	elements := span{c.run.start(i), c.run.start(i + 1)}
 	packed, err := c.storage.load(p.locator, c.run.form.packedSize(elements.len()), p.sealed)
 	defer pool.Bytes.Put(packed)
-	switch size := int(elements.len()) * c.width(); {
+	size := int(elements.len()) * c.width()
+	switch {
 	case err != nil:
 	case elements.start == s.start && elements.end <= s.end:
 		err = c.run.form.decode(col.Grow(size), packed, c.kind)
@@ -154,7 +155,8 @@ func (c *cursor) appendEnds(col *events.Column, s span) (items span, err error) 
 	shift := col.Total() - items.start
 	previous := items.start
 	signs := items.start
-	for i, ends := 0, col.GrowEnds(len(data)/8); i < len(ends); i++ {
+	ends := col.GrowEnds(len(data) / 8)
+	for i := range ends {
 		offset := int64(le.Uint64(data[8*i:]))
 		signs |= offset | (offset - previous)
 		ends[i] = offset + shift
@@ -163,7 +165,9 @@ func (c *cursor) appendEnds(col *events.Column, s span) (items span, err error) 
 	if signs < 0 {
 		return span{}, c.wrap(fmt.Errorf("the offsets of entries %d to %d go backwards", c.cluster.Start, c.cluster.End-1))
 	}
-	items.end, c.lastOffset, c.afterOffset = previous, previous, s.end
+	items.end = previous
+	c.lastOffset = previous
+	c.afterOffset = s.end
 	return items, nil
 }
 

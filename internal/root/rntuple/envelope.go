@@ -117,11 +117,15 @@ func (f *frame) checkFeatures() {
 	const flagsInWord = 63
 	// Merging may add a representation to a field in a collection. To view.in, that is like any other.
 	const nestedDeferredColumns = 1 << 0
-	for first, known, more := 0, uint64(nestedDeferredColumns), true; more; first, known = first+flagsInWord, 0 {
+	known := uint64(nestedDeferredColumns)
+	for first := 0; ; first += flagsInWord {
 		word := f.u64()
 		if flags := word & (1<<flagsInWord - 1) &^ known; flags != 0 {
 			f.fail(fmt.Errorf("feature %d of a later RNTuple format: %w", first+bits.TrailingZeros64(flags), errors.ErrUnsupported))
 		}
-		more = word>>flagsInWord != 0
+		if word>>flagsInWord == 0 { // the top bit says that another word follows
+			return
+		}
+		known = 0
 	}
 }

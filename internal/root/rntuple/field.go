@@ -149,7 +149,9 @@ func (d *description) linkColumns() error {
 		if a.fieldID >= int64(len(d.fields)) || a.physicalID >= int64(len(d.physical)) {
 			return errors.New("an alias names a column or field that does not exist")
 		}
-		if f, p := d.fields[a.fieldID], d.physical[a.physicalID]; p == p.column.forms[0] {
+		f := d.fields[a.fieldID]
+		p := d.physical[a.physicalID]
+		if p == p.column.forms[0] {
 			f.columns = append(f.columns, p.column)
 		}
 	}

@@ -77,7 +77,7 @@ func (f fixture) file() rootfile.File {
 }
 
 func (f fixture) open() (*source, error) {
-	s, err := Open(f.file(), []string{"Events"}, f.anchorRecord())
+	s, err := Open(f.file(), []string{"Events"}, f.anchorRecord(), Options{Unsettled: true})
 	if err != nil {
 		return nil, err
 	}

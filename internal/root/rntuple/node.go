@@ -106,7 +106,8 @@ func (n *arrayNode) read(r *productReader, col *events.Column, s span) error {
 // appendLengths ends n values of one length.
 func appendLengths(col *events.Column, n, length int64) {
 	end := col.Total()
-	for i, ends := 0, col.GrowEnds(int(n)); i < len(ends); i++ {
+	ends := col.GrowEnds(int(n))
+	for i := range ends {
 		end += length
 		ends[i] = end
 	}
@@ -188,7 +189,8 @@ func (n *variantNode) readAlternative(r *productReader, list *events.Column, swi
 		return n.alternatives[alternative].read(r, list.Items(), pending)
 	}
 	total := list.Total()
-	for i, ends := 0, list.GrowEnds(len(switches)/switchSize); i < len(ends); i++ {
+	ends := list.GrowEnds(len(switches) / switchSize)
+	for i := range ends {
 		if position, tag := parseSwitch(switches[i*switchSize:]); int(tag) == alternative+1 {
 			if int64(position) != pending.end {
 				if err := flush(); err != nil {

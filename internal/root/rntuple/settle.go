@@ -26,7 +26,17 @@ func (s *source) Settle(ctx context.Context, products []int, entries events.Rang
 	return errors.Join(group.Wait(), s.publish())
 }
 
-// settle goes round the entries until it has read all of them with one plan.
+// settleAtOpen settles every product that has a streamer field.
+func (s *source) settleAtOpen() {
+	for i, p := range s.products {
+		if p.streamed {
+			// A damaged product must not cost the others. Its reader meets the same error.
+			_ = s.settle(context.Background(), i, events.Range{End: s.schema.Entries})
+		}
+	}
+}
+
+// settle reads the entries, wrapping around from where the last lesson came, until one plan has read all of them.
 func (s *source) settle(ctx context.Context, product int, entries events.Range) error {
 	p := s.products[product]
 	next := entries.Start

@@ -22,9 +22,15 @@ type source struct {
 	attributeSets []string
 }
 
+// Options say how to open an RNTuple.
+type Options struct {
+	// Unsettled makes Open read no entries, and leaves the types of streamer fields to [events.Settler.Settle].
+	Unsettled bool
+}
+
 // Open reads the description of the RNTuple at a path in a file, given the uncompressed object of its key.
 // The source is also an [events.Settler].
-func Open(file rootfile.File, path []string, anchorRecord []byte) (events.Source, error) {
+func Open(file rootfile.File, path []string, anchorRecord []byte, options Options) (events.Source, error) {
 	a, err := parseAnchor(anchorRecord)
 	if err != nil {
 		return nil, err
@@ -51,6 +57,9 @@ func Open(file rootfile.File, path []string, anchorRecord []byte) (events.Source
 			return nil, err
 		}
 		s.products = append(s.products, p)
+	}
+	if !options.Unsettled {
+		s.settleAtOpen()
 	}
 	if err := s.publish(); err != nil {
 		return nil, err

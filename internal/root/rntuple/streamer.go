@@ -24,7 +24,10 @@ func parseCatalog(streamerInfos string) (*wire.Catalog, error) {
 	return wire.ParseCatalog([]byte(list), byteCountSize+len(classTag))
 }
 
-var asLongLong, asLong = legacySpelling("long long"), legacySpelling("long")
+var (
+	asLongLong = legacySpelling("long long")
+	asLong     = legacySpelling("long")
+)
 
 func legacySpelling(int64Name string) *strings.Replacer {
 	return strings.NewReplacer(

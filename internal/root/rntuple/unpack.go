@@ -69,7 +69,7 @@ func spreadBits(dst, packed []byte) {
 // widenHalves fills dst with the float32 of each half-precision float, whose two bytes recur every stride.
 func widenHalves(dst, low, high []byte, stride int) {
 	const infinity, smallestNormal, rebias = 0x7c00, 0x400, (127 - 15) << 23
-	for i := 0; len(dst) >= 4; dst, i = dst[4:], i+stride {
+	for i := 0; len(dst) >= 4; i += stride {
 		magnitude := uint32(high[i]&0x7f)<<8 | uint32(low[i])
 		bits := magnitude<<13 + rebias
 		if magnitude >= infinity {
@@ -78,6 +78,7 @@ func widenHalves(dst, low, high []byte, stride int) {
 			bits = math.Float32bits(float32(magnitude) * 0x1p-24)
 		}
 		le.PutUint32(dst, uint32(high[i]&0x80)<<24|bits)
+		dst = dst[4:]
 	}
 }
 

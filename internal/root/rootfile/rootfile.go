@@ -1,5 +1,8 @@
-// Package rootfile reads the bytes of a ROOT file from positions that the file gave, which may therefore be anything,
-// and tells damage from the other reasons why a file cannot be read.
+// Package rootfile reads the bytes of a ROOT file, and tells damage from the other reasons why a file cannot be read.
+//
+// Positions and sizes come from the file itself and may be anything, so [File.Read] checks them first.
+// [File.Wrap] finishes an error for the user: it adds the file's name and, through [Explain], says if the file seems
+// damaged. A failed read, a feature that is not supported and a limit ([Limitf]) are not damage.
 package rootfile
 
 import (
@@ -51,10 +54,10 @@ func (e readError) Unwrap() error { return e.error }
 // Wrap puts the file's name before an error, and explains it.
 func (f File) Wrap(err error) error { return fmt.Errorf("%s: %w", f.Name, Explain(err)) }
 
-// Explain says so if an error points to damage.
+// Explain adds "the file seems damaged" to an error that has no other known cause.
 func Explain(err error) error {
-	innocent := []error{errors.ErrUnsupported, events.ErrStaleSchema, context.Canceled, context.DeadlineExceeded}
-	if errors.As(err, new(readError)) || slices.ContainsFunc(innocent, func(kind error) bool { return errors.Is(err, kind) }) {
+	otherCauses := []error{errors.ErrUnsupported, events.ErrStaleSchema, context.Canceled, context.DeadlineExceeded}
+	if errors.As(err, new(readError)) || slices.ContainsFunc(otherCauses, func(kind error) bool { return errors.Is(err, kind) }) {
 		return err
 	}
 	return fmt.Errorf("%w; the file seems damaged", err)

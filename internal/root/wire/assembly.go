@@ -14,12 +14,12 @@ const rootSite = "."
 // Assembly records where the branches of a product belong in it, so that what their data has shown also holds for the
 // product as one object. A nil Assembly records nothing.
 type Assembly struct {
-	// places has the site in the whole for that of each branch, and branches the former in the order of reading.
+	// places maps the site of each branch to its site in the whole object. branches lists the latter in reading order.
 	places   map[site]site
 	branches []site
 	facts    Facts
 	hasRaw   bool
-	// split has the keys of the classes that are split, and recursions the lists of those within branches.
+	// split has the keys of the classes that are split. recursions has the lists of such classes within branches.
 	split      map[string]bool
 	recursions Facts
 }
@@ -38,7 +38,8 @@ func NewAssembly(branch string) *Assembly {
 // Assemble tells the compiler of a product's branches about their assembly, which may be nil.
 func (k *Compiler) Assemble(a *Assembly) { k.assembly = a }
 
-// noteItems keeps a list as it is compiled within a branch, where nothing shows that its class also encloses it.
+// noteItems records a list, within a branch, of a class that is also split. In the whole object such a list is
+// recursive, and would be compiled without items unless a fact says that it has some.
 func (a *Assembly) noteItems(class string, at site) {
 	if a != nil && a.split[classKey(class)] {
 		a.recursions.add(lesson{subject: subject{hasExtra, at}, detail: hasItems})
@@ -106,7 +107,7 @@ func (a *Assembly) Form(catalog *Catalog, class string, t *schema.Type, shown ..
 	}
 	for about, lessons := range a.facts.known {
 		if about.topic == hasVersion && len(catalog.versions(lessons[0].streamer.Name)) == 1 {
-			delete(a.facts.known, about) // it goes without saying
+			delete(a.facts.known, about) // the class has no other version
 		}
 	}
 	for _, facts := range append(shown, &a.recursions) {
@@ -126,7 +127,7 @@ func (a *Assembly) Form(catalog *Catalog, class string, t *schema.Type, shown ..
 	return FitForm(f.String(), t, "its branches do not hold just the members that its class describes")
 }
 
-// adopt moves lessons from a site within a branch to that in the whole. Those about a class stay where they are.
+// adopt moves lessons from a site within a branch to its site in the whole object. Lessons about a class keep their site.
 func (a *Assembly) adopt(about subject, lessons []lesson) {
 	branch := about.site
 	if end := strings.IndexAny(string(branch), "/[;"); end >= 0 {
@@ -138,7 +139,7 @@ func (a *Assembly) adopt(about subject, lessons []lesson) {
 		return
 	}
 	if about.topic == hasVersion {
-		delete(a.facts.known, about) // the data has the last word
+		delete(a.facts.known, about) // the version in the data overrides the version of the branch
 	}
 	for _, l := range lessons {
 		l.subject = about

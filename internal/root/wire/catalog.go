@@ -12,7 +12,7 @@ type Catalog struct {
 	classes map[string][]*Streamer // by classKey, newest first
 	// numbers gives the codes of the enums and typedefs that any class has as a member.
 	numbers map[string]int
-	// used is set in a private copy, which notes the keys that are looked up in the two above.
+	// used is set only in a private copy. It collects the keys that are looked up in classes and numbers.
 	used map[string]bool
 }
 

@@ -67,7 +67,8 @@ func (d *collection) decodeOne(c *Cursor, col *events.Column) {
 	var options *events.Column
 	if d.labelled {
 		col.Children[1].AppendBytes(name)
-		col, options = &col.Children[0], &col.Children[2]
+		options = &col.Children[2]
+		col = &col.Children[0]
 		options.End(count)
 	}
 	hasLabel := len(name) > 0
@@ -100,6 +101,7 @@ func (d *collection) decodeItem(c *Cursor, item *events.Column, version int) (op
 // clones returns the plan for a TClonesArray: a list of the one class that the data names.
 // If it ever has an empty slot, each item is optional.
 func (k *Compiler) clones(at site) Plan {
+	k.dependsOnData = true
 	d := &clones{at: at, sparse: k.facts.hasExtra(at, emptySlots)}
 	item := Plan{Type: schema.RecordOf("")}
 	if class, known := k.facts.first(clonesOf, at); known {
@@ -185,8 +187,8 @@ func (d *clones) decodeSlots(c *Cursor, col *events.Column, count int) {
 	}
 }
 
-// clonesPointer returns the plan for a TClonesArray* member. A split tree stores it as a list, and so do we,
-// unless it is ever null or shared.
+// clonesPointer returns the plan for a TClonesArray* member. A split tree stores such a member as a list, so its
+// type is a list here too, unless the pointer is ever null or shared.
 func (k *Compiler) clonesPointer(at site) Plan {
 	const sharing = "null or shared"
 	if k.facts.hasExtra(at, sharing) {

@@ -63,6 +63,8 @@ type Compiler struct {
 	// branch numbers the branch that held the member being compiled, in a product that was split.
 	branch   int
 	assembly *Assembly
+	// dependsOnData is set by each plan that makes an assumption which sound files often break.
+	dependsOnData bool
 }
 
 // NewCompiler returns a compiler that knows the catalog's classes and the given facts about the product.
@@ -72,6 +74,11 @@ func NewCompiler(catalog *Catalog, facts *Facts) *Compiler {
 
 // Members returns the weight of all the members that have been compiled.
 func (k *Compiler) Members() int { return k.members }
+
+// DependsOnData reports whether the descriptions leave part of the compiled types open, so that any entry may change
+// them: there are pointers, ROOT's collections or references, or a class that is recursive, has several versions
+// or is not described.
+func (k *Compiler) DependsOnData() bool { return k.dependsOnData }
 
 // Object returns the plan for a value as its own streamer writes it: in a key, behind a pointer or inside a container.
 // The site, at, is any name that is unique within the product.
@@ -112,6 +119,7 @@ func (k *Compiler) value(typeName string, at site) Plan {
 		return plan
 	}
 	if len(k.catalog.versions(name)) == 0 {
+		k.dependsOnData = true
 		return opaque(notDescribed(name))
 	}
 	var r Record
@@ -147,6 +155,7 @@ func (k *Compiler) enter(class string) (leave func()) {
 func (k *Compiler) item(typeName string, at site) Plan {
 	at += "[]"
 	if slices.Contains(k.enclosing, classKey(typeName)) && !k.facts.hasExtra(at, hasItems) {
+		k.dependsOnData = true
 		return Plan{Type: schema.RecordOf(typeName), Codec: unexplored{at, hasItems}}
 	}
 	k.assembly.noteItems(typeName, at)

@@ -77,7 +77,8 @@ func (l *list) Decode(c *Cursor, col *events.Column, n int) {
 		return
 	}
 	total := col.Total()
-	for i, ends := 0, col.GrowEnds(n); i < n; i++ {
+	ends := col.GrowEnds(n)
+	for i := range ends {
 		count := c.Count()
 		if count > c.Left() {
 			c.fail(errShort)
@@ -91,7 +92,8 @@ func (l *list) Decode(c *Cursor, col *events.Column, n int) {
 
 func (l *list) decodeBitsets(c *Cursor, col *events.Column, n int) {
 	for ; n > 0 && c.err == nil; n-- {
-		if count := c.Count(); count != l.t.Count() {
+		count := c.Count()
+		if count != l.t.Count() {
 			c.Failf("%d bits in a bitset of %d", count, l.t.Count())
 		}
 		l.whole.Decode(c, col, 1)

@@ -74,7 +74,8 @@ func (d *countedArrays) Decode(c *Cursor, record *events.Column, n int) {
 		length := d.length(c, record, len(col.Ends))
 		item := d.item
 		if d.flagged {
-			switch flag := c.U8(); {
+			flag := c.U8()
+			switch {
 			case flag == 0:
 				length = 0
 			case flag == 2 && d.wide != nil:

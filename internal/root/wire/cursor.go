@@ -27,7 +27,12 @@ func NewCursor(buf []byte) *Cursor { return &Cursor{buf: buf, end: len(buf)} }
 
 // Reset points the cursor at buf[start:end] and clears its error. When ROOT wrote it, buf began at offset origin.
 func (c *Cursor) Reset(buf []byte, start, end, origin int) {
-	c.buf, c.start, c.pos, c.end, c.origin, c.err = buf, start, start, end, origin, nil
+	c.buf = buf
+	c.start = start
+	c.pos = start
+	c.end = end
+	c.origin = origin
+	c.err = nil
 }
 
 // Err returns the first error.

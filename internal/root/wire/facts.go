@@ -8,12 +8,12 @@ import (
 	"example.org/root2h5/internal/root/rootfile"
 )
 
-// site names one place in a product's type, as a path of member names. The empty site takes no blame.
+// site names one place in a product's type, as a path of member names. A failure is never blamed on the empty site.
 type site string
 
 func (s site) child(name string) site { return s + "/" + site(name) }
 
-// topic is stored in forms, so its values never change.
+// topic is the kind of a lesson. Forms store it, so its values never change.
 type topic uint8
 
 const (
@@ -31,6 +31,7 @@ const (
 	inBranch
 )
 
+// subject is what a lesson is about.
 type subject struct {
 	topic topic
 	site  site
@@ -89,7 +90,9 @@ const (
 func (f *Facts) Learn(c *Cursor) error {
 	learned := false
 	for _, l := range c.lessons {
-		learned = f.add(l) || learned
+		if f.add(l) {
+			learned = true
+		}
 	}
 	c.lessons = c.lessons[:0]
 	f.effort += effortOfRound

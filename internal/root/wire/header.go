@@ -37,8 +37,8 @@ func (c *Cursor) header() header {
 	return header{end: end, version: int(int16(c.U16()))}
 }
 
-// finish checks that a value ended where its header said. If it did not, or anything in it failed, and nothing inside
-// has taken the blame, the lesson is to keep the values at this site as bytes: the count says where they end.
+// finish checks that a value was decoded without error and ended where its header said. Otherwise the site takes the
+// blame, unless a site inside it has. Its values can then be kept as bytes, because the byte count says where they end.
 func (c *Cursor) finish(h header, at site) {
 	if h.end != noEnd && (c.pos != h.end || c.err != nil) {
 		c.mismatch(h, at)

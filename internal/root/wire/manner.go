@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// ROOT decides some of an encoding from the dictionary, which a file does not hold. A decoder finds the decision in
-// the data. An encoder takes it from what decoders have observed, and otherwise derives it from the descriptions.
+// ROOT makes some choices of encoding from the C++ dictionary, which a file does not hold. A decoder sees the choice in
+// the data. An encoder repeats the choice that decoders have observed, and otherwise derives it from the descriptions.
 
 // What a decoder observes: of a container, how its items are written, and of a class, what stands for its version.
 const (

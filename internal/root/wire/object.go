@@ -56,7 +56,7 @@ func (l *layout) decodeOne(c *Cursor, record *events.Column) {
 type object struct {
 	class string
 	at    site
-	// layouts are the versions that the site is known or assumed to hold; described are all that the file has.
+	// layouts are the versions that the site is known or assumed to hold. described are all the versions in the catalog.
 	layouts   []*layout
 	described []*Streamer
 }
@@ -65,6 +65,9 @@ type object struct {
 // or the likeliest. A class with no description is taken to have no members, as many base classes do.
 func (k *Compiler) object(r *Record, class string, assumed *Streamer, at site) *object {
 	o := &object{class: class, at: at, described: k.catalog.versions(class)}
+	if len(o.described) == 0 || len(k.catalog.classes[classKey(class)]) > 1 {
+		k.dependsOnData = true
+	}
 	versions := k.facts.versions(at)
 	switch {
 	case len(versions) > 1:

@@ -28,7 +28,8 @@ func newPackedFloat(t *schema.Type, title string) *packedFloat {
 	low, high, bits := parseRange(title)
 	switch {
 	case low < high:
-		d.low, d.factor = low, float64(min(uint64(1)<<bits, math.MaxUint32))/(high-low)
+		d.low = low
+		d.factor = float64(min(uint64(1)<<bits, math.MaxUint32)) / (high - low)
 	case bits < 15:
 		d.mantissa = bits
 	case 1 <= low && low < 23:

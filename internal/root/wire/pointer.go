@@ -58,6 +58,7 @@ type graph struct {
 type pendingObject struct{ table, start, end int }
 
 func (k *Compiler) pointer() Plan {
+	k.dependsOnData = true
 	if k.tables == nil {
 		k.tables = &Tables{index: map[string]int{}}
 	}
@@ -125,14 +126,18 @@ func (t *Tables) decodePointer(c *Cursor, col *events.Column, branch int) {
 	to := target{table: schema.NullPointer, row: -1}
 	start := c.pos
 	// go-hep puts a byte count before a lone offset, too. Only a class without members has as few bytes.
-	if end := c.byteCount(); end != noEnd && (end-c.pos != 4 || c.buf[c.pos]&(classFlag>>24) != 0) {
+	end := c.byteCount()
+	if end != noEnd && (end-c.pos != 4 || c.buf[c.pos]&(classFlag>>24) != 0) {
 		to = t.meet(c, start, branch)
 		c.pos = end
 		c.graph.skipped += end - start
-	} else if tag := c.U32(); tag == productTag {
-		to.table = schema.ProductPointer
-	} else if tag != nullTag {
-		to = t.meet(c, int(tag)-tagOffset-c.origin, branch)
+	} else {
+		tag := c.U32()
+		if tag == productTag {
+			to.table = schema.ProductPointer
+		} else if tag != nullTag {
+			to = t.meet(c, int(tag)-tagOffset-c.origin, branch)
+		}
 	}
 	put16(&col.Children[0], uint16(to.table))
 	put32(&col.Children[1], uint32(to.row))
@@ -141,6 +146,7 @@ func (t *Tables) decodePointer(c *Cursor, col *events.Column, branch int) {
 	}
 }
 
+// meet returns the target of a pointer to the object at a position, or only lists the pointer while the graph is noting.
 func (t *Tables) meet(c *Cursor, position, branch int) target {
 	if g := &c.graph; g.noting {
 		g.noted = append(g.noted, branchPointer{branch, position})

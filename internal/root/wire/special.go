@@ -109,6 +109,7 @@ func (c *Cursor) skipTObject() uint32 {
 // ref adds the members of a TRef: the fUniqueID of its target, and the target's process, by number or by UUID.
 func (k *Compiler) ref(r *Record, at site) Codec {
 	const uuids = "uuids"
+	k.dependsOnData = true
 	id := r.Add("fUniqueID", schema.Of(schema.Uint32))
 	r.Add("fBits", schema.Of(schema.Uint32))
 	r.Add("fPID", schema.Of(schema.Uint16))

@@ -185,7 +185,9 @@ func (v Value) Numbers() (col *events.Column, start, end int) {
 	start = v.row
 	end = v.row + 1
 	if col != nil && col.Type.Kind == schema.List {
-		col, start, end = col.Items(), int(col.Offset(v.row)), int(col.Ends[v.row])
+		start = int(col.Offset(v.row))
+		end = int(col.Ends[v.row])
+		col = col.Items()
 	}
 	if col == nil || !col.Type.Kind.IsNumber() {
 		v.wrong("number")

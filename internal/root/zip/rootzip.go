@@ -27,7 +27,11 @@ func Decompress(src []byte, size int64) ([]byte, error) {
 		return nil, rootfile.Limitf("it holds %d bytes uncompressed, and the limit is %d", size, MaxSize)
 	}
 	var declared int64
-	if err := eachBlock(src, func(b block) error { declared += int64(b.size); return b.checkRatio() }); err != nil {
+	err := eachBlock(src, func(b block) error {
+		declared += int64(b.size)
+		return b.checkRatio()
+	})
+	if err != nil {
 		return nil, err
 	}
 	if declared != size {
@@ -35,7 +39,7 @@ func Decompress(src []byte, size int64) ([]byte, error) {
 	}
 	data := pool.Bytes.Get(int(size))
 	rest := data
-	err := eachBlock(src, func(b block) error {
+	err = eachBlock(src, func(b block) error {
 		dst := rest[:b.size:b.size]
 		rest = rest[b.size:]
 		return b.decode(dst, b.payload)
@@ -75,7 +79,8 @@ func nextBlock(src []byte) (b block, rest []byte, err error) {
 	if len(src) < headerSize {
 		return block{}, nil, fmt.Errorf("compressed block header is cut off after %d bytes", len(src))
 	}
-	header, rest := src[:headerSize], src[headerSize:]
+	header := src[:headerSize]
+	rest = src[headerSize:]
 	algorithm, err := algorithmFor(header[:2])
 	if err != nil {
 		return block{}, nil, err
