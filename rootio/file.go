@@ -6,6 +6,7 @@ import (
 	"io"
 	"sync"
 
+	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/root/rootfile"
 	"example.org/root2h5/internal/root/wire"
 )
@@ -41,6 +42,7 @@ type File struct {
 	bytes     rootfile.File
 	streamers *Key // nil if the file has none
 	catalog   func() (*wire.Catalog, error)
+	plans     *wire.Plans
 	// strayBaskets are the baskets that a recovery found, by the name of their tree, in file order.
 	strayBaskets map[string][]strayBasket
 }
@@ -56,6 +58,7 @@ type header struct {
 func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error) {
 	f := &File{options: options, bytes: rootfile.File{Reader: r, Size: size, Name: name}}
 	f.catalog = sync.OnceValues(f.readCatalog)
+	f.plans = new(wire.Plans)
 	h, err := f.readHeader()
 	if err == nil {
 		err = f.readKeys(h)
@@ -182,5 +185,6 @@ func (f *File) decode(key *Key) (wire.Value, error) {
 	if err != nil {
 		return wire.Value{}, err
 	}
-	return wire.Decode(catalog, key.Class, record, key.keyLen)
+	defer pool.Bytes.Put(record)
+	return f.plans.Decode(catalog, key.Class, record, key.keyLen)
 }
