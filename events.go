@@ -35,7 +35,7 @@ func Events[T any](ctx context.Context, source events.Source, options ...Option)
 }
 
 func eachEvent[T any](ctx context.Context, source events.Source, s settings, yield func(*T, error) bool) error {
-	// Events are filled a block at a time, which is few enough to stay in the cache.
+	// Events are filled a block at a time. A block is small enough to stay in the CPU's cache.
 	const mostEvents, mostBytes = 128, 1 << 20
 	block := make([]T, max(1, min(mostEvents, mostBytes/max(1, reflect.TypeFor[T]().Size()))))
 	d := decoder[T]{borrow: true}
@@ -79,15 +79,15 @@ func (d *decoder[T]) bind(tree *schema.Tree) (structs.Binding, error) {
 	return d.Binding, nil
 }
 
-// fill sets a block to the events from an entry on. If one of them is at fault, it returns those before it.
-func (d *decoder[T]) fill(block []T, w *batch.Window, entry int64) (filled []T, fault error) {
+// fill sets a block to the events from an entry on. If an event cannot be decoded, fill returns the events before it.
+func (d *decoder[T]) fill(block []T, w *batch.Window, entry int64) (filled []T, failure error) {
 	for ; len(block) > 0; block = block[:len(block)-1] {
 		clear(block)
 		err := d.Decode(w.Columns, int(entry-w.Start), len(block), unsafe.Pointer(&block[0]))
 		if err == nil {
 			break
 		}
-		fault = fmt.Errorf("entry %d: %w", entry+int64(len(block))-1, err)
+		failure = fmt.Errorf("entry %d: %w", entry+int64(len(block))-1, err)
 	}
-	return block, fault
+	return block, failure
 }

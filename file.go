@@ -73,7 +73,7 @@ func open(r io.ReaderAt, size int64, state *fileState, options []Option) (*File,
 
 var errIsROOT = errors.New("it is a ROOT file, not HDF5; open it with package rootio, or convert it with root2h5 convert")
 
-// isROOT looks for ROOT's magic bytes, and for the zero byte that starts a version but is in no text.
+// isROOT looks for ROOT's magic bytes, and for the zero byte that starts its version number, which a text file lacks.
 func isROOT(r io.ReaderAt) bool {
 	const start = "root\x00"
 	head := make([]byte, len(start))

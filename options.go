@@ -54,8 +54,8 @@ func Layout(l layout.Layout) Option {
 	return Option{name: "Layout", apply: func(s *settings) { s.layout = l }}
 }
 
-// Serializer lets [Open] and [OpenImage] read rows that are not MessagePack. For those of "convert --serializer root",
-// give it the Serializer of package serialize/tbuffer, which a program links only if it needs it.
+// Serializer lets [Open] and [OpenImage] read rows that are not MessagePack. For rows in ROOT's encoding,
+// pass the Serializer of package serialize/tbuffer. That package is apart, so only programs that need it link it.
 func Serializer(rows layout.Serializer) Option {
 	return Option{name: "Serializer", apply: func(s *settings) { s.serializer = rows }}
 }
@@ -94,7 +94,8 @@ func Limits(memory int64, threads int) Option {
 	return Option{
 		name: "Limits",
 		apply: func(s *settings) {
-			s.memory, s.threads = cmp.Or(memory, s.memory), cmp.Or(threads, s.threads)
+			s.memory = cmp.Or(memory, s.memory)
+			s.threads = cmp.Or(threads, s.threads)
 		},
 		err: errorUnless(memory >= 0 && 0 <= threads && threads <= mostThreads,
 			"%d bytes are negative, or %d threads are not from 0 to %d", memory, threads, mostThreads),
@@ -108,7 +109,7 @@ func errorUnless(holds bool, format string, args ...any) error {
 	return fmt.Errorf(format, args...)
 }
 
-// configure applies the options of a function that takes those with the given names.
+// configure applies the options that were given to a function. An option that is not named in takes is an error.
 func configure(function string, options []Option, takes ...string) (settings, error) {
 	s := defaults()
 	for _, o := range options {
@@ -125,7 +126,7 @@ func configure(function string, options []Option, takes ...string) (settings, er
 	return s, nil
 }
 
-// Half of the memory is for batches of events, and half for the chunks that are open.
+// half returns half of the memory. One half is for batches of events, and the other for the chunks that are open.
 func (s settings) half() int64 { return max(1, s.memory/2) }
 
 func (s settings) batches() batch.Options { return batch.Options{Memory: s.half(), Threads: s.threads} }

@@ -21,7 +21,7 @@ type Writer[T any] struct {
 	encoder *structs.Encoder
 	batches *batch.Accumulator
 	entries int64
-	// commit completes what holds the tree, and cleanUp follows whether it has or not.
+	// commit completes the file that holds the tree. cleanUp runs last, whether or not commit has succeeded.
 	commit  func() error
 	cleanUp func()
 	// err, once set, says why the writer has ended.

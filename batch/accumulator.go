@@ -13,16 +13,17 @@ import (
 type Accumulator struct {
 	options Options
 	sink    events.Sink
-	// slots go round, and the first is being filled. It has so many bytes, of limit.
-	slots        []*storing
+	// slots is a ring, whose first slot is being filled.
+	slots []*writeSlot
+	// bytes is the size of the first slot's events. When it reaches limit, the slot is stored.
 	bytes, limit int64
 	// threads has a token for each goroutine that is storing.
 	threads chan struct{}
 	failure atomic.Pointer[error]
 }
 
-// storing is a window with the functions that store its batches.
-type storing struct {
+// writeSlot is a window with the functions that store its batches.
+type writeSlot struct {
 	Window
 	stores  []func() error
 	started atomic.Int64
@@ -40,7 +41,7 @@ func NewAccumulator(sink events.Sink, tree *schema.Tree, options Options) *Accum
 		lanes = append(lanes, lane{products: group, places: group})
 	}
 	for range options.windows() {
-		a.slots = append(a.slots, &storing{Window: newWindow(tree, lanes)})
+		a.slots = append(a.slots, &writeSlot{Window: newWindow(tree, lanes)})
 	}
 	return a
 }
@@ -48,7 +49,7 @@ func NewAccumulator(sink events.Sink, tree *schema.Tree, options Options) *Accum
 // Columns returns, for each of the tree's products, the column to which the next event is to be appended.
 func (a *Accumulator) Columns() []*events.Column { return a.slots[0].Columns }
 
-// Added counts an event of about so many bytes that has been appended. The error may be that of earlier events.
+// Added counts an event that has been appended, with its rough size. The error may come from storing earlier events.
 func (a *Accumulator) Added(bytes int) error {
 	w := a.slots[0]
 	w.End++
@@ -70,7 +71,7 @@ func (a *Accumulator) Added(bytes int) error {
 	return a.err()
 }
 
-func (a *Accumulator) store(w *storing) {
+func (a *Accumulator) store(w *writeSlot) {
 	w.stores = w.stores[:0]
 	for _, b := range w.batches {
 		b.Range = w.Range
@@ -87,7 +88,7 @@ func (a *Accumulator) store(w *storing) {
 	}
 }
 
-func (a *Accumulator) work(w *storing) {
+func (a *Accumulator) work(w *writeSlot) {
 	a.threads <- struct{}{}
 	defer func() { <-a.threads }()
 	for i := w.started.Add(1); i <= int64(len(w.stores)); i = w.started.Add(1) {

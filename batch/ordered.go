@@ -43,7 +43,7 @@ func Ordered(ctx context.Context, source events.Source, products []int, entries 
 	}
 }
 
-// readAhead has a few windows going round between its readers and the caller.
+// readAhead passes a few windows back and forth between its readers and the caller.
 type readAhead struct {
 	Options
 	windowBytes int64
@@ -51,7 +51,7 @@ type readAhead struct {
 	rest  events.Range
 	step  int64
 	slots []*slot
-	// queues has, for each lane, the work of each of its readers. They take the windows in turn.
+	// queues has, for each lane, the queue of each of its readers. A lane's readers take the windows in turn.
 	queues  [][]chan *slot
 	ordered int
 	threads *semaphore.Weighted
@@ -102,7 +102,7 @@ func (r *readAhead) readersFor(l *readLane, perEntry float64) int {
 	return int(readers)
 }
 
-// order has the next entries, if any, read into a slot.
+// order asks the readers to fill a slot with the next entries, if there are any.
 func (r *readAhead) order(w *slot) {
 	if r.rest.Len() == 0 {
 		return
@@ -119,7 +119,7 @@ func (r *readAhead) order(w *slot) {
 func (r *readAhead) serve(ctx context.Context, source events.Source, l *readLane, index int, queue <-chan *slot) {
 	reader := source.NewReader(l.products)
 	defer reader.Close()
-	var err error // once there is one, the reader is of no more use
+	var err error // after an error, the reader is not used again
 	for w := range queue {
 		if err == nil {
 			err = r.threads.Acquire(ctx, 1)

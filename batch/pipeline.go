@@ -90,7 +90,7 @@ func (line *pipeline) run(ctx context.Context, handle handler) error {
 	var admitting sync.Mutex // guards waiting
 	waiting := line.pieces
 	err := parallel.Each(line.Threads, len(waiting), func(int) error {
-		// Pieces get their memory in order, so none can hold memory while it waits for one that has none.
+		// Pieces get their memory in order, so no piece holds memory while it waits for a piece that has none.
 		admitting.Lock()
 		p := waiting[0]
 		waiting = waiting[1:]
@@ -117,7 +117,8 @@ func (line *pipeline) size(p *piece) (step, need int64) {
 	// A batch's columns have room to grow, and the sink may hold them a second time, serialized.
 	const copies = 3
 	limit := max(1, min(batchBytes, line.Memory/int64(2*copies*line.Threads)))
-	// A piece keeps the next of its group waiting until its last batch. That matters if they run side by side.
+	// The next piece of a group waits for this piece's last batch. Where the two run side by side, larger batches
+	// shorten that wait.
 	if line.ordered && p.groupBytes > line.bytes/int64(2*line.Threads) {
 		limit = max(limit, (line.Memory/2-p.held*3/2)/copies)
 	}

@@ -25,7 +25,8 @@ type piece struct {
 	bytes, held int64
 	// groupBytes is the size of all pieces of these products.
 	groupBytes int64
-	// turn, if not nil, is closed when the group's earlier entries have their place; placed, when these have.
+	// turn is closed when the group's previous piece has its place in the output, and is nil for the first piece.
+	// placed is closed when this piece has its place.
 	turn, placed chan struct{}
 }
 
@@ -77,7 +78,7 @@ func largestFirst(pieces []*piece) {
 // Ranks whose shares meet and go from 0 to 1 take each product once. The zero value is all.
 type Share struct{ From, To float64 }
 
-// of returns the pieces of the groups that begin in the share. Those of one group are neighbours.
+// of returns the pieces of the groups that begin in the share. The pieces of one group must be adjacent.
 func (s Share) of(pieces []*piece) (taken []*piece) {
 	if s == (Share{}) {
 		return pieces
@@ -113,9 +114,9 @@ func cut(streams []events.Stream, entries int64) []*piece {
 		var waste, held int64
 		for i := range walkers {
 			passed, largest, straddling := walkers[i].advance(end)
-			current.bytes = current.bytes + passed
-			held = held + largest
-			waste = waste + straddling
+			current.bytes += passed
+			held += largest
+			waste += straddling
 		}
 		current.End = end
 		current.held = max(current.held, held)
@@ -127,7 +128,7 @@ func cut(streams []events.Stream, entries int64) []*piece {
 	return pieces
 }
 
-// candidates returns where the segments of one stream end: the one with the largest, which are the worst to cut.
+// candidates returns the ends of the segments of the stream whose segments are largest, since to cut those costs most.
 func candidates(streams []events.Stream, entries int64) []int64 {
 	var coarsest events.Stream
 	largest := int64(-1)
@@ -164,7 +165,7 @@ type walker struct {
 func (w *walker) advance(to int64) (passed, largest, straddling int64) {
 	for len(w.rest) > 0 && w.rest[0].End <= to {
 		segment := w.rest[0]
-		passed = passed + segment.Bytes - w.counted
+		passed += segment.Bytes - w.counted
 		largest = max(largest, segment.Bytes)
 		w.rest = w.rest[1:]
 		w.start = segment.End
@@ -173,13 +174,13 @@ func (w *walker) advance(to int64) (passed, largest, straddling int64) {
 	if len(w.rest) > 0 && w.start < to {
 		straddling = w.rest[0].Bytes
 		upTo := int64(float64(straddling) * float64(to-w.start) / float64(w.rest[0].End-w.start))
-		passed = passed + upTo - w.counted
+		passed += upTo - w.counted
 		w.counted = upTo
 	}
 	return passed, max(largest, straddling), straddling
 }
 
-// balance joins neighbours into pieces of about pieceBytes. It also returns the bytes of all.
+// balance joins neighbours into pieces of about pieceBytes. It also returns the bytes of all pieces.
 func balance(small []*piece) (pieces []*piece, total int64) {
 	weights := make([]int64, len(small))
 	for i, p := range small {
@@ -192,7 +193,7 @@ func balance(small []*piece) (pieces []*piece, total int64) {
 			joined := run[0]
 			for _, p := range run[1:] {
 				joined.End = p.End
-				joined.bytes = joined.bytes + p.bytes
+				joined.bytes += p.bytes
 				joined.held = max(joined.held, p.held)
 			}
 			pieces = append(pieces, joined)

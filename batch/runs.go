@@ -12,8 +12,8 @@ func Runs(source events.Source) events.Stream {
 		for _, stream := range source.Streams(product) {
 			streams = append(streams, stream)
 			for _, segment := range stream {
-				bytes = bytes + float64(segment.Bytes)
-				stored = stored + float64(segment.Stored)
+				bytes += float64(segment.Bytes)
+				stored += float64(segment.Stored)
 			}
 		}
 	}

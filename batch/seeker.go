@@ -14,7 +14,7 @@ type Seeker struct {
 
 // NewSeeker returns a seeker of some products of a source.
 func NewSeeker(source events.Source, products []int) *Seeker {
-	// Larger windows would make each jump dearer, and a step little cheaper.
+	// Larger windows would make each jump slower, and reading in order hardly faster.
 	const mostEntries, mostBytes = 256, 256 << 10
 	lanes, perEntry := planLanes(source, products, 1)
 	return &Seeker{
@@ -23,8 +23,8 @@ func NewSeeker(source events.Source, products []int) *Seeker {
 	}
 }
 
-// Around returns a window that has an entry, which is not negative. It is valid until the next call.
-// With an error, it has only the Range that failed.
+// Around returns a window that holds an entry, which must not be negative. The window is valid until the next call.
+// With an error, the window has only the Range that failed.
 func (s *Seeker) Around(entry int64) (*Window, error) {
 	w := &s.window
 	if w.Start <= entry && entry < w.End {

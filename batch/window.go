@@ -9,21 +9,21 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// Window is consecutive entries of several products at once, for those who work event by event.
+// Window is consecutive entries of several products at once, for callers that work event by event.
 type Window struct {
 	events.Range
 	// Columns has one column for each of the products that were asked for.
-	// That of a product which ends before the window does has fewer rows.
+	// The column of a product that ends inside the window has fewer rows.
 	Columns []*events.Column
 
 	// batches hold the columns: one for each lane.
 	batches []*events.Batch
 }
 
-// lane is products that are handled together.
+// lane is a set of products that one goroutine reads or stores together.
 type lane struct {
 	products []int
-	// places has the position of each in a window's Columns.
+	// places has the position of each product in a window's Columns.
 	places []int
 }
 
@@ -63,7 +63,8 @@ func bytesIn(c *events.Column) int64 {
 }
 
 func (o Options) withDefaults() Options {
-	o.Memory, o.Threads = cmp.Or(o.Memory, defaultMemory), cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
+	o.Memory = cmp.Or(o.Memory, defaultMemory)
+	o.Threads = cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
 	return o
 }
 
@@ -93,7 +94,7 @@ func loadOf(source events.Source, product int) (l load) {
 	for _, stream := range source.Streams(product) {
 		var largest int64
 		for _, segment := range stream {
-			l.perEntry = l.perEntry + float64(max(0, segment.Bytes))
+			l.perEntry += float64(max(0, segment.Bytes))
 			largest = max(largest, segment.Bytes)
 		}
 		l.held += largest
@@ -116,7 +117,7 @@ func planLanes(source events.Source, products []int, n int) (lanes []readLane, p
 	for i, p := range products {
 		loads[i] = loadOf(source, p)
 		weights[i] = 1 + int64(min(loads[i].perEntry, 1<<40))
-		perEntry = perEntry + loads[i].perEntry
+		perEntry += loads[i].perEntry
 	}
 	bounds := parallel.Partition(weights, n)
 	for part := range n {
@@ -128,8 +129,8 @@ func planLanes(source events.Source, products []int, n int) (lanes []readLane, p
 			l := &lanes[len(lanes)-1]
 			l.products = append(l.products, products[i])
 			l.places = append(l.places, i)
-			l.perEntry = l.perEntry + loads[i].perEntry
-			l.held = l.held + loads[i].held
+			l.perEntry += loads[i].perEntry
+			l.held += loads[i].held
 		}
 	}
 	return lanes, perEntry
@@ -143,7 +144,7 @@ func newReadWindow(tree *schema.Tree, lanes []readLane) Window {
 	return newWindow(tree, plain)
 }
 
-// read fills a batch with those of some entries that the lane has.
+// read fills a batch with the entries of a range, or as many of them as the lane's products have.
 func (l *readLane) read(r events.Reader, b *events.Batch, entries events.Range) error {
 	b.Reset(events.Range{Start: entries.Start, End: min(entries.End, l.entries)})
 	if b.Len() <= 0 {
@@ -152,7 +153,7 @@ func (l *readLane) read(r events.Reader, b *events.Batch, entries events.Range) 
 	return r.Read(b)
 }
 
-// entriesIn returns how many entries come to so many bytes, and at least one.
+// entriesIn returns how many entries fill the given bytes, and at least one.
 func entriesIn(bytes int64, perEntry float64) int64 {
 	return max(1, int64(float64(bytes)/max(1, perEntry)))
 }

@@ -47,7 +47,8 @@ func (s *cachedSource) NewReader(products []int) events.Reader {
 	for _, columns := range chosen.Groups() {
 		g := &groupReader{source: s, tree: tree, columns: columns, step: events.All.End}
 		for _, i := range columns {
-			g.products, g.step = append(g.products, products[i]), min(g.step, s.step(products[i]))
+			g.products = append(g.products, products[i])
+			g.step = min(g.step, s.step(products[i]))
 		}
 		r = append(r, g)
 	}

@@ -45,8 +45,8 @@ func (t *Trace) add(work Stage, start time.Time, err error) error {
 	total := &t.stages[i]
 	total.Time += elapsed
 	if err == nil {
-		total.Batches = total.Batches + work.Batches
-		total.Bytes = total.Bytes + work.Bytes
+		total.Batches += work.Batches
+		total.Bytes += work.Bytes
 	}
 	return err
 }

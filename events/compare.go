@@ -66,7 +66,8 @@ func Diff(a, b Cell) (path string, inA, inB Cell, differ bool) {
 	case t.Kind.IsBytes():
 		return "", a, b, !bytes.Equal(a.Column.Bytes(a.Row), b.Column.Bytes(b.Row))
 	default:
-		for i, n := 0, t.Count(); i < n; i++ {
+		n := t.Count()
+		for i := range n {
 			if a.Column.Bits(a.Row*n+i) != b.Column.Bits(b.Row*n+i) {
 				return subscripts(t.Dims, i), a.number(a.Row*n + i), b.number(b.Row*n + i), true
 			}
@@ -88,7 +89,7 @@ func (c Cell) number(i int) Cell {
 func subscripts(dims []int, i int) (text string) {
 	for _, d := range slices.Backward(dims) {
 		text = "[" + strconv.Itoa(i%d) + "]" + text
-		i = i / d
+		i /= d
 	}
 	return text
 }

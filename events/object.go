@@ -17,8 +17,8 @@ const (
 	AxisClass      = "histogram axis"
 )
 
-// Members of a histogram that include the flow bins. Those of a profile have its weights, and the weighted sums of
-// its values and of their squares.
+// Members of a histogram that include the flow bins. The Profile members have a profile's weights, and the
+// weighted sums of its values and of their squares.
 const (
 	HistogramWithFlow = "weights_with_flow"
 	HistogramSquares  = "sumw2_with_flow"

@@ -58,7 +58,7 @@ func Prune(source Source, parts Parts) Source {
 // Parts chooses among the products of a tree, or the Children of a column, by index, and so on within each.
 type Parts map[int]Parts
 
-// Add chooses one more, and returns what is chosen within it.
+// Add chooses one more product or child, and returns the parts that are chosen within it.
 func (p Parts) Add(index int) Parts {
 	if p[index] == nil {
 		p[index] = Parts{}

@@ -60,7 +60,8 @@ func (c *Column) AppendRows(src *Column, start, end int) {
 		from := src.Offset(start)
 		to := src.Offset(end)
 		shift := c.Total() - from
-		for i, ends := 0, c.GrowEnds(end-start); i < len(ends); i++ {
+		ends := c.GrowEnds(end - start)
+		for i := range ends {
 			ends[i] = src.Ends[start+i] + shift
 		}
 		if kind == schema.List {

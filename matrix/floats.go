@@ -11,7 +11,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// floats is root2h5.Column for float64, and for the kinds too that it does not widen to that.
+// floats is root2h5.Column[float64]. It also converts bools and 64-bit integers, which Column refuses.
 func floats(ctx context.Context, source events.Source, path string, options []root2h5.Option) ([]float64, [][]int64, error) {
 	switch kindAt(source, path) {
 	case schema.Bool:

@@ -56,7 +56,8 @@ func Arrays[Row any](ctx context.Context, source events.Source, path string, opt
 	element := reflect.TypeFor[Row]()
 	width := 1
 	for element.Kind() == reflect.Array {
-		element, width = element.Elem(), width*element.Len()
+		width *= element.Len()
+		element = element.Elem()
 	}
 	if element.Kind() != reflect.Float64 || width == 0 {
 		return nil, fmt.Errorf("a row is an array of float64, not a %v", reflect.TypeFor[Row]())

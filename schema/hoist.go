@@ -16,7 +16,7 @@ type Hoisted struct {
 	Lists int
 	// Route leads from the whole to Type: the index of the field for each record on the way, and 0 for each list.
 	Route []int
-	// Members has those of Inline fields in the fields' place.
+	// Members are the record's members. An Inline field is replaced by its own members.
 	Members []Hoisted
 }
 
@@ -26,7 +26,7 @@ func (t *Type) Hoist() Hoisted { return hoist("", t, 0, nil) }
 func hoist(name string, t *Type, lists int, route []int) Hoisted {
 	for t.Kind == List {
 		t = t.Elem
-		lists = lists + 1
+		lists++
 		route = extended(route, 0)
 	}
 	h := Hoisted{Name: name, Type: t, Lists: lists, Route: route}

@@ -68,7 +68,8 @@ func Merge(a, b *Type) (*Type, error) {
 	return nil, fmt.Errorf("no type holds both %.100v and %.100v", a, b)
 }
 
-// Wraps reports whether t is an optional that [Merge] takes to hold the other type as its value, and not as its like.
+// Wraps reports whether t is an optional that is nested deeper than the other type.
+// [Merge] then joins the other type with the optional's value, and not with the optional itself.
 func (t *Type) Wraps(other *Type) bool { return t.Optional && t.listDepth() > other.listDepth() }
 
 func (t *Type) listDepth() (depth int) {
@@ -97,7 +98,7 @@ func mergeRecords(a, b *Type) (*Type, error) {
 	merged := RecordOf(cmp.Or(a.Class, b.Class), slices.Clone(a.Fields)...)
 	for i, j := range MatchFields(a, b) {
 		f := &merged.Fields[i]
-		err := error(nil)
+		var err error
 		switch {
 		case j < 0 && f.Name == TablesName:
 		case j < 0:
@@ -131,24 +132,28 @@ func mergeTables(a, b *Type) (merged *Type, err error) {
 	for j, i := range MatchFields(b, a) {
 		if i < 0 {
 			merged.Fields = append(merged.Fields, b.Fields[j])
-		} else if merged.Fields[i].Type, err = Merge(a.Fields[i].Type, b.Fields[j].Type); err != nil {
+			continue
+		}
+		merged.Fields[i].Type, err = Merge(a.Fields[i].Type, b.Fields[j].Type)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", a.Fields[i].Name, err)
 		}
 	}
 	return merged, nil
 }
 
-// MatchFields returns, for each member of record a, the index of its namesake in b, or -1.
+// MatchFields returns, for each member of record a, the index of the member of b with that name, or -1.
 func MatchFields(a, b *Type) []int {
 	return Match(a.Fields, b.Fields, func(f Field) string { return f.Name })
 }
 
-// MatchProducts returns, for each product of tree a, the index of its namesake in b, or -1.
+// MatchProducts returns, for each product of tree a, the index of the product of b with that name, or -1.
 func MatchProducts(a, b *Tree) []int {
 	return Match(a.Products, b.Products, func(p Product) string { return p.Name })
 }
 
-// Match returns, for each item of a, the index of its namesake in b, or -1. A repeated name is matched in order.
+// Match returns, for each item of a, the index of the item of b with that name, or -1.
+// A repeated name is matched in order.
 func Match[T any](a, b []T, name func(T) string) []int {
 	waiting := make(map[string][]int, len(b))
 	for j, item := range b {

@@ -76,7 +76,8 @@ func compounded() *eventstest.Source {
 	s := counted()
 	s.Tree.Path = []string{"Compounded"}
 	s.Add("met", schema.Of(schema.Int32), 1, 2, 3).Compound = "some"
-	s.Tree.Products[0].Compound, s.Tree.Products[1].Compound = "some", "some"
+	s.Tree.Products[0].Compound = "some"
+	s.Tree.Products[1].Compound = "some"
 	return s
 }
 

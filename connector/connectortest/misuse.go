@@ -33,7 +33,7 @@ func start(t *run, create func() Store, source *eventstest.Source) (Store, event
 func checkBadBatches(t *run, create func() Store) {
 	source := counted()
 	all := events.Range{End: 3}
-	for what, spoil := range map[string]func(b *events.Batch){
+	for what, corrupt := range map[string]func(b *events.Batch){
 		"no products": func(b *events.Batch) {
 			b.Products = nil
 			b.Columns = nil
@@ -50,7 +50,7 @@ func checkBadBatches(t *run, create func() Store) {
 	} {
 		_, sink := start(t, create, source)
 		b := batchOf(t, source, source.Tree.Groups()[0], all)
-		spoil(b)
+		corrupt(b)
 		require.Error(t, events.Write(sink, b), "a batch with %s", what)
 	}
 }

@@ -88,16 +88,16 @@ func checkRanges(t *run, source events.Source, want *eventstest.Source, random *
 		require.NoError(t, reference.Read(wanted))
 		require.NoError(t, reader.Read(got), "entries %v of products %v", r, products)
 		requireSame(t, wanted.Columns, got.Columns)
-		scribble(got.Columns)
+		overwrite(got.Columns)
 	}
 }
 
-// scribble overwrites columns, which shows up a connector that still has a use for their storage.
-func scribble(columns []events.Column) {
+// overwrite clears columns, which exposes a connector that still uses their storage.
+func overwrite(columns []events.Column) {
 	for i := range columns {
 		clear(columns[i].Data)
 		clear(columns[i].Ends)
-		scribble(columns[i].Children)
+		overwrite(columns[i].Children)
 	}
 }
 

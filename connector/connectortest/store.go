@@ -134,7 +134,7 @@ func appendGroup(t *run, sink events.Sink, source *eventstest.Source, group []in
 		stores = append(stores, func(t *run) {
 			require.NoError(t, store())
 			requireSame(t, original.Columns, b.Columns)
-			scribble(b.Columns)
+			overwrite(b.Columns)
 		})
 	}
 	return stores
@@ -155,7 +155,7 @@ func checkObjects(t *run, create func() Store) {
 			writeTree(t, s.Writer, tree, 2)
 		}
 		require.NoError(t, s.Writer.AddObject(o))
-		scribble([]events.Column{o.Value})
+		overwrite([]events.Column{o.Value})
 	}
 	read(t, s, func(r events.StoreReader) {
 		requireTrees(t, r, tree)

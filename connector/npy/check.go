@@ -123,7 +123,7 @@ func (f *storedFile) stat() (info fs.FileInfo, err error) {
 	return info, err
 }
 
-// checkLink reads all of a link that is not the original itself, since numpy's users will and no reader here does.
+// checkLink checks the values of a link that has become a copy. numpy's users read the copy, though this package never does.
 func (f *storedFile) checkLink(original fs.FileInfo) error {
 	info, err := f.stat()
 	if err != nil || os.SameFile(info, original) {

@@ -84,7 +84,7 @@ func (d folder) link(original, path string) error {
 	if d.root.Link(original, path) == nil {
 		return nil
 	}
-	f, err := d.root.Open(original) // to take a second slot could be to wait for ever
+	f, err := d.root.Open(original) // without a slot: waiting for a second one could deadlock
 	if err != nil {
 		return about(original, err)
 	}

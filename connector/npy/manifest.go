@@ -96,7 +96,7 @@ func (e *envelope) decode(data []byte) error {
 	if err := json.Unmarshal(data, &keys); err != nil {
 		return err
 	}
-	// What is missing or mistyped stays zero, and is refused as that.
+	// A key that is missing or has the wrong type leaves a zero, which decodeManifest refuses.
 	_ = json.Unmarshal(keys["root2h5_format"], &e.Version)
 	_ = json.Unmarshal(keys["crc32c"], &e.Checksum)
 	e.Store = keys["store"]

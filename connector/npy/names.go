@@ -12,7 +12,7 @@ import (
 // longestName leaves room for a number and the extension within the 255 bytes that file systems allow.
 const longestName = 230
 
-// unusable matches the names that Windows keeps for devices, and those of which it would leave nothing.
+// unusable matches the names that Windows keeps for devices, and the names that it would trim to nothing.
 var unusable = regexp.MustCompile(`^(?i:[. ]+|(con|conin\$|conout\$|prn|aux|nul|com\d|lpt\d) *(\..*)?)$`)
 
 // portable escapes more of a link's name, until any file system takes it as it is.

@@ -15,7 +15,8 @@ type plan struct {
 	path  string
 	nodes []columnar.Node
 	files []*file
-	// above has the directories above it that nothing before it had, and directories its own. Parents come first.
+	// above has the parent directories that no earlier item has made, and directories has the item's own directories.
+	// In both, parents come first.
 	above, directories []string
 }
 

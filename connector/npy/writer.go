@@ -30,7 +30,7 @@ type Writer struct {
 	manifest manifest
 	meta     map[string][]byte
 	added    columnar.TreePaths
-	// err keeps anything from being added: a tree is open, something has failed, or it is errFinished.
+	// err says why nothing can be added: a tree is open, something has failed, or the directory is finished.
 	err error
 }
 
@@ -114,7 +114,7 @@ func (w *Writer) AddObject(o *events.Object) error {
 // SetMeta stores a copy of data under a name, in place of any before it, for [Dir.Meta].
 func (w *Writer) SetMeta(name string, data []byte) { w.meta[name] = bytes.Clone(data) }
 
-// Finish completes the directory under its temporary name, and returns that, for those who check it before Close.
+// Finish completes the directory under its temporary name, and returns that name, so that it can be checked before Close.
 func (w *Writer) Finish() (temporary string, err error) {
 	if w.err == nil {
 		w.err = w.about(w.describe())

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Each calls do with every index under n, on so many goroutines, and at least one.
+// Each calls do with every index under n, on the given number of goroutines, or on one if that is less than 1.
 // It returns the first error, after which no call begins.
 func Each(threads, n int, do func(i int) error) error {
 	var next atomic.Int64

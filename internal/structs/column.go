@@ -44,7 +44,7 @@ func (f *Flat[V]) Bind(tree *schema.Tree, path string) (Binding, error) {
 }
 
 func findProduct(tree *schema.Tree, path string) (index int, rest []string, err error) {
-	// To number all the names for each of thousands of columns would take longer than to read them.
+	// The usual case needs no table of names, which for thousands of columns would take longer to build than they to read.
 	index = slices.IndexFunc(tree.Products, func(p schema.Product) bool { return p.Name == path })
 	if index >= 0 && !strings.Contains(path, "~") {
 		return index, nil, nil
@@ -84,13 +84,14 @@ func (f *Flat[V]) bindMember(s *shape, h schema.Hoisted, path []string, parts ev
 	if err != nil {
 		return err
 	}
-	for f.route = h.Route; len(f.Offsets) < h.Lists; {
+	f.route = h.Route
+	for len(f.Offsets) < h.Lists {
 		f.Offsets = append(f.Offsets, []int64{0})
 	}
 	return nil
 }
 
-// Append adds all n rows of the product's column. They complete a share of all that is to be added.
+// Append adds all n rows of the product's column. With these rows, share is the fraction of all rows that has been added.
 func (f *Flat[V]) Append(c *events.Column, n int, share float64) error {
 	level := 0
 	for _, step := range f.route {
@@ -103,7 +104,7 @@ func (f *Flat[V]) Append(c *events.Column, n int, share float64) error {
 				added[i] = base + end
 			}
 			f.Offsets[level] = offsets
-			level = level + 1
+			level++
 			n = int(c.Total())
 		}
 		c = &c.Children[step]
@@ -116,7 +117,7 @@ func (f *Flat[V]) Append(c *events.Column, n int, share float64) error {
 	return f.decode(c, 0, run{unsafe.Pointer(first), n, unsafe.Sizeof(*first)})
 }
 
-// Trim gives back the room that was made for more than came.
+// Trim frees the capacity that was reserved and not used.
 func (f *Flat[V]) Trim() {
 	f.Values = trim(f.Values)
 	for i, offsets := range f.Offsets {
@@ -131,7 +132,8 @@ func trim[T any](s []T) []T {
 	return s
 }
 
-// extend lengthens a slice by n zeros, to a share of its final length. If it must move, it gets room for the rest.
+// extend lengthens a slice by n zeros, which brings it to a fraction, share, of its final length.
+// If the slice must be reallocated, it gets the capacity for the final length.
 func extend[T any](s []T, n int, share float64) []T {
 	// The share rests on what a file claims, and later lists may be shorter, so it is trusted only so far.
 	const leastGrowth, mostGrowth, margin, mostSpareBytes = 1.25, 64, 1.05, 1 << 30

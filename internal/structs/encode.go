@@ -45,7 +45,7 @@ func (e *Encoder) fail(err error) {
 	}
 }
 
-// encodeOne has short cuts for what most events are made of.
+// encodeOne appends one value, with fast paths for numbers and slices of numbers.
 func (e *Encoder) encodeOne(s *shape, c *events.Column, value unsafe.Pointer) {
 	switch {
 	case s.form == number:
@@ -118,7 +118,9 @@ func (e *Encoder) checkCounts(counts []count, record unsafe.Pointer) {
 	for i := range counts {
 		list := &counts[i].list
 		by := &counts[i].by
-		if has, want := list.count(record), by.count(record); has != want {
+		has := list.count(record)
+		want := by.count(record)
+		if has != want {
 			e.fail(list.errorf("it has %d items, but its counter %q is %d in %s", has, list.counter, want, by.path))
 		}
 	}

@@ -37,11 +37,11 @@ func fieldsOf(t reflect.Type, path string, shapeOf shaper) ([]field, error) {
 		}
 		byName[f.name] = f.shape
 	}
-	return fields, checkNotHollow(t, path, fields)
+	return fields, checkHasStoredFields(t, path, fields)
 }
 
-// checkNotHollow refuses types such as time.Time, all of whose value would be lost.
-func checkNotHollow(t reflect.Type, path string, fields []field) error {
+// checkHasStoredFields refuses types such as time.Time, all of whose value would be lost.
+func checkHasStoredFields(t reflect.Type, path string, fields []field) error {
 	if t.Size() > 0 && !slices.ContainsFunc(fields, func(f field) bool { return f.size > 0 }) {
 		return fmt.Errorf("field %s: %v has no exported field to store; the tag `root2h5:\"-\"` skips a field", path, t)
 	}
@@ -58,7 +58,7 @@ func appendFields(fields []field, t reflect.Type, base uintptr, path string, sha
 		case f.Anonymous && tag == "" && f.Type.Kind() == reflect.Struct:
 			fields, err = appendFields(fields, f.Type, base+f.Offset, at, shapeOf)
 			if err == nil && f.IsExported() {
-				err = checkNotHollow(f.Type, at, fields[before:])
+				err = checkHasStoredFields(f.Type, at, fields[before:])
 			}
 		case f.IsExported() || f.Anonymous && (tag != "" || pointsToExported(f.Type)):
 			stored := field{offset: base + f.Offset}

@@ -19,7 +19,7 @@ func (b binder) bindList(s *shape, t *schema.Type, parts events.Parts) (decoder,
 	}
 	decodeItems, err := b.bind(s.elem, t.Elem, parts.Add(0))
 	if inner, ok := errors.AsType[typeError](err); ok && inner.shape == s.elem {
-		return nil, s.mismatch(t) // the whole of both types says more than their items do
+		return nil, s.mismatch(t) // the types of the lists say more than the types of their items
 	}
 	if s.form == slice {
 		return b.sliceDecoder(s, t.Elem, decodeItems), err
@@ -63,7 +63,8 @@ func (b binder) itemLoader(s *shape, t *schema.Type, decode decoder) func(c *eve
 	take := func(n int) run { return allocate(s, n) }
 	if b.arenas != nil {
 		room := newArena(s)
-		*b.arenas, take = append(*b.arenas, room), func(n int) run { return room.take(n, s.size) }
+		*b.arenas = append(*b.arenas, room)
+		take = func(n int) run { return room.take(n, s.size) }
 	}
 	return func(c *events.Column, first, n int) (run, error) {
 		items := take(n)

@@ -10,7 +10,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// sortedPairs is the room in which the maps at one place are sorted.
+// sortedPairs is the scratch memory in which the maps of one field are sorted.
 type sortedPairs struct {
 	arena
 	order []unsafe.Pointer

@@ -8,7 +8,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// numbersOf returns n values of a column of numbers, where they lie.
+// numbersOf returns n values of a column of numbers, without a copy.
 func numbersOf(c *events.Column, row, n int, size uintptr) run {
 	return packed(c.Data[:len(c.Data):len(c.Data)][row*int(size):(row+n)*int(size)], n, size)
 }

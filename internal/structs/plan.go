@@ -17,7 +17,7 @@ type Plan struct {
 	size     uintptr
 	products []product
 	counts   []count
-	// hasPointers says that some product has.
+	// hasPointers says that some product holds pointers.
 	hasPointers bool
 }
 

@@ -125,12 +125,13 @@ func (l *links) resolve(s *shape, table, row int) (unsafe.Pointer, error) {
 		return nil, s.errorf("a pointer leads to row %d of %d", row, rows)
 	}
 	if t.objects.n == 0 {
-		t.objects, l.reached = allocate(target, rows), append(l.reached, t)
+		t.objects = allocate(target, rows)
+		l.reached = append(l.reached, t)
 	}
 	return t.objects.at(row), nil
 }
 
-// finish decodes the tables that the entry leads to, unless it has failed, and lets go of them.
+// finish decodes the tables that the entry's pointers have reached, unless err is set, and then forgets the tables.
 func (l *links) finish(err error) error {
 	for i := 0; i < len(l.reached) && err == nil; i++ {
 		t := l.reached[i]

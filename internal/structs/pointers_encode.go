@@ -55,7 +55,7 @@ func (e *Encoder) encodeLinked(p *product, c *events.Column, value unsafe.Pointe
 }
 
 func (t *table) reset() {
-	// Clearing a map takes as long as it has ever been large.
+	// The time to clear a map grows with the largest size that the map has had.
 	const mostKept = 1 << 10
 	if len(t.rows) > mostKept {
 		*t = table{rows: map[unsafe.Pointer]int32{}}

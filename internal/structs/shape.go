@@ -9,6 +9,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
+// form is the way in which a Go value lies in memory.
 type form uint8
 
 const (
@@ -106,7 +107,8 @@ type complexParts[F any] struct {
 func (b *builder) list(s *shape, f form, elem reflect.Type) (err error) {
 	s.elem, err = b.shape(elem, s.path)
 	if err == nil {
-		s.form, s.stored = f, schema.ListOf(s.elem.stored)
+		s.form = f
+		s.stored = schema.ListOf(s.elem.stored)
 	}
 	return err
 }
@@ -118,7 +120,8 @@ func (b *builder) array(s *shape) error {
 	s.length = s.goType.Len()
 	if s.elem.form == number && s.length > 0 {
 		item := s.elem.stored
-		s.form, s.stored = number, schema.Of(item.Kind, append([]int{s.length}, item.Dims...)...)
+		s.form = number
+		s.stored = schema.Of(item.Kind, append([]int{s.length}, item.Dims...)...)
 	}
 	return nil
 }
@@ -153,7 +156,8 @@ func (b *builder) pointer(s *shape) {
 	s.stored = schema.Pointer
 	s.table = slices.IndexFunc(b.pointers, func(p *shape) bool { return p.goType.Elem() == s.goType.Elem() })
 	if s.table < 0 {
-		s.table, b.pointers = len(b.pointers), append(b.pointers, s)
+		s.table = len(b.pointers)
+		b.pointers = append(b.pointers, s)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// Objects returns what two objects of one path come to. Histograms are summed as hadd sums them. Whether a parameter
+// Objects merges two objects of one path. Histograms are summed as hadd sums them. Whether a parameter
 // is to be summed (a sum of weights) or not (a year) only its user knows, so numbers and texts are gathered, one for
 // each file.
 //
@@ -29,7 +29,7 @@ func Objects(a, b *events.Object) (*events.Object, error) {
 	return &merged, err
 }
 
-// AsStoredEarlier returns the object that the inputs come to, in the form that it has in an output which the first
+// AsStoredEarlier returns the merged object, want, in the form that it has in an output which the first
 // release began. That release stored fewer members of a histogram. Neither argument is changed.
 func AsStoredEarlier(want, stored *events.Object) *events.Object {
 	earlier := *want

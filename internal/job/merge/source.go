@@ -1,4 +1,3 @@
-// Package merge makes the trees and objects of several files into one.
 package merge
 
 import (
@@ -11,8 +10,8 @@ import (
 
 // Adapt returns a view of a source that has the given products, whose types [schema.Merge] has made from its own.
 // A product that the source lacks is filled: with false, 0, NaN, null or an empty list, unless it has a filler.
-// A list whose counter, or else whose prefix, is that of one that the source has gets that one's lengths, so that a
-// collection stays aligned.
+// A list that the source lacks takes the lengths of a list that the source has, if the two have the same counter or
+// else the same prefix. So a collection stays aligned.
 func Adapt(source events.Source, products []schema.Product, fillers map[int]Filler) (events.Source, error) {
 	own := source.Schema()
 	tree := *own
@@ -66,7 +65,7 @@ func isCollection(t *schema.Type) bool { return t.Kind == schema.List && !t.Opti
 type adapted struct {
 	source events.Source
 	tree   *schema.Tree
-	// from has the source's index of each product, or -1, and converters what it needs, if anything.
+	// from has the source's index of each product, or -1. converters has nil for a product whose type is unchanged.
 	from       []int
 	converters []converter
 	// siblings has, for each list that the source lacks, the product whose lengths it takes, or -1.
@@ -104,7 +103,8 @@ func (a *adapted) NewReader(products []int) events.Reader {
 		}
 	}
 	if len(inner) > 0 {
-		r.inner, r.batch = a.source.NewReader(inner), events.NewBatch(a.source.Schema(), inner)
+		r.inner = a.source.NewReader(inner)
+		r.batch = events.NewBatch(a.source.Schema(), inner)
 	}
 	return r
 }

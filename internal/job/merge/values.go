@@ -14,12 +14,14 @@ import (
 // nan is the same number whether or not it has been through a float32, which math.NaN is not.
 var nan = math.Float64frombits(0x7ff8 << 48)
 
-// Filler has, for some kinds of number, the bytes of one that is to stand for nothing in place of NaN or 0.
+// Filler has, for some kinds of number, the bytes of the value that marks a missing number, in place of NaN or 0.
 type Filler map[schema.Kind]string
 
-// fill appends n values that stand for nothing.
+// fill appends n missing values.
 func (f Filler) fill(c *events.Column, n int) {
-	switch t, number := c.Type, f[c.Type.Kind]; {
+	t := c.Type
+	number := f[t.Kind]
+	switch {
 	case number != "":
 		for place := range slices.Chunk(c.Grow(n*t.Width()), len(number)) {
 			copy(place, number)
@@ -156,7 +158,7 @@ func lists(items converter) converter {
 	}
 }
 
-// present makes each value an optional that has it.
+// present wraps each value in an optional.
 func present(value converter) converter {
 	return func(dst, src *events.Column, n int) *misfit {
 		for range n {

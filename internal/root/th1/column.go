@@ -99,7 +99,7 @@ func Parse(c *events.Column) (*Histogram, error) {
 	return h, p.err
 }
 
-// contents returns what ROOT gives as the contents of the bins, without the flow bins. Those of a profile are means.
+// contents returns the contents of the bins as ROOT gives them, without the flow bins. A profile's are means.
 func (h *Histogram) contents() *events.Column {
 	dims := Shape(h.Axes)
 	inner := make([]int, len(dims))

@@ -11,7 +11,7 @@ import (
 var settings = []string{extendableName, rangeName, flowInSumsName, isAverageName, errorOptionName, normFactorName}
 
 // AsStoredEarlier returns a histogram in the form of a stored one that the first release wrote, or began to sum.
-// If that one is right, the two are then equal. Neither argument is changed.
+// If the stored histogram is right, it equals the result. Neither argument is changed.
 func AsStoredEarlier(want, stored *events.Column) events.Column {
 	result := withMembersOf(want, stored)
 	wanted, err := Parse(want)

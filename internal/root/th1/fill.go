@@ -62,7 +62,7 @@ func (h *Histogram) extremes(entries []float64, axis int) (least, most float64) 
 	return slices.Min(finite), slices.Max(finite)
 }
 
-// chooseLimits fits the axes to some entries. If one axis lacks limits, ROOT chooses those of all.
+// chooseLimits fits the axes to some entries. If one axis lacks limits, ROOT chooses the limits of all axes.
 func (h *Histogram) chooseLimits(entries []float64) {
 	for i := range h.Axes {
 		a := &h.Axes[i]

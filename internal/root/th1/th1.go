@@ -63,7 +63,7 @@ func (h *Histogram) isEmpty() bool {
 	return h.Fills == 0 && !slices.ContainsFunc(h.firstUses(0), isUsed)
 }
 
-// squares returns the sums of squared weights. Without any of its own, ROOT takes all weights to have been 1.
+// squares returns the sums of squared weights. If the histogram has not kept them, ROOT takes all weights to have been 1.
 func (h *Histogram) squares() *events.Column {
 	if h.Squares != nil {
 		return h.Squares

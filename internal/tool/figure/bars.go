@@ -14,7 +14,7 @@ type Measure struct {
 	Values []float64
 }
 
-// Bars draws a panel for each measure, with a bar for each name from the top down. That of the chosen one stands out.
+// Bars draws a panel for each measure, with a bar for each name from the top down. The chosen bar has another colour.
 func Bars(names []string, chosen int, measures []Measure, format Format) ([]byte, error) {
 	const barHeight, rowHeight, margins = 11, 17, 80
 	upwards := slices.Clone(names)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"go-hep.org/x/hep/hplot"
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -49,8 +50,14 @@ func newPlot(title, x, y string) *hplot.Plot {
 	p.Legend.Top = true
 	p.Legend.XOffs = -4
 	p.Legend.Padding = 4
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = shortened(title), shortened(x), y
-	p.Title.Padding, p.X.Label.Padding, p.Y.Label.Padding, p.X.Padding, p.Y.Padding = 8, 4, 4, 0, 0
+	p.Title.Text = shortened(title)
+	p.Title.Padding = 8
+	p.X.Label.Text = shortened(x)
+	p.Y.Label.Text = y
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Label.Padding = 4
+		axis.Padding = 0
+	}
 	return p
 }
 
@@ -75,7 +82,7 @@ func (g grid) Draw(c draw.Canvas) {
 	}
 }
 
-// render draws plots in a grid that is about square, each so many points high.
+// render draws plots in a grid that is about square, each of the given height.
 func render(plots []*hplot.Plot, height vg.Length, format Format) (_ []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -28,7 +28,7 @@ func (p *Panel) plot(log bool) *hplot.Plot {
 	least, leastPositive, most := p.heights()
 	log = log && most > 0
 	for i, h := range p.Histograms {
-		steps := hplot.NewH1D(booked(h, log), hplot.WithLogY(log))
+		steps := hplot.NewH1D(toHbook(h, log), hplot.WithLogY(log))
 		colour := palette[i%len(palette)]
 		steps.Color = colour
 		steps.Width = 1.3
@@ -55,7 +55,7 @@ func (p *Panel) plot(log bool) *hplot.Plot {
 	return out
 }
 
-func booked(h *histogram.Histogram, log bool) *hbook.H1D {
+func toHbook(h *histogram.Histogram, log bool) *hbook.H1D {
 	edges := h.Edges
 	if len(h.Counts) == 1 { // hplot leaves the right side of a lone bin open
 		edges = []float64{edges[0], (edges[0] + edges[1]) / 2, edges[1]}

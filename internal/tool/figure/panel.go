@@ -1,4 +1,3 @@
-// Package figure draws histograms as text or, with hplot, as an image. Whatever it is given to write stays plain text.
 package figure
 
 import (
@@ -34,7 +33,7 @@ func (p *Panel) heights() (least, leastPositive, most float64) {
 	return least, leastPositive, most
 }
 
-// caption says how much a histogram holds, and what of that is not in its bins.
+// caption says how much a histogram holds, and how much lies outside its bins.
 func caption(h *histogram.Histogram) string {
 	parts := []string{amount(h.Total()) + " in all"}
 	for i, n := range []float64{h.Below, h.Above, h.NaN} {

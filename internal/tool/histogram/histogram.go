@@ -13,17 +13,17 @@ import (
 
 // Histogram has bins that include their left edge. The last includes both, as in numpy.
 type Histogram struct {
-	// Label tells it from the others in its panel.
+	// Label names the histogram in the legend of its panel.
 	Label string
 	// Edges rise, and are one more than Counts.
 	Edges, Counts []float64
-	// Names, if there are any, stand for the bins.
+	// Names has a label for each bin, or is nil.
 	Names []string
 	// Below and Above count what is beyond the edges, infinities included.
 	Below, Above, NaN float64
 }
 
-// SetEdges gives it empty bins.
+// SetEdges gives the histogram empty bins.
 func (h *Histogram) SetEdges(edges []float64) {
 	h.Edges = edges
 	h.Counts = make([]float64, len(edges)-1)

@@ -19,7 +19,7 @@ type Survey struct {
 	seen        uint64
 	least, most float64
 	fractions   bool
-	// sample is a fair one of all that was seen.
+	// sample is a uniform random sample of the values that were seen.
 	sample []float64
 	random rand.PCG
 }
@@ -35,7 +35,9 @@ func (s *Survey) Add(values []float64) {
 			s.least = v
 			s.most = v
 		}
-		s.least, s.most, s.fractions = min(s.least, v), max(s.most, v), s.fractions || v != math.Trunc(v)
+		s.least = min(s.least, v)
+		s.most = max(s.most, v)
+		s.fractions = s.fractions || v != math.Trunc(v)
 		if len(s.sample) < sampleSize {
 			s.sample = append(s.sample, v)
 		} else if i := s.random.Uint64() % s.seen; i < sampleSize {
@@ -80,8 +82,8 @@ type Binning struct {
 // NeedsSurvey reports whether the edges depend on the values.
 func (b Binning) NeedsSurvey() bool { return b.Bins == 0 || b.Range == nil }
 
-// Edges returns those of equal bins. Where it has the choice, it makes about as many as are usual, with round edges,
-// and gives each bin the same number of integers if there are only integers.
+// Edges returns the edges of equal bins. If the user has not chosen, there are about usual bins, with round edges.
+// If all values are integers, each bin covers the same number of integers.
 func (b Binning) Edges(s *Survey, usual int) ([]float64, error) {
 	r := *cmp.Or(b.Range, new(s.bulk()))
 	bins := cmp.Or(b.Bins, usual)
@@ -130,8 +132,10 @@ func RoundEdges(r Range, most int) (edges []float64) {
 	if edge(i) > r.Low {
 		i--
 	}
-	for edges = []float64{edge(i) + 0}; edge(i) < r.High; edges = append(edges, edge(i)) {
+	edges = []float64{edge(i) + 0} // adding 0 turns -0 into 0
+	for edge(i) < r.High {
 		i++
+		edges = append(edges, edge(i))
 	}
 	return edges
 }
