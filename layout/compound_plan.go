@@ -10,24 +10,6 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// wholeTreeName is the compound that holds a tree in the compound layout.
-const wholeTreeName = "rows"
-
-// Arrange returns the schema that a tree is to be added with, and whose groups its batches have to hold.
-// In the compound layout that makes one compound of the products; the other layouts take any tree as it is.
-func (l Layout) Arrange(tree *schema.Tree) *schema.Tree {
-	if l == Compound {
-		return tree.AsCompound(wholeTreeName)
-	}
-	return tree
-}
-
-// Check reports whether a tree can be stored in the layout. The error may match [hdf5io.ErrTooWide].
-func (l Layout) Check(tree *schema.Tree) error {
-	_, err := newPlan(tree, l, false)
-	return err
-}
-
 // compound is a dataset that holds several products, with a row for each entry.
 type compound struct {
 	products []int

@@ -14,7 +14,7 @@ import (
 
 func (c *compound) headSize() int { return c.axis * c.datatype.Size() }
 
-// Append implements [RowEncoder] for a column that has the products as its children.
+// Append implements [serialize.RowEncoder] for a column that has the products as its children.
 func (c *compound) Append(dst []byte, column *events.Column, row int) ([]byte, error) {
 	head := len(dst)
 	dst = append(dst, make([]byte, c.headSize())...)
@@ -59,7 +59,7 @@ func (c *compound) appendLeaf(dst []byte, head int, l *leaf, column *events.Colu
 	return dst
 }
 
-// compoundDecoder is the [RowDecoder] of a column whose children are some of a compound's products.
+// compoundDecoder is the [serialize.RowDecoder] of a column whose children are some of a compound's products.
 type compoundDecoder struct {
 	*compound
 	// wanted has the place of each child among the products.

@@ -2,17 +2,17 @@ package layout
 
 import (
 	"example.org/root2h5/events"
-	"example.org/root2h5/schema"
 )
 
 // withCompounds returns a way to reserve that stores the batches of compounds itself, and leaves the others to rest.
-func withCompounds(tree *schema.Tree, p *plan, writers []RowWriter, bytes []int64, rest reserver) reserver {
+func withCompounds(to destination, rest reserver) reserver {
+	p := to.plan
 	byProduct := map[int]*productWriter{}
 	for i, a := range p.serialized {
 		c := p.compounds[a]
 		byProduct[c.products[0]] = &productWriter{
-			serializing: serializing{tree.Products[c.products[0]].Compound, c},
-			rows:        writers[a.Index], sums: writers[len(p.arrays)+i], bytes: &bytes[a.Index],
+			serializing: serializing{to.tree.Products[c.products[0]].Compound, c},
+			rows:        to.writers[a.Index], sums: to.writers[len(p.arrays)+i], bytes: &to.items[a.Index],
 			headSize: int64(c.headSize()), isFixed: !c.datatype.IsVarLen(),
 		}
 	}

@@ -54,6 +54,17 @@ type Encoder struct {
 // reserver places a batch in the way of a layout, and returns the function that stores it.
 type reserver func(b *events.Batch) (store func() error)
 
+// destination is where a layout puts the batches of a tree.
+type destination struct {
+	tree *schema.Tree
+	plan *plan
+	// writers has one writer for each of the plan's arrays, and after those one for each array's row checksums, if any.
+	writers []RowWriter
+	// items is the Items of the tree's tally, which the layout adds to.
+	items      []int64
+	serializer Serializer
+}
+
 // NewEncoder returns an encoder whose rows go elsewhere than to a file: to the writer that it gets, in order,
 // for each of the datasets of an [OpenTree] with these Options. Its offsets count from 0.
 func NewEncoder(tree *schema.Tree, options Options, writer func(hdf5io.DatasetSpec) RowWriter) (*Encoder, error) {
@@ -83,30 +94,13 @@ func newEncoder(ledger *columnar.Ledger, p *plan, options Options, writers []Row
 	} else if p.ids != nil {
 		e.lumi = newLumiWriter(tree, writers[p.ids.Index], &e.items[p.ids.Index])
 	}
-	if !options.Layout.IsSerialized() {
-		e.reserve = withCompounds(tree, p, writers, e.items, newColumnsWriter(tree, p, writers, e.items).Reserve)
-		return e, nil
-	}
-	encoders, err := newRowEncoders(tree, options.ChosenSerializer())
-	switch {
-	case err != nil:
+	to := destination{tree: tree, plan: p, writers: writers, items: e.items, serializer: options.ChosenSerializer()}
+	var err error
+	e.reserve, err = options.Layout.arrangement().newReserver(to)
+	if err != nil {
 		return nil, err
-	case options.Layout == Packed:
-		e.reserve = newPackedWriter(tree, p, encoders, writers, e.items).Reserve
-	default:
-		e.reserve = newProductsWriter(tree, encoders, writers, e.items).Reserve
 	}
 	return e, nil
-}
-
-func newColumnsWriter(tree *schema.Tree, p *plan, writers []RowWriter, items []int64) *columnar.Writer {
-	arrays := make([]columnar.ArrayWriter, len(writers))
-	for i := range writers {
-		arrays[i] = writers[i]
-	}
-	columns := columnar.NewWriter(tree, p.nodes, arrays)
-	columns.Items = items
-	return columns
 }
 
 // Append reserves the rows of a batch, which holds one of the tree's groups.

@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,16 +25,15 @@ type LossyProduct struct {
 
 // CheckLoss refuses a loss that the layout cannot have, and says what to do instead.
 func (o Options) CheckLoss(l Loss) error {
-	switch {
-	case !l.isValid():
+	if !l.isValid() {
 		return errLoss(l.String())
-	case o.Layout == Products:
-		return errors.New("the products layout does not compress its rows, so a loss would gain nothing; use the columns layout")
-	case o.Layout.IsSerialized() && o.ChosenSerializer().Name() != msgPack{}.Name():
-		return fmt.Errorf("the serializer %s has its own forms for floats, which a loss would add to; use msgpack or the columns layout",
-			o.Serializer.Name())
-	case l.IsZFP() && o.Layout != Columns:
-		return fmt.Errorf("ZFP needs datasets of numbers, which the %v layout does not have; use bits:N or the columns layout", o.Layout)
+	}
+	return o.Layout.arrangement().checkLoss(l, o)
+}
+
+func refuseZFP(l Loss, layout Layout) error {
+	if l.IsZFP() {
+		return fmt.Errorf("ZFP needs datasets of numbers, which the %v layout does not have; use bits:N or the columns layout", layout)
 	}
 	return nil
 }

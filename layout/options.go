@@ -2,53 +2,11 @@ package layout
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
-	"slices"
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/store/columnar"
 )
-
-// Layout is a way to arrange a tree's products as HDF5 objects.
-type Layout uint8
-
-const (
-	// Columns stores each member as a typed dataset, following LEGEND's LH5 convention.
-	Columns Layout = iota
-	// Products stores each product as one dataset, with one serialized value for each entry.
-	Products
-	// Packed stores each product's serialized values end to end, where filters reach them, as HEP-CCE's tools do.
-	Packed
-	// Compound stores a tree that has been through [Layout.Arrange] as one dataset, with a row for each entry.
-	// Products that a schema puts in compounds are stored so in the columns layout too.
-	Compound
-)
-
-var layoutNames = []string{Columns: "columns", Products: "products", Packed: "packed", Compound: "compound"}
-
-func (l Layout) String() string {
-	if int(l) >= len(layoutNames) {
-		return fmt.Sprintf("layout(%d)", uint8(l))
-	}
-	return layoutNames[l]
-}
-
-// IsSerialized reports whether the layout stores values through a [Serializer].
-func (l Layout) IsSerialized() bool { return l == Products || l == Packed }
-
-// MarshalText returns the layout's name.
-func (l Layout) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
-
-// UnmarshalText sets the layout from its name.
-func (l *Layout) UnmarshalText(name []byte) error {
-	i := slices.Index(layoutNames, string(name))
-	if i < 0 {
-		return fmt.Errorf("unknown layout %q: use columns, products, packed or compound", name)
-	}
-	*l = Layout(i)
-	return nil
-}
 
 // DefaultCompression is the fastest that libhdf5 reads without a plugin.
 var DefaultCompression = hdf5io.Compression{Codec: hdf5io.Deflate, Level: 1}
@@ -112,7 +70,7 @@ func (o Options) chunkBytes(datasets int) int64 {
 		return o.ChunkBytes
 	}
 	share := cmp.Or(o.OpenChunkBytes, defaultOpenChunkBytes) / int64(max(datasets, 1))
-	if o.Layout == Products {
+	if o.Layout.traits().onlyRowChecksums {
 		share -= checksumChunk // a product's row checksums have an open chunk too
 	}
 	return columnar.BlockBytes(min(share, usualChunkBytes))

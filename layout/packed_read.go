@@ -3,19 +3,20 @@ package layout
 import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/store/columnar"
+	"example.org/root2h5/serialize"
 )
 
 // packedReader reads one product in the packed layout, where it is stored like a column of strings.
 type packedReader struct {
 	columnar.ProductReader
-	decoder RowDecoder
+	decoder serialize.RowDecoder
 	path    string
 	// window is how many rows are read at once, so that a batch is never in memory twice.
 	window int64
 	rows   events.Column
 }
 
-func newPackedReader(bytes columnar.ProductReader, data storedArray, entries int64, decoder RowDecoder) *packedReader {
+func newPackedReader(bytes columnar.ProductReader, data storedArray, entries int64, decoder serialize.RowDecoder) *packedReader {
 	rowBytes := packedEnd.Width() + int(min(data.entry.Rows/max(entries, 1), pieceBytes))
 	return &packedReader{ProductReader: bytes, decoder: decoder, path: data.dataset.Path(), window: int64(max(1, pieceBytes/rowBytes))}
 }

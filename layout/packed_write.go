@@ -6,7 +6,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/schema"
+	"example.org/root2h5/serialize"
 )
 
 // packedWriter stores batches in the packed layout. It has one element for each product.
@@ -35,12 +35,12 @@ type packedPiece struct {
 	firstByte, firstRow, base int64
 }
 
-func newPackedWriter(tree *schema.Tree, p *plan, encoders []RowEncoder, writers []RowWriter, items []int64) packedWriter {
-	w := make(packedWriter, len(tree.Products))
-	for i, n := range p.nodes {
+func newPackedWriter(to destination, encoders []serialize.RowEncoder) packedWriter {
+	w := make(packedWriter, len(to.tree.Products))
+	for i, n := range to.plan.nodes {
 		w[i] = packedProduct{
-			serializing: serializing{tree.Products[i].Name, encoders[i]},
-			data:        writers[n.Data.Index], ends: writers[n.Ends.Index], bytes: &items[n.Ends.Index],
+			serializing: serializing{to.tree.Products[i].Name, encoders[i]},
+			data:        to.writers[n.Data.Index], ends: to.writers[n.Ends.Index], bytes: &to.items[n.Ends.Index],
 		}
 	}
 	return w
@@ -89,7 +89,8 @@ func (w *packedProduct) advance(placed []packedPiece, t *turn, rows *events.Colu
 	for len(w.queue) > 0 {
 		first := w.queue[0]
 		for _, piece := range first.pieces {
-			piece.firstByte, piece.firstRow = w.data.Extend(piece.Total()), w.ends.Extend(int64(len(piece.Ends)))
+			piece.firstByte = w.data.Extend(piece.Total())
+			piece.firstRow = w.ends.Extend(int64(len(piece.Ends)))
 			piece.base = *w.bytes
 			*w.bytes += piece.Total()
 			placed = append(placed, piece)

@@ -65,20 +65,13 @@ func dimsOf(t *schema.Type) (dims []int64) {
 }
 
 func (o Options) plan(tree *schema.Tree) (*plan, error) {
-	return newPlan(tree, o.Layout, o.Layout == Packed && slices.Equal(tree.Path, o.EventTree))
+	return newPlan(tree, o.Layout, o.Layout.traits().linksLumi && slices.Equal(tree.Path, o.EventTree))
 }
 
 func newPlan(tree *schema.Tree, layout Layout, isLumi bool) (*plan, error) {
 	p := &plan{compounds: map[*columnar.Array]*compound{}}
-	switch layout {
-	case Products:
-		p.planProducts(tree)
-	case Packed:
-		p.planPacked(tree)
-	default:
-		if err := p.planColumns(tree); err != nil {
-			return nil, err
-		}
+	if err := layout.arrangement().addProducts(p, tree); err != nil {
+		return nil, err
 	}
 	if isLumi {
 		p.ids = &columnar.Array{Row: packedEnd}

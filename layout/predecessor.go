@@ -123,7 +123,7 @@ func (f *File) checksumLinks() (links []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if f.Layout != Products {
+		if !f.Layout.traits().onlyRowChecksums {
 			links = append(links, blockChecksumsName(i))
 		}
 		for _, a := range p.serialized {

@@ -4,6 +4,7 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/store/columnar"
+	"example.org/root2h5/serialize"
 )
 
 // mostWindows is how many windows of rows are read at once.
@@ -13,7 +14,7 @@ const mostWindows = 8
 // It reads ahead, and keeps rows until the last has been used.
 type rowReader struct {
 	storedArray
-	decoder RowDecoder
+	decoder serialize.RowDecoder
 	held    events.Range
 	rows    events.Column // the rows held, as bytes
 }

@@ -7,7 +7,7 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/store/columnar"
-	"example.org/root2h5/schema"
+	"example.org/root2h5/serialize"
 )
 
 // A batch is serialized in pieces, so that it is never in memory twice.
@@ -28,12 +28,14 @@ type productWriter struct {
 	isFixed  bool
 }
 
-// newProductsWriter takes a writer for the rows of each product and then one for the checksums of each.
-// It counts the bytes of each product's rows in bytes.
-func newProductsWriter(tree *schema.Tree, encoders []RowEncoder, writers []RowWriter, bytes []int64) productsWriter {
-	w := make(productsWriter, len(tree.Products))
-	for i, p := range tree.Products {
-		w[i] = productWriter{serializing: serializing{p.Name, encoders[i]}, rows: writers[i], sums: writers[len(w)+i], bytes: &bytes[i]}
+// newProductsWriter expects a dataset for the rows of each product, and after those one for the checksums of each.
+func newProductsWriter(to destination, encoders []serialize.RowEncoder) productsWriter {
+	w := make(productsWriter, len(to.tree.Products))
+	for i, p := range to.tree.Products {
+		w[i] = productWriter{
+			serializing: serializing{p.Name, encoders[i]},
+			rows:        to.writers[i], sums: to.writers[len(w)+i], bytes: &to.items[i],
+		}
 	}
 	return w
 }
@@ -56,7 +58,7 @@ func (w productsWriter) Reserve(b *events.Batch) (store func() error) {
 // serializing turns the columns of one product into rows of bytes.
 type serializing struct {
 	name    string
-	encoder RowEncoder
+	encoder serialize.RowEncoder
 }
 
 // serialize passes the values of some entries to use, in pieces that are valid only during the call.

@@ -30,37 +30,19 @@ func (t *opener) newProductReader(product int) (columnar.ProductReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := t.node(product)
-	stored := map[*columnar.Array]storedArray{}
-	for _, a := range n.Arrays(nil) {
+	stored := storedArrays{}
+	for _, a := range t.node(product).Arrays(nil) {
 		stored[a], err = t.stored(open[a], t.entry.Datasets[a.Index], t.sums[product])
 		if err != nil {
 			return nil, err
 		}
 	}
-	if c := t.compoundOf(n.Data); c != nil {
-		if t.compounds[c] == nil {
-			t.compounds[c] = newCompoundReader(t.entry.Schema, c, stored[n.Data], t.wanted)
-		}
-		return t.compounds[c].next(), nil
-	}
-	blocks := func(a *columnar.Array) columnar.Blocks { return stored[a].blocks() }
-	if !t.file.Layout.IsSerialized() {
-		return columnar.NewColumnReader(n, blocks), nil
-	}
-	decoder, err := t.newDecoder(product)
-	switch {
-	case err != nil:
-		return nil, err
-	case t.file.Layout == Packed:
-		return newPackedReader(columnar.NewColumnReader(n, blocks), stored[n.Data], t.entry.Schema.Products[product].Entries, decoder), nil
-	}
-	return &rowReader{storedArray: stored[n.Data], decoder: decoder}, nil
+	return t.file.Layout.arrangement().newReader(t, product, stored)
 }
 
 // stored gives a dataset its checksums, unless they are skipped.
 func (t *source) stored(d *hdf5io.Dataset, entry datasetEntry, sums func() (*hdf5io.Dataset, error)) (s storedArray, err error) {
-	s = (storedArray{dataset: d, entry: entry})
+	s = storedArray{dataset: d, entry: entry}
 	if !t.file.options.SkipChecksums {
 		s.sums, err = sums()
 	}

@@ -198,7 +198,7 @@ func explainDifference(index int, was, p *schema.Product) error {
 }
 
 func (t *OpenTree) readBlockChecksums(old *source) error {
-	if t.Options.Layout == Products {
+	if t.Options.Layout.traits().onlyRowChecksums {
 		return nil
 	}
 	stored, err := old.blockSums()

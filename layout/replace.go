@@ -34,7 +34,7 @@ func (f *File) checkOwnReplaceable() error {
 	for _, link := range meta.Names() {
 		paths = append(paths, own+metaGroup+"/"+link)
 	}
-	for i := 0; f.Layout != Products && i < len(f.trees); i++ {
+	for i := 0; !f.Layout.traits().onlyRowChecksums && i < len(f.trees); i++ {
 		paths = append(paths, own+checksumsGroup+"/"+blockChecksumsName(i))
 	}
 	for _, path := range paths {

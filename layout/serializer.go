@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"example.org/root2h5/events"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
 )
@@ -14,33 +13,23 @@ type Serializer interface {
 	// Name is what a file's catalog calls it.
 	Name() string
 	// NewEncoder prepares to write one product of a tree.
-	NewEncoder(tree *schema.Tree, product int) (RowEncoder, error)
+	NewEncoder(tree *schema.Tree, product int) (serialize.RowEncoder, error)
 	// NewDecoder prepares to read one.
-	NewDecoder(tree *schema.Tree, product int) (RowDecoder, error)
+	NewDecoder(tree *schema.Tree, product int) (serialize.RowDecoder, error)
 }
 
-// RowEncoder serializes the values of one product. It is safe for concurrent use.
-type RowEncoder interface {
-	// Append appends the bytes of one row of a column to dst.
-	Append(dst []byte, column *events.Column, row int) ([]byte, error)
-}
-
-// RowDecoder is the inverse of a [RowEncoder]. It belongs to one reader.
-type RowDecoder interface {
-	// Decode adds to a column the one value that data holds. It does not keep data.
-	Decode(column *events.Column, data []byte) error
-}
+const msgPackName = "msgpack"
 
 // msgPack is the serializer that needs no option.
 type msgPack struct{}
 
-func (msgPack) Name() string { return "msgpack" }
+func (msgPack) Name() string { return msgPackName }
 
-func (msgPack) NewEncoder(tree *schema.Tree, product int) (RowEncoder, error) {
+func (msgPack) NewEncoder(tree *schema.Tree, product int) (serialize.RowEncoder, error) {
 	return serialize.NewMsgPack(tree.Products[product].Type), nil
 }
 
-func (msgPack) NewDecoder(tree *schema.Tree, product int) (RowDecoder, error) {
+func (msgPack) NewDecoder(tree *schema.Tree, product int) (serialize.RowDecoder, error) {
 	return serialize.NewMsgPack(tree.Products[product].Type), nil
 }
 
@@ -63,7 +52,7 @@ func ChooseSerializer(name string, offered Serializer) (Serializer, error) {
 		name, errors.ErrUnsupported)
 }
 
-func (t *source) newDecoder(product int) (RowDecoder, error) {
+func (t *source) newDecoder(product int) (serialize.RowDecoder, error) {
 	s, err := ChooseSerializer(t.file.Serializer, t.file.options.Serializer)
 	if err != nil {
 		return nil, err
@@ -71,8 +60,8 @@ func (t *source) newDecoder(product int) (RowDecoder, error) {
 	return s.NewDecoder(t.entry.Schema, product)
 }
 
-func newRowEncoders(tree *schema.Tree, s Serializer) (encoders []RowEncoder, err error) {
-	encoders = make([]RowEncoder, len(tree.Products))
+func newRowEncoders(tree *schema.Tree, s Serializer) (encoders []serialize.RowEncoder, err error) {
+	encoders = make([]serialize.RowEncoder, len(tree.Products))
 	for i, p := range tree.Products {
 		encoders[i], err = s.NewEncoder(tree, i)
 		if err != nil {

@@ -20,6 +20,11 @@ type storedArray struct {
 	knownFrom int64
 }
 
+// storedArrays has the open datasets of one product.
+type storedArrays map[*columnar.Array]storedArray
+
+func (s storedArrays) blocks(a *columnar.Array) columnar.Blocks { return s[a].blocks() }
+
 // checksums returns those of at least n blocks, from block first on. It reads ahead, since each read decodes a chunk.
 func (s *storedArray) checksums(first, n int64) ([]byte, error) {
 	const ahead = 32

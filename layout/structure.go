@@ -107,7 +107,7 @@ func (t *source) openAllChecksums() (err error) {
 	if t.file.options.SkipChecksums {
 		return nil
 	}
-	if t.file.Layout != Products {
+	if !t.file.Layout.traits().onlyRowChecksums {
 		_, err = t.blockSums()
 	}
 	for i := 0; err == nil && i < len(t.sums); i++ {

@@ -210,7 +210,7 @@ func (t *OpenTree) finish(total Tally) error {
 	for i, a := range t.plan.arrays {
 		entry.Datasets[i] = t.datasets[i].entry(a.Path, total.Items[i])
 	}
-	if t.Options.Layout != Products {
+	if !t.Options.Layout.traits().onlyRowChecksums {
 		if err := t.writeBlockChecksums(entry.Datasets); err != nil {
 			return err
 		}

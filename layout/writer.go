@@ -58,7 +58,7 @@ func newWriter(file *hdf5io.Writer, options Options) *Writer {
 }
 
 func (w *Writer) start() (err error) {
-	if int(w.options.Layout) >= len(layoutNames) {
+	if !w.options.Layout.isKnown() {
 		return fmt.Errorf("unknown %v", w.options.Layout)
 	}
 	w.own, err = w.file.Root().CreateGroup(columnar.OwnName)
@@ -106,7 +106,7 @@ func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
 func (w *Writer) place(path []string, create creator) (string, error) {
 	current := directory{group: w.file.Root()}
 	reserved := []string{columnar.OwnName}
-	if w.options.Layout == Packed {
+	if w.options.Layout.traits().linksLumi {
 		reserved = append(reserved, lumiName)
 	}
 	for i, name := range path[:len(path)-1] {

@@ -15,8 +15,39 @@ var datatypes = [...]hdf5io.Datatype{
 	schema.Uint8: hdf5io.Uint8, schema.Uint16: hdf5io.Uint16, schema.Uint32: hdf5io.Uint32, schema.Uint64: hdf5io.Uint64,
 }
 
-// planColumns gives each member of each product a dataset, but for the products in compounds, which come last.
-func (p *plan) planColumns(tree *schema.Tree) error {
+// columnsLayout gives each member of each product a dataset.
+type columnsLayout struct{}
+
+func (columnsLayout) traits() traits { return traits{} }
+
+func (columnsLayout) arrange(tree *schema.Tree) *schema.Tree { return tree }
+
+func (columnsLayout) checkLoss(Loss, Options) error { return nil }
+
+func (columnsLayout) newReserver(to destination) (reserver, error) {
+	arrays := make([]columnar.ArrayWriter, len(to.writers))
+	for i, w := range to.writers {
+		arrays[i] = w
+	}
+	columns := columnar.NewWriter(to.tree, to.plan.nodes, arrays)
+	columns.Items = to.items
+	return withCompounds(to, columns.Reserve), nil
+}
+
+func (columnsLayout) newReader(from *opener, product int, stored storedArrays) (columnar.ProductReader, error) {
+	n := from.node(product)
+	c := from.compoundOf(n.Data)
+	if c == nil {
+		return columnar.NewColumnReader(n, stored.blocks), nil
+	}
+	if from.compounds[c] == nil {
+		from.compounds[c] = newCompoundReader(from.entry.Schema, c, stored[n.Data], from.wanted)
+	}
+	return from.compounds[c].next(), nil
+}
+
+// addProducts puts the compounds after all the other products.
+func (columnsLayout) addProducts(p *plan, tree *schema.Tree) error {
 	nodes, links := columnar.Plan(tree)
 	for i, product := range tree.Products {
 		if product.Compound == "" {
