@@ -72,7 +72,7 @@ type announcement struct {
 	Serializer string
 }
 
-// AddTree starts a tree on all ranks, which give the same path, products, types and counters. Titles are rank 0's.
+// AddTree starts a tree on all ranks, which give the same path, products, types and counters. Titles and attributes are rank 0's.
 // The sink's Close takes this rank's own number of entries.
 func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
 	sink, err := w.addTree(tree)
@@ -134,9 +134,11 @@ func fingerprint(tree *schema.Tree) (sum [sha256.Size]byte, err error) {
 	}
 	bare := columnar.EncodeSchema(ledger.Tree)
 	bare.Title = ""
+	bare.Attributes = nil
 	for i := range bare.Products {
 		p := &bare.Products[i]
 		p.Title = ""
+		p.Attributes = nil
 		p.Class = ""
 		for _, t := range p.Type.All() {
 			t.Class = ""
@@ -160,6 +162,14 @@ func (w *Writer) SetMeta(name string, data []byte) {
 	if w.store != nil {
 		w.store.SetMeta(name, data)
 	}
+}
+
+// SetAttributes is [layout.Writer.SetAttributes] on rank 0, and does nothing on the others.
+func (w *Writer) SetAttributes(attributes schema.Attributes) error {
+	if w.store == nil {
+		return nil
+	}
+	return w.peers.check(w.store.SetAttributes(attributes))
 }
 
 // Close returns on each rank once the file is complete and synced. It closes neither the file nor the Comm.

@@ -22,6 +22,7 @@ type catalog struct {
 	Serializer  string             `json:"serializer,omitempty"`
 	Compression hdf5io.Compression `json:"compression"`
 	Trees       []treeEntry        `json:"trees"`
+	Attributes  schema.Attributes  `json:"attributes,omitempty"`
 	// Objects are encoded and decoded one at a time, under the key "objects".
 	Objects []objectEntry `json:"-"`
 }
@@ -38,6 +39,8 @@ type treeEntry struct {
 	Lossy map[int]Bound `json:"lossy,omitempty"`
 	// Lumi marks the tree that is also /Lumi.
 	Lumi *Lumi `json:"lumi,omitempty"`
+	// AtRoot marks the tree whose products are also linked in the root group.
+	AtRoot bool `json:"at_root,omitempty"`
 }
 
 type datasetEntry struct {
@@ -126,6 +129,8 @@ func (c *catalog) decodeMember(d *json.Decoder) error {
 		return d.Decode(&c.Serializer)
 	case "compression":
 		return d.Decode(&c.Compression)
+	case "attributes":
+		return d.Decode(&c.Attributes)
 	case "trees":
 		return d.Decode(&c.Trees)
 	case "objects":

@@ -76,9 +76,6 @@ func NewEncoder(tree *schema.Tree, options Options, writer func(hdf5io.DatasetSp
 	if err != nil {
 		return nil, err
 	}
-	if err := p.addLosses(ledger.Tree, options); err != nil {
-		return nil, err
-	}
 	var writers []RowWriter
 	for _, spec := range options.datasetSpecs(p) {
 		writers = append(writers, writer(spec))

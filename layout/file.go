@@ -10,12 +10,13 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/store/columnar"
+	"example.org/root2h5/schema"
 )
 
 // File is the [events.StoreReader] of one file. It and its trees are safe for concurrent use.
 type File struct {
 	Layout Layout
-	// Serializer is the name of that of the rows, if the layout has one.
+	// Serializer names the encoding of each row in a serialized layout: msgpack or root.
 	Serializer string
 
 	options     ReadOptions
@@ -25,6 +26,7 @@ type File struct {
 	root        *hdf5io.Group
 	trees       []*source
 	objects     []objectEntry
+	attributes  schema.Attributes
 	// directories has the groups above the trees and objects that have been opened, by their absolute path.
 	// Opening a group reads all its links, which is too slow to do for each of its children.
 	directories sync.Map
@@ -94,6 +96,7 @@ func (f *File) readCatalog() error {
 		f.trees = append(f.trees, newSource(f, i, entry))
 	}
 	f.objects = c.Objects
+	f.attributes = c.Attributes
 	f.compression = c.Compression
 	return nil
 }

@@ -16,8 +16,11 @@ type Options struct {
 	Layout Layout
 	// Serializer is for the products and packed layouts; nil is MessagePack.
 	Serializer Serializer
-	// EventTree is the path of the tree, if any, that the packed layout also links as /Lumi, with its Event_IDs.
+	// EventTree is the path of the tree of events, if any. The packed layout also links that tree as /Lumi, with its Event_IDs.
 	EventTree []string
+	// AtRoot also links the products and compounds of EventTree, or of the first tree if EventTree is nil, in the root group.
+	// A name that the root group needs for something else is an error. A continued or replaced file keeps its links.
+	AtRoot bool
 	// EventIDs, if not nil, identifies the events of that tree in place of its products. It is asked about the entries
 	// of a batch while the batch is stored.
 	EventIDs IDReader

@@ -64,8 +64,13 @@ func dimsOf(t *schema.Type) (dims []int64) {
 	return dims
 }
 
+// plan returns the plan of a tree that is written with these options.
 func (o Options) plan(tree *schema.Tree) (*plan, error) {
-	return newPlan(tree, o.Layout, o.Layout.traits().linksLumi && slices.Equal(tree.Path, o.EventTree))
+	p, err := newPlan(tree, o.Layout, o.Layout.traits().linksLumi && slices.Equal(tree.Path, o.EventTree))
+	if err != nil {
+		return nil, err
+	}
+	return p, p.addLosses(tree, o)
 }
 
 func newPlan(tree *schema.Tree, layout Layout, isLumi bool) (*plan, error) {

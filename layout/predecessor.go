@@ -77,8 +77,10 @@ func (p *predecessor) carryOwn(w *Writer) error {
 	if p.file == nil {
 		return nil
 	}
+	w.attributes = p.file.attributes
 	c := newCarrier()
-	if err := c.attrs(p.file.root, &object{attrs: []attribute{{name: versionAttr}}}, w.file.Root()); err != nil {
+	root := object{attrs: append(sortedAttrs(p.file.attributes, ""), attribute{name: versionAttr})}
+	if err := c.attrs(p.file.root, &root, w.file.Root()); err != nil {
 		return err
 	}
 	sums, err := p.file.checksumLinks()
@@ -163,6 +165,8 @@ func (p *predecessor) carryTree(path []string, t *OpenTree) error {
 	}
 	c := newCarrier()
 	c.zfp = oldPlan.zfp
+	t.addAttributes(old.entry.Schema, t.before.Schema)
+	t.wantsRootLinks = t.wantsRootLinks || old.entry.AtRoot
 	if err := c.all(group, &oldPlan.group, t.home.group); err != nil {
 		return err
 	}

@@ -16,9 +16,10 @@ import (
 // sizes of its trees, whatever the options say. It must pass [File.CheckContinuable]. Attributes that were added are kept,
 // also those of an object that is replaced.
 //
-// AddTree at the path of one of the file's trees continues that tree, which keeps its titles. It must have the same
-// products, types and shared counters. AddObject at the path of one of its objects replaces that, as SetMeta does.
-// Each can be meant only once: a path that is given again is a repeated name, as in a new file. All else stays.
+// AddTree at the path of one of the file's trees continues that tree, which keeps its titles and gains the new attributes.
+// It must have the same products, types and shared counters. AddObject at the path of one of its objects replaces that
+// object, as SetMeta does. Each can be meant only once:
+// a path that is given again is a repeated name, as in a new file. All else stays.
 //
 // Nothing that the file refers to is overwritten, and Close syncs before and after it writes the superblock.
 // Until then the file has its old content, also after a crash or a failure.
@@ -69,10 +70,14 @@ func startOver(file hdf5io.Storage, size int64, options Options) (*Writer, error
 func (w *Writer) inherit(old *File) (err error) {
 	w.old = newPredecessor(old)
 	w.objects = slices.Clone(old.objects)
+	w.attributes = old.attributes
 	// What the file has already got its additions from the replaced file when it was first written.
 	for _, t := range old.trees {
 		w.trees = append(w.trees, t.entry)
 		w.replaced.trees.take(t.entry.Schema.Path)
+		if err := w.inheritRootLinks(t); err != nil {
+			return err
+		}
 	}
 	for _, o := range old.objects {
 		w.replaced.objects.take(o.path)
@@ -133,6 +138,7 @@ func (t *OpenTree) resume(tree *schema.Tree) (err error) {
 	if err := checkSameProducts(t.before.Schema, tree); err != nil {
 		return fmt.Errorf("%s cannot be continued: %w", t.home.path, err)
 	}
+	t.addAttributes(t.before.Schema, tree)
 	t.Options.EventTree = nil
 	if t.before.Lumi != nil {
 		t.Options.EventTree = tree.Path

@@ -25,6 +25,11 @@ func (f *File) Check() error {
 		if t.entry.Lumi != nil {
 			paths = append(paths, lumiName)
 		}
+		links, err := t.checkRootLinks()
+		if err != nil {
+			return err
+		}
+		paths = append(paths, links...)
 	}
 	for _, o := range f.objects {
 		if err := f.checkObject(o); err != nil {
@@ -32,7 +37,7 @@ func (f *File) Check() error {
 		}
 		paths = append(paths, o.link)
 	}
-	return cmp.Or(f.checkDirectories(paths), f.checkMeta())
+	return cmp.Or(f.checkDirectories(paths), checkAttrs(f.root, sortedAttrs(f.attributes, "")), f.checkMeta())
 }
 
 func (f *File) checkObject(entry objectEntry) error {

@@ -64,6 +64,9 @@ func (t *source) makePlan() (*plan, error) {
 	if err := p.addLosses(t.entry.Schema, Options{Layout: t.file.Layout, Lossy: t.entry.lossyProducts()}); err != nil {
 		return nil, fmt.Errorf("tree %q: the catalog's losses: %w", t.entry.Group, err)
 	}
+	if err := p.expectCallerAttrs(t.entry.Schema); err != nil {
+		return nil, err
+	}
 	p.group.attrs = append(p.group.attrs, t.entry.finalAttrs()...)
 	return p, nil
 }

@@ -24,8 +24,9 @@ type OpenTree struct {
 	before treeEntry
 	plan   *plan
 	// datasets has the plan's arrays, and after them any with the checksums of their rows.
-	datasets []datasetWriter
-	closed   bool
+	datasets       []datasetWriter
+	wantsRootLinks bool
+	closed         bool
 }
 
 // OpenTree starts or continues a tree as [Writer.AddTree] does, which is an OpenTree fed by an [Encoder].
@@ -42,19 +43,32 @@ func (w *Writer) OpenTree(tree *schema.Tree) (*OpenTree, error) {
 	if w.err != nil {
 		return nil, w.err
 	}
-	t := &OpenTree{Options: w.options, file: w}
-	var exists bool
-	t.index, exists = w.old.trees.take(tree.Path)
-	if exists {
-		w.err = t.resume(ledger.Tree)
-	} else {
-		w.err = t.create(ledger.Tree)
-	}
+	t := &OpenTree{Options: w.options, file: w, wantsRootLinks: w.wantsRootLinks(tree.Path)}
+	w.err = t.open(ledger.Tree)
 	if w.err != nil {
 		return nil, w.err
 	}
 	w.err = columnar.ErrTreeOpen
 	return t, nil
+}
+
+// open continues the tree if the file has it, and otherwise creates it.
+func (t *OpenTree) open(tree *schema.Tree) error {
+	start := t.create
+	if index, ok := t.file.old.trees.take(tree.Path); ok {
+		t.index = index
+		start = t.resume
+	}
+	if err := start(tree); err != nil {
+		return err
+	}
+	if err := t.setCallerAttrs(); err != nil {
+		return err
+	}
+	if t.wantsRootLinks {
+		return t.linkAtRoot()
+	}
+	return nil
 }
 
 func (t *OpenTree) create(tree *schema.Tree) (err error) {
@@ -66,9 +80,6 @@ func (t *OpenTree) create(tree *schema.Tree) (err error) {
 		return err
 	}
 	t.index = len(t.file.trees)
-	if err := t.plan.addLosses(tree, t.Options); err != nil {
-		return err
-	}
 	t.Options.ChunkBytes = t.Options.chunkBytes(len(t.plan.arrays))
 	t.home.path, err = t.file.place(tree.Path, t.home.create)
 	if err != nil {
@@ -191,7 +202,8 @@ func (t *OpenTree) Close(added Tally) error {
 	}
 	total := t.Tally()
 	total.Add(added)
-	t.closed, t.file.err = true, t.finish(total)
+	t.closed = true
+	t.file.err = t.finish(total)
 	return t.file.err
 }
 

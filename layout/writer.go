@@ -29,6 +29,9 @@ type Writer struct {
 	objects     []objectEntry
 	valueTypes  valueTypes
 	added       columnar.TreePaths
+	attributes  schema.Attributes
+	// rootLinks has the names that Options.AtRoot has taken in the root group.
+	rootLinks map[string]bool
 	// old is the file that Reopen continues, and replaced that of Options.Replaces.
 	old, replaced predecessor
 	// err keeps the file from being completed: a tree is open, or something has failed.
@@ -53,7 +56,7 @@ func NewWriter(w io.WriterAt, options Options) *Writer {
 func newWriter(file *hdf5io.Writer, options Options) *Writer {
 	return &Writer{
 		options: options, file: file, directories: map[string]directory{}, meta: map[string][]byte{},
-		valueTypes: valueTypes{}, replaced: newPredecessor(options.Replaces),
+		valueTypes: valueTypes{}, rootLinks: map[string]bool{}, replaced: newPredecessor(options.Replaces),
 	}
 }
 
@@ -109,6 +112,9 @@ func (w *Writer) place(path []string, create creator) (string, error) {
 	if w.options.Layout.traits().linksLumi {
 		reserved = append(reserved, lumiName)
 	}
+	if link := columnar.EscapeName(path[0], reserved...); w.rootLinks[link] {
+		return "", errRootClash(link)
+	}
 	for i, name := range path[:len(path)-1] {
 		link := columnar.EscapeName(name, reserved...)
 		key := pathKey(path[:i+1])
@@ -156,6 +162,9 @@ func (w *Writer) Close() error {
 	if w.err != nil {
 		return w.err
 	}
+	if err := setAttrs(w.file.Root(), sortedAttrs(w.attributes, "")); err != nil {
+		return err
+	}
 	if err := w.writeCatalog(); err != nil {
 		return err
 	}
@@ -166,7 +175,10 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) writeCatalog() error {
-	c := catalog{Layout: w.options.Layout.String(), Compression: w.options.Compression, Trees: w.trees, Objects: w.objects}
+	c := catalog{
+		Layout: w.options.Layout.String(), Compression: w.options.Compression,
+		Trees: w.trees, Objects: w.objects, Attributes: w.attributes,
+	}
 	if w.options.Layout.IsSerialized() {
 		c.Serializer = w.options.ChosenSerializer().Name()
 	}

@@ -9,6 +9,8 @@ type Tree struct {
 	Title    string    `json:"title,omitempty"`
 	Entries  int64     `json:"entries"`
 	Products []Product `json:"products"`
+	// Attributes are stored with the tree, and do not decide how it is stored.
+	Attributes Attributes `json:"attributes,omitempty"`
 }
 
 // Product describes one top-level branch or field. Names may repeat within a tree.
@@ -28,6 +30,8 @@ type Product struct {
 	// Compound, when not empty, is shared by products that are read and written together, so that a store can keep
 	// them in one row under that name. They have the same Entries.
 	Compound string `json:"compound,omitempty"`
+	// Attributes are stored with the product, such as its "units".
+	Attributes Attributes `json:"attributes,omitempty"`
 }
 
 // Groups partitions the indices of the products into those that are read and written together:

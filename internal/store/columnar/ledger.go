@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,7 +33,7 @@ func NewLedger(tree *schema.Tree) (*Ledger, error) {
 	for i := range counted.Products {
 		counted.Products[i].Entries = 0
 	}
-	if err := counted.Validate(); err != nil {
+	if err := cmp.Or(counted.Validate(), normalizeAttributes(&counted)); err != nil {
 		return nil, fmt.Errorf("tree %q: %w", tree.Path, err)
 	}
 	l := &Ledger{Tree: &counted, groups: map[int][]int{}}
@@ -40,6 +41,21 @@ func NewLedger(tree *schema.Tree) (*Ledger, error) {
 		l.groups[group[0]] = group
 	}
 	return l, nil
+}
+
+func normalizeAttributes(tree *schema.Tree) (err error) {
+	tree.Attributes, err = tree.Attributes.Normalized()
+	if err != nil {
+		return err
+	}
+	for i := range tree.Products {
+		p := &tree.Products[i]
+		p.Attributes, err = p.Attributes.Normalized()
+		if err != nil {
+			return fmt.Errorf("product %q: %w", p.Name, err)
+		}
+	}
+	return nil
 }
 
 // Count adds a batch's entries, unless it is not a well-formed batch of one of the tree's groups.
