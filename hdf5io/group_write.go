@@ -107,14 +107,14 @@ type fixedWriter struct {
 }
 
 func (d *fixedWriter) store(value any) error {
-	const maxCompactSize = 1024 // larger data would weigh on every reading of the header
+	const maxHeldSize = 1024 // smaller data waits for the metadata, which saves a write
 	array, err := d.file.toArray(value)
 	if err != nil {
 		return err
 	}
 	d.datatype = array.Type
 	d.shape = slices.Clone(array.Shape)
-	if len(array.Data) <= maxCompactSize {
+	if len(array.Data) <= maxHeldSize {
 		d.layout = layout{class: layoutCompact, data: bytes.Clone(array.Data)}
 		return nil
 	}
@@ -123,6 +123,15 @@ func (d *fixedWriter) store(value any) error {
 	return err
 }
 
-func (d *fixedWriter) messages() messages {
-	return d.complete(datasetMessages(d.datatype, d.shape, d.layout))
+// write writes the header, after any data that is still held. No dataset is left compact, since jsfive cannot read that.
+func (d *fixedWriter) write(out *metadataWriter) {
+	if d.layout.class == layoutCompact {
+		place := extent{undefined, int64(len(d.layout.data))}
+		if place.size > 0 {
+			place.address = out.address()
+			out.advance(append(out.pending, d.layout.data...))
+		}
+		d.layout = layout{class: layoutContiguous, place: place}
+	}
+	d.address = out.addHeader(d.complete(datasetMessages(d.datatype, d.shape, d.layout)))
 }

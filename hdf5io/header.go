@@ -57,18 +57,11 @@ func (m *messages) add(kind messageType, body []byte) {
 	*m = append(append(b, 0), body...)
 }
 
-// appendPhaseChange appends limits under which libhdf5, when it edits the file,
-// keeps links or attributes in the object header, where this package can read them.
-func appendPhaseChange(b []byte) []byte {
-	const maxCompact, minDense = math.MaxUint16, math.MaxUint16 - 1
-	return append16(append16(b, maxCompact), minDense)
-}
-
+// appendHeader never sets headerPhaseChange, since pyfive and jsfive refuse a header with that flag.
 func appendHeader(b []byte, body messages) []byte {
 	start := len(b)
 	width := widthCode(len(body))
-	b = append(append(b, "OHDR"...), 2, headerPhaseChange|width)
-	b = appendPhaseChange(b)
+	b = append(append(b, "OHDR"...), 2, width)
 	b = appendSized(b, len(body), width)
 	return appendChecksum(append(b, body...), start)
 }

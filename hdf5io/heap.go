@@ -55,6 +55,12 @@ func newCollection(out *output, size int) collectionBuilder {
 
 func (c *collectionBuilder) room() int { return c.size - len(c.encoded) }
 
+// fits reports whether an object of a size can be added. It must leave no free space, or enough for that space to have
+// a prefix: pyfive reads past the end of a collection that has less.
+func (c *collectionBuilder) fits(size int) bool {
+	return size == c.room() || size+heapObjectPrefixSize <= c.room()
+}
+
 func (c *collectionBuilder) add(data []byte) heapRef {
 	c.objects++
 	b := append(appendHeapObjectPrefix(c.encoded, c.objects, len(data)), data...)

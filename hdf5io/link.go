@@ -2,6 +2,7 @@ package hdf5io
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"unicode/utf8"
 )
@@ -102,5 +103,9 @@ func (l link) check(c *cursor) {
 	}
 }
 
-// groupInfo has the flag that says limits follow.
-var groupInfo = appendPhaseChange([]byte{0, 1})
+// groupInfo has limits under which libhdf5, when it edits the file, keeps a group's links in the object header.
+var groupInfo = func() []byte {
+	const version, hasLimits = 0, 1
+	const maxCompact, minDense = math.MaxUint16, math.MaxUint16 - 1
+	return append16(append16([]byte{version, hasLimits}, maxCompact), minDense)
+}()

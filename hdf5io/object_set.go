@@ -39,7 +39,7 @@ func (s *objectSet) write(out *metadataWriter, k int) {
 		d.address = out.addHeader(d.complete(d.description(d.writeIndex(out, k))))
 	}
 	for _, d := range s.fixed {
-		d.address = out.addHeader(d.messages())
+		d.write(out)
 	}
 	// Groups may link to each other in any way, so each needs its address before any is written.
 	next := out.address()

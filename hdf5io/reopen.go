@@ -151,8 +151,9 @@ func (a *adoption) object(path string, address int64, depth int) (adopted Object
 
 // takeAttributes copies the attributes in a header as they are, and returns the messages that say what the object is.
 func (a *adoption) takeAttributes(n *node, h header) (rest header, err error) {
-	if dense, _ := attributeKind.findDense(h); dense.heap != undefined {
-		return nil, unsupported("keeping attributes in dense storage, as one of 64 KiB or more needs")
+	h, err = a.withDenseAttributes(h)
+	if err != nil {
+		return nil, err
 	}
 	for _, m := range h {
 		switch m.kind {
@@ -173,6 +174,22 @@ func (a *adoption) takeAttributes(n *node, h header) (rest header, err error) {
 		}
 	}
 	return rest, nil
+}
+
+// withDenseAttributes adds the attributes in dense storage to a header. libhdf5 moves them there when it adds a ninth.
+func (a *adoption) withDenseAttributes(h header) (header, error) {
+	dense, err := attributeKind.findDense(h)
+	if err != nil || dense.heap == undefined {
+		return h, err
+	}
+	attributes, err := attributeKind.readDense(a.from, dense)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(attributes, func(m message) bool { return len(m.body) > maxMessageSize }) {
+		return nil, unsupported("keeping attributes in dense storage, as one of 64 KiB or more needs")
+	}
+	return slices.Concat(h, attributes), nil
 }
 
 func (a *adoption) group(n node, old *Group, h header, depth int) (*GroupWriter, error) {

@@ -158,12 +158,13 @@ func (h *heapWriter) storeShared(refs []byte, v varLenRows, first, end int) erro
 		if room == 0 {
 			continue
 		}
-		if room > h.shared.room() {
+		if !h.shared.fits(room) {
 			if err := h.shared.flush(h.out); err != nil {
 				return err
 			}
 			// Sizes grow with use, so that the unfilled part of the last one stays a small share.
-			h.shared = newCollection(h.out, min(max(padTo8(h.sharedTotal/4), minCollectionSize), maxSharedSize))
+			size := min(max(padTo8(h.sharedTotal/4), minCollectionSize), maxSharedSize)
+			h.shared = newCollection(h.out, max(size, collectionPrefixSize+room+heapObjectPrefixSize))
 			h.sharedTotal += h.shared.size
 		}
 		h.shared.add(data).put(refs[i*heapRefSize:])
