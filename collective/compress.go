@@ -10,26 +10,18 @@ import (
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/store/columnar"
+	"example.org/root2h5/internal/store/split"
 )
-
-// piece is a rank's chunks of one dataset.
-type piece struct {
-	Dataset    int
-	Rows       int64
-	Chunks     []hdf5io.Chunk
-	Checksums  []uint32
-	WorstError float64
-}
 
 // compress makes this rank's chunks from its spool and the fragments that it has received. Rank 0 writes to the file's
 // own datasets, which keep any partial chunk for the tree to finish. The others write to a part, and return its pieces.
-func (s *share) compress(part *hdf5io.Part, at places, tails [][][]byte) ([]piece, error) {
+func (s *share) compress(part *part, at places, tails [][]tail) ([]split.Piece, error) {
 	threads := cmp.Or(s.writer.options.File.Threads, runtime.GOMAXPROCS(0))
-	pieces := make([]piece, len(s.spool.datasets))
+	pieces := make([]split.Piece, len(s.spool.datasets))
 	// Datasets are open a few at a time, so that few chunks are, but the threads share even a single one.
 	var datasets errgroup.Group
 	datasets.SetLimit(threads)
-	r := replayer{peers: s.peers, finish: s.writer.options.File.Finish, slots: make(chan struct{}, threads)}
+	r := replayer{peers: s.peers, finish: s.finish, slots: make(chan struct{}, threads)}
 	for i, d := range s.spool.datasets {
 		datasets.Go(func() (err error) {
 			defer clear(tails[i])
@@ -37,14 +29,13 @@ func (s *share) compress(part *hdf5io.Part, at places, tails [][][]byte) ([]piec
 				return r.replay(s.tree.Dataset(i), d, 0, tails[i])
 			}
 			if given := s.fragmentRows(at, i); given < d.rows {
-				pieces[i], err = r.makePiece(part, d, at.Start[i], given, tails[i])
-				pieces[i].Dataset = i
+				pieces[i], err = r.makePiece(part, i, d, at.Start[i], given, tails[i])
 			}
 			return err
 		})
 	}
 	err := datasets.Wait()
-	return slices.DeleteFunc(pieces, func(p piece) bool { return p.Rows == 0 }), err
+	return slices.DeleteFunc(pieces, func(p split.Piece) bool { return p.Rows == 0 }), err
 }
 
 // replayer moves rows from the spool to datasets.
@@ -56,30 +47,32 @@ type replayer struct {
 }
 
 // makePiece makes the chunks of rows that are at start in the file, without those that were given to another rank.
-func (r replayer) makePiece(part *hdf5io.Part, d *spooled, start, given int64, tail [][]byte) (p piece, err error) {
+func (r replayer) makePiece(part *part, index int, d *spooled, start, given int64, tails []tail) (p split.Piece, err error) {
+	p.Dataset = index
 	spec := d.spec
 	first := (start + given) / spec.ChunkRows
 	last := (start + d.rows - 1) / spec.ChunkRows
 	p.Checksums = make([]uint32, last-first+1)
-	spec.OnChunk = func(index int64, rows []byte) { p.Checksums[index-first] = columnar.Checksum(rows) }
-	to, err := part.NewDataset(spec, first)
+	skipped := min(first, 1)
+	spec.OnChunk = func(chunk int64, rows []byte) { p.Checksums[chunk-skipped] = columnar.Checksum(rows) }
+	to, err := part.newDataset(index, spec, skipped)
 	if err != nil {
 		return p, err
 	}
-	if err := r.replay(to, d, given, tail); err != nil {
+	if err := r.replay(to, d, given, tails); err != nil {
 		return p, err
 	}
 	r.slots <- struct{}{}
 	err = r.finish(to)
 	<-r.slots
-	p.Rows = to.Extend(0) - first*spec.ChunkRows
-	p.Chunks = to.Chunks()
+	p.Rows = to.Extend(0) - skipped*spec.ChunkRows
+	p.Chunks = to.Chunks()[skipped:]
 	p.WorstError = to.WorstError()
 	return p, err
 }
 
-// replay appends the spooled rows from first on, and then the tail.
-func (r replayer) replay(to *hdf5io.DatasetWriter, d *spooled, first int64, tail [][]byte) error {
+// replay appends the spooled rows from first on, and then the tails.
+func (r replayer) replay(to *hdf5io.DatasetWriter, d *spooled, first int64, tails []tail) error {
 	var writes errgroup.Group
 	write := func(do func() error) {
 		r.slots <- struct{}{}
@@ -97,9 +90,9 @@ func (r replayer) replay(to *hdf5io.DatasetWriter, d *spooled, first int64, tail
 		write(func() error { return d.copyRows(to, start, from, rows) })
 		next += rows
 	}
-	for _, rows := range tail {
-		start := to.Extend(int64(len(rows)) / d.rowSize)
-		write(func() error { return to.WriteRawAt(start, rows) })
+	for _, t := range tails {
+		start := to.Extend(int64(len(t.rows)) / d.rowSize)
+		write(func() error { return to.WriteRawAt(start, t.rows, t.heapAddress) })
 	}
 	return r.peers.failure(writes.Wait())
 }
@@ -110,5 +103,5 @@ func (d *spooled) copyRows(to *hdf5io.DatasetWriter, start, from, rows int64) er
 	if err := d.read(from, data); err != nil {
 		return err
 	}
-	return to.WriteRawAt(start, data)
+	return to.WriteRawAt(start, data, d.spool.heapAddress)
 }

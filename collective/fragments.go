@@ -13,11 +13,19 @@ type parcel struct {
 	Fragments []fragment
 	// More says that another parcel follows.
 	More bool
+	// HeapAddress is what the references in the rows count from.
+	HeapAddress int64
 }
 
 type fragment struct {
 	Dataset int
 	Size    int64
+}
+
+// tail is a fragment that has been received.
+type tail struct {
+	rows        []byte
+	heapAddress int64
 }
 
 // sendFragments sends the first rows of each dataset to the rank that has their chunk.
@@ -67,6 +75,7 @@ func (s *share) sendParcels(at places, owner int, datasets []int) error {
 }
 
 func (s *share) sendParcel(owner int, p parcel) error {
+	p.HeapAddress = s.spool.heapAddress
 	label, err := ranks.Encode(p)
 	if err != nil {
 		return err
@@ -88,8 +97,8 @@ func (s *share) sendParcel(owner int, p parcel) error {
 }
 
 // receiveFragments returns, for each dataset, the rows that follow this rank's own in its last chunk, in pieces.
-func (s *share) receiveFragments(senders []int) ([][][]byte, error) {
-	tails := make([][][]byte, len(s.spool.datasets))
+func (s *share) receiveFragments(senders []int) ([][]tail, error) {
+	tails := make([][]tail, len(s.spool.datasets))
 	for _, sender := range senders {
 		for more := true; more; {
 			p, rows, err := receive[parcel](s.peers, sender)
@@ -97,7 +106,7 @@ func (s *share) receiveFragments(senders []int) ([][][]byte, error) {
 				return nil, err
 			}
 			for _, f := range p.Fragments {
-				tails[f.Dataset] = append(tails[f.Dataset], rows.Next(int(f.Size)))
+				tails[f.Dataset] = append(tails[f.Dataset], tail{rows.Next(int(f.Size)), p.HeapAddress})
 			}
 			more = p.More
 		}

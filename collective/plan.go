@@ -4,12 +4,12 @@ import (
 	"os"
 
 	"example.org/root2h5/internal/ranks"
-	"example.org/root2h5/layout"
+	"example.org/root2h5/internal/store/split"
 )
 
 // report is what a rank has for a tree.
 type report struct {
-	Tally layout.Tally
+	Tally split.Tally
 	// Rows has its rows of each dataset, and HeapSize the room that the variable-length ones take.
 	Rows     []int64
 	HeapSize int64
@@ -17,7 +17,7 @@ type report struct {
 
 // places says where a rank's rows go. The slices have an element for each dataset.
 type places struct {
-	// Start is the first row in the file, and Shift is what its offsets or references lack.
+	// Start is the first row in the file, and Shift is what has to be added to its offsets.
 	Start, Shift []int64
 	// Owner is the rank whose chunk the first rows complete or add to. It is 0 if they begin a chunk.
 	Owner       []int
@@ -34,22 +34,22 @@ type order struct {
 
 // planner places the ranks' rows one rank after another, on rank 0.
 type planner struct {
-	tree     *layout.OpenTree
+	tree     split.Tree
 	datasets []*spooled
 	// items is the tree's Items in a Tally before any rank's, and added is the sum of the reports so far.
 	items []int64
-	added layout.Tally
+	added split.Tally
 	// rows and owners have, for each dataset, the rows so far and the rank that has the last chunk.
 	rows   []int64
 	owners []int
 	orders []order
 }
 
-func newPlanner(tree *layout.OpenTree, datasets []*spooled, ranks int) *planner {
+func newPlanner(tree split.Tree, datasets []*spooled, ranks int) *planner {
 	before := tree.Tally()
 	p := &planner{
 		tree: tree, datasets: datasets, items: before.Items,
-		added: layout.Tally{Products: make([]int64, len(before.Products)), Items: make([]int64, len(datasets))},
+		added: split.Tally{Products: make([]int64, len(before.Products)), Items: make([]int64, len(datasets))},
 		// A partial chunk that the file has already is rank 0's.
 		owners: make([]int, len(datasets)), orders: make([]order, ranks),
 	}
@@ -68,9 +68,8 @@ func (p *planner) place(rank int, r report) (err error) {
 		}
 		spec := p.datasets[i].spec
 		at.Start[i] = p.rows[i]
-		at.Shift[i] = p.items[i] + p.added.Items[i]
-		if spec.Type.IsVarLen() {
-			at.Shift[i] = at.HeapAddress
+		if !spec.Type.IsVarLen() {
+			at.Shift[i] = p.items[i] + p.added.Items[i]
 		}
 		fragment := head(p.rows[i], rows, spec.ChunkRows)
 		if fragment > 0 && rank > 0 {
@@ -103,7 +102,7 @@ func (p *planner) claim(size int64) (address int64) {
 	return address
 }
 
-func claimUpTo(tree *layout.OpenTree, end int64) { tree.Claim(end - tree.Claim(0)) }
+func claimUpTo(tree split.Tree, end int64) { tree.Claim(end - tree.Claim(0)) }
 
 // wholePages rounds a size up. A client of a network file system may write back a whole page of which it changed a part,
 // and so undo what another wrote to the rest.

@@ -2,13 +2,10 @@ package collective
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"runtime"
 	"sync"
-
-	"example.org/root2h5/internal/pool"
 )
 
 // scratch is a temporary file with no name, which is made when it is first used. It is safe for concurrent use.
@@ -43,21 +40,6 @@ func (s *scratch) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, err
 	}
 	return s.file.ReadAt(p, offset)
-}
-
-// copyTo copies the first size bytes to an address in a file.
-func (s *scratch) copyTo(file io.WriterAt, address, size int64) error {
-	const pieceSize = 1 << 20
-	if size == 0 {
-		return nil
-	}
-	buffer := pool.Bytes.Get(int(min(size, pieceSize)))
-	defer pool.Bytes.Put(buffer)
-	copied, err := io.CopyBuffer(io.NewOffsetWriter(file, address), io.NewSectionReader(s, 0, size), buffer)
-	if err == nil && copied < size {
-		return io.ErrUnexpectedEOF
-	}
-	return err
 }
 
 func (s *scratch) close() {

@@ -5,25 +5,29 @@ import (
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/ranks"
-	"example.org/root2h5/layout"
-	"example.org/root2h5/schema"
+	"example.org/root2h5/internal/store/split"
 )
 
 // share is a rank's sink for one tree.
 type share struct {
-	*layout.Encoder
+	split.Encoder
 	writer *Writer
 	peers  peers
 	spool  *spool
 	// tree is the file's datasets, which only rank 0 has.
-	tree *layout.OpenTree
+	tree split.Tree
+	// finish writes the partial chunk of a dataset.
+	finish func(*hdf5io.DatasetWriter) error
 	// keepSpool stops the spool from being closed with the job, which is the end of a sink that is abandoned.
 	keepSpool func() bool
 }
 
-func newShare(w *Writer, tree *schema.Tree, open *layout.OpenTree, options layout.Options) (s *share, err error) {
-	s = &share{writer: w, peers: w.peers, spool: newSpool(w.options.SpoolDir), tree: open}
-	s.Encoder, err = layout.NewEncoder(tree, options, s.spool.add)
+func newShare(w *Writer, tree split.Tree) (s *share, err error) {
+	s = &share{writer: w, peers: w.peers, spool: newSpool(w.options.SpoolDir), finish: tree.Finish}
+	if w.store != nil {
+		s.tree = tree
+	}
+	s.Encoder, err = tree.NewEncoder(s.spool.add)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +57,7 @@ func (s *share) Close(entries int64) error {
 	}
 	err = ranks.Gather(s.peers.ctx, s.peers, pieces, s.adopt)
 	if err == nil && s.tree != nil {
-		err = s.tree.Close(added)
+		err = s.tree.CloseWith(added)
 	}
 	if err == nil {
 		s.writer.err = nil
@@ -72,12 +76,12 @@ func (s *share) report(entries int64) (r report, err error) {
 		}
 		r.Rows = append(r.Rows, d.rows)
 	}
-	r.HeapSize, err = s.spool.heap.Close()
+	r.HeapSize, err = s.spool.heap.finish()
 	return r, err
 }
 
 // plan has rank 0 send each rank its order. There it returns what all the ranks add to the tree.
-func (s *share) plan(own report) (added layout.Tally, err error) {
+func (s *share) plan(own report) (added split.Tally, err error) {
 	if s.tree == nil {
 		return added, ranks.Gather(s.peers.ctx, s.peers, own, nil)
 	}
@@ -90,7 +94,7 @@ func (s *share) plan(own report) (added layout.Tally, err error) {
 }
 
 // exchange follows this rank's order as far as giving and getting fragments.
-func (s *share) exchange() (at places, tails [][][]byte, err error) {
+func (s *share) exchange() (at places, tails [][]tail, err error) {
 	senders, rest, err := receive[[]int](s.peers, 0)
 	if err != nil {
 		return at, nil, err
@@ -99,6 +103,7 @@ func (s *share) exchange() (at places, tails [][][]byte, err error) {
 	if err != nil {
 		return at, nil, err
 	}
+	s.spool.heapAddress = at.HeapAddress
 	for i, shift := range at.Shift {
 		s.spool.datasets[i].shift = shift
 	}
@@ -110,21 +115,20 @@ func (s *share) exchange() (at places, tails [][][]byte, err error) {
 }
 
 // write puts this rank's heap and chunks in the file, for good, and returns the chunks that rank 0 has yet to hear of.
-func (s *share) write(at places, heapSize int64, tails [][][]byte) ([]piece, error) {
+func (s *share) write(at places, heapSize int64, tails [][]tail) ([]split.Piece, error) {
 	file := s.writer.file
-	if err := s.spool.heapFile.copyTo(file, at.HeapAddress, heapSize); err != nil {
+	if err := s.spool.heap.copyTo(file, at.HeapAddress, heapSize); err != nil {
 		return nil, err
 	}
-	s.spool.heapFile.close()
-	chunks := scratch{dir: s.writer.options.SpoolDir}
-	defer chunks.close()
-	part := hdf5io.NewPart(&chunks)
-	pieces, err := s.compress(part, at, tails)
+	s.spool.heap.file.close()
+	chunks := newPart(s.writer.options.SpoolDir)
+	defer chunks.file.close()
+	pieces, err := s.compress(chunks, at, tails)
 	if err != nil {
 		return nil, err
 	}
 	s.spool.close()
-	size, err := part.Close()
+	size, err := chunks.finish()
 	if err != nil {
 		return nil, err
 	}
@@ -158,10 +162,9 @@ func (s *share) placeChunks(size int64) (address int64, err error) {
 	return before[0], nil
 }
 
-func (s *share) adopt(_ int, pieces []piece) error {
+func (s *share) adopt(_ int, pieces []split.Piece) error {
 	for _, p := range pieces {
-		s.tree.NoteError(p.Dataset, p.WorstError)
-		if err := s.tree.Adopt(p.Dataset, p.Rows, p.Chunks, p.Checksums); err != nil {
+		if err := s.tree.Adopt(p); err != nil {
 			return err
 		}
 	}

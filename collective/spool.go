@@ -11,7 +11,7 @@ import (
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/layout"
+	"example.org/root2h5/internal/store/split"
 )
 
 // spool holds a rank's rows of one tree until their place is known.
@@ -19,18 +19,17 @@ type spool struct {
 	rows scratch
 	end  atomic.Int64 // of rows
 	// heap has the bytes of variable-length rows, as the file will hold them. Among the rows are references to them.
-	heap     *hdf5io.Part
-	heapFile scratch
-	datasets []*spooled
+	heap *part
+	// heapAddress is where the heap goes in the file, once that is known.
+	heapAddress int64
+	datasets    []*spooled
 }
 
 func newSpool(dir string) *spool {
-	s := &spool{rows: scratch{dir: dir}, heapFile: scratch{dir: dir}}
-	s.heap = hdf5io.NewPart(&s.heapFile)
-	return s
+	return &spool{rows: scratch{dir: dir}, heap: newPart(dir)}
 }
 
-func (s *spool) add(spec hdf5io.DatasetSpec) layout.RowWriter {
+func (s *spool) add(spec hdf5io.DatasetSpec) split.RowWriter {
 	d := &spooled{spool: s, spec: spec, rowSize: int64(spec.Type.Size())}
 	for _, length := range spec.Dims {
 		d.rowSize *= length
@@ -41,7 +40,7 @@ func (s *spool) add(spec hdf5io.DatasetSpec) layout.RowWriter {
 
 func (s *spool) close() {
 	s.rows.close()
-	s.heapFile.close()
+	s.heap.file.close()
 }
 
 // spooled is a rank's rows of one dataset, which count from 0.
@@ -50,7 +49,7 @@ type spooled struct {
 	spec    hdf5io.DatasetSpec
 	rowSize int64
 	rows    int64
-	// shift is added to each offset or reference when it is read back.
+	// shift is added to each offset when it is read back.
 	shift int64
 
 	mu   sync.Mutex // guards runs, which concurrent stores add to
@@ -80,7 +79,7 @@ func (d *spooled) WriteAt(start int64, data []byte) error {
 func (d *spooled) WriteVarLenAt(start int64, data []byte, ends []int64) error {
 	refs := pool.Bytes.Get(len(ends) * d.spec.Type.Size())
 	defer pool.Bytes.Put(refs)
-	if err := d.spool.heap.StoreVarLen(d.spec.Type, refs, data, ends); err != nil {
+	if err := d.spool.heap.writer.StoreVarLen(d.spec.Type, refs, data, ends); err != nil {
 		return err
 	}
 	return d.WriteAt(start, refs)
@@ -99,7 +98,7 @@ func (d *spooled) seal() error {
 	return nil
 }
 
-// read fills dst with the rows from start on, as the file is to hold them.
+// read fills dst with the rows from start on, and shifts them if they are offsets.
 func (d *spooled) read(start int64, dst []byte) error {
 	i := sort.Search(len(d.runs), func(i int) bool { return d.runs[i].end > start })
 	for rest := dst; len(rest) > 0; i++ {
@@ -111,14 +110,11 @@ func (d *spooled) read(start int64, dst []byte) error {
 		start = r.end
 		rest = rest[size:]
 	}
-	switch {
-	case d.shift == 0:
-	case d.spec.Type.IsVarLen():
-		d.spec.Type.MoveRefs(dst, d.shift)
-	default:
-		for offsets := dst; len(offsets) > 0; offsets = offsets[d.rowSize:] {
-			binary.LittleEndian.PutUint64(offsets, binary.LittleEndian.Uint64(offsets)+uint64(d.shift))
-		}
+	if d.shift == 0 {
+		return nil
+	}
+	for offset := range slices.Chunk(dst, int(d.rowSize)) {
+		binary.LittleEndian.PutUint64(offset, binary.LittleEndian.Uint64(offset)+uint64(d.shift))
 	}
 	return nil
 }

@@ -2,8 +2,6 @@ package collective
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -63,15 +61,6 @@ func Reopen(ctx context.Context, comm mpi.Comm, file hdf5io.Storage, size int64,
 	return w, nil
 }
 
-// announcement is how rank 0 begins each collective call of a writer: with the next tree, or the news that the file is complete.
-type announcement struct {
-	Complete bool
-	Schema   [sha256.Size]byte
-	Options  layout.Options
-	// Serializer is only a name, since each rank needs its own.
-	Serializer string
-}
-
 // AddTree starts a tree on all ranks, which give the same path, products, types and counters. Titles and attributes are rank 0's.
 // The sink's Close takes this rank's own number of entries.
 func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
@@ -79,7 +68,7 @@ func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
 	return sink, w.peers.check(err)
 }
 
-func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
+func (w *Writer) addTree(tree *schema.Tree) (events.Sink, error) {
 	if w.err != nil {
 		return nil, w.err
 	}
@@ -90,63 +79,16 @@ func (w *Writer) addTree(tree *schema.Tree) (_ events.Sink, err error) {
 		}
 		return abortingSink{sink, w.peers}, nil
 	}
-	var own announcement
-	own.Schema, err = fingerprint(tree)
+	open, err := w.openOnAllRanks(tree)
 	if err != nil {
 		return nil, err
 	}
-	var open *layout.OpenTree
-	if w.store != nil {
-		open, err = w.store.OpenTree(tree)
-		if err != nil {
-			return nil, err
-		}
-		own.Options = open.Options
-		own.Serializer = open.Options.ChosenSerializer().Name()
-		own.Options.Serializer = nil
-		own.Options.Replaces = nil
-	}
-	agreed, err := ranks.Broadcast(w.peers.ctx, w.peers, own)
-	if err != nil {
-		return nil, err
-	}
-	if agreed.Schema != own.Schema {
-		return nil, fmt.Errorf("tree %q is not what rank 0 writes next, with the same products and types", tree.Path)
-	}
-	agreed.Options.Serializer, err = layout.ChooseSerializer(agreed.Serializer, w.options.File.Serializer)
-	if err != nil {
-		return nil, err
-	}
-	agreed.Options.EventIDs = w.options.File.EventIDs // each rank identifies its own events
-	s, err := newShare(w, tree, open, agreed.Options)
+	s, err := newShare(w, open)
 	if err != nil {
 		return nil, err
 	}
 	w.err = columnar.ErrTreeOpen
 	return abortingSink{s, w.peers}, nil
-}
-
-// fingerprint is a hash of all that decides which datasets a tree has.
-func fingerprint(tree *schema.Tree) (sum [sha256.Size]byte, err error) {
-	ledger, err := columnar.NewLedger(tree)
-	if err != nil {
-		return sum, err
-	}
-	bare := columnar.EncodeSchema(ledger.Tree)
-	bare.Title = ""
-	bare.Attributes = nil
-	for i := range bare.Products {
-		p := &bare.Products[i]
-		p.Title = ""
-		p.Attributes = nil
-		p.Class = ""
-		for _, t := range p.Type.All() {
-			t.Class = ""
-			t.Reason = ""
-		}
-	}
-	text, err := json.Marshal(bare)
-	return sha256.Sum256(text), err
 }
 
 // AddObject stores an object on rank 0. It is not collective: the others need not call it, and there it does nothing.

@@ -9,6 +9,7 @@ import (
 
 	"example.org/root2h5/connector"
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/store/eventid"
 	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/layout"
 )
@@ -66,7 +67,7 @@ type converter struct {
 	mustCompare bool
 	// eventTree is the path of the first tree of events.
 	eventTree []string
-	stepIDs   layout.IDReader // of the step that is being written
+	stepIDs   eventid.Reader // of the step that is being written
 	lossy     []layout.LossyProduct
 	// midTree says that the tree that is being written has more to come after the next checkpoint.
 	midTree bool

@@ -7,6 +7,7 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/recipe/shape"
 	"example.org/root2h5/internal/root/wire"
+	"example.org/root2h5/internal/store/eventid"
 	"example.org/root2h5/layout"
 )
 
@@ -24,11 +25,11 @@ type HEPCCEObstacles struct {
 func (c *converter) isForHEPCCE() bool { return c.Layout == layout.Packed && c.Serializer == ROOT }
 
 // eventIDs returns the [layout.Options.EventIDs] of the output.
-func (c *converter) eventIDs() layout.IDReader {
+func (c *converter) eventIDs() eventid.Reader {
 	if !c.isForHEPCCE() {
 		return nil
 	}
-	return func(rows events.Range) ([]uint64, layout.Lumi, error) { return c.stepIDs(rows) }
+	return func(rows events.Range) ([]uint64, eventid.Lumi, error) { return c.stepIDs(rows) }
 }
 
 // identifyStep prepares to give the layout the IDs of a step, whose batches count their rows from its start.
@@ -41,11 +42,11 @@ func (c *converter) identifyStep(ctx context.Context, t *mergedTree, s step) err
 		if err != nil {
 			return inputError{s.part.source, err}
 		}
-		c.stepIDs = layout.NewIDReader(s.first, sources...)
+		c.stepIDs = eventid.NewReader(s.first, sources...)
 		return nil
 	}
-	stored, err := layout.StoredIDs(s.part.stored)
-	c.stepIDs = func(rows events.Range) ([]uint64, layout.Lumi, error) {
+	stored, err := eventid.StoredReader(s.part.stored)
+	c.stepIDs = func(rows events.Range) ([]uint64, eventid.Lumi, error) {
 		return stored(events.Range{Start: s.Start + rows.Start, End: s.Start + rows.End})
 	}
 	return err
@@ -68,7 +69,7 @@ func (j *job) idSources(ctx context.Context, s step) ([]events.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	products := layout.IDProducts(whole.Schema())
+	products := eventid.Products(whole.Schema())
 	needed := origin{Needed: products, Read: p.Read, Scrutiny: max(p.run.Scrutiny, checkFirstEntries)}
 	if _, err := settle(ctx, in, whole, &needed, j.Resources); err != nil {
 		return nil, err
@@ -95,7 +96,7 @@ func (c *converter) noteHEPCCE(summary *Summary, written *storage) error {
 	}
 	defer output.Close()
 	for i, tree := range output.Trees() {
-		lumi, isLumi := layout.LumiOf(tree)
+		lumi, isLumi := eventid.LumiOf(tree)
 		if !isLumi {
 			continue
 		}

@@ -1,6 +1,12 @@
 package hdf5io
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
+
+// Claim sets aside size bytes at the end of the file, for the caller to fill, and returns their address.
+func (w *Writer) Claim(size int64) (address int64) { return w.out.claim(size) }
 
 // Chunk is where a filtered chunk is stored.
 type Chunk struct {
@@ -59,4 +65,42 @@ func (d *DatasetWriter) skip(rows int64) error {
 	defer d.mu.Unlock()
 	d.written.add(span{start, start + rows})
 	return nil
+}
+
+// StoreVarLen puts elements on the heap without adding them to a dataset. The elements are given as to
+// [DatasetWriter.WriteVarLenAt]. It fills raw with rows for [DatasetWriter.WriteRawAt].
+func (w *Writer) StoreVarLen(t Datatype, raw, data []byte, ends []int64) error {
+	elements := varLenRows{data: data, ends: ends, areStrings: t == VarString}
+	if !t.IsVarLen() || len(raw) != len(ends)*t.size {
+		return fmt.Errorf("%d bytes for %d variable-length elements of %v", len(raw), len(ends), t)
+	}
+	if err := elements.checkAs(t); err != nil {
+		return err
+	}
+	return w.heap.storeElements(t, raw, elements)
+}
+
+// WriteRawAt is WriteAt for rows as a chunk holds them. Variable-length elements come from the [Writer.StoreVarLen] of a
+// file whose bytes are copied into this one, so that its address 0 lies at base. The call changes their references in raw.
+func (d *DatasetWriter) WriteRawAt(start int64, raw []byte, base int64) error {
+	if err := checkWholeRows(len(raw), d.rowSize); err != nil {
+		return within(d.path, err)
+	}
+	if d.spec.Type.IsVarLen() {
+		d.spec.Type.moveRefs(raw, base)
+	}
+	return d.writeStored(start, raw)
+}
+
+// moveRefs adds a distance to the address in each reference of some stored elements.
+func (t Datatype) moveRefs(stored []byte, distance int64) {
+	for element := range slices.Chunk(stored, t.size) {
+		for offset := range t.slots.all() {
+			ref := decodeHeapRef(element[offset:])
+			if ref != (heapRef{}) {
+				ref.collection += distance
+				ref.put(element[offset:])
+			}
+		}
+	}
 }

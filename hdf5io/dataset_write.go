@@ -96,11 +96,11 @@ func (d *DatasetWriter) WriteAt(start int64, data []byte) error {
 	if err := d.checkFixedRows(data); err != nil {
 		return within(d.path, err)
 	}
-	return d.WriteRawAt(start, data)
+	return d.writeStored(start, data)
 }
 
-// WriteRawAt is WriteAt for rows as a chunk holds them, where a variable-length element is a reference from a [Part].
-func (d *DatasetWriter) WriteRawAt(start int64, data []byte) error {
+// writeStored is WriteAt for rows as a chunk holds them.
+func (d *DatasetWriter) writeStored(start int64, data []byte) error {
 	if err := d.begin(start, len(data)); err != nil {
 		return within(d.path, err)
 	}

@@ -10,8 +10,10 @@
 //
 // [GroupWriter.Seal] writes an object's metadata early and frees it, for a file of very many small objects.
 //
-// [Reopen] continues a file in place, so that a crash leaves its old content or its new. Several processes can
-// write one file: each makes a [Part], and the one that has the Writer adopts their chunks.
+// [Reopen] continues a file in place, so that a crash leaves its old content or its new.
+//
+// Compressed chunks can move between files without being decoded. Copy their bytes to room from [Writer.Claim], and give
+// their places, from [DatasetWriter.Chunks], to [DatasetWriter.Adopt]. Several processes write one file in that way.
 //
 // The files need HDF5 1.8 or later, and a plugin only for zstd, LZ4 or ZFP.
 // libhdf5 can edit them and append to them.

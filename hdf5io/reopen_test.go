@@ -79,12 +79,13 @@ func TestEditsThatCannotBeMade(t *testing.T) {
 // A partial chunk that skipped its filters is adopted with its mask, and read back by it.
 func TestPartsAndMasks(t *testing.T) {
 	var m, apart image
-	w, part := NewWriter(&m), NewPart(&apart)
+	w, part := NewWriter(&m), NewWriter(&apart)
 	d := must(w.Root().CreateDataset("ramp", rampSpec))
 	require.NoError(t, d.Append(encode(ramp(7))))
-	middle := must(part.NewDataset(rampSpec, 1))
+	middle := must(part.Root().CreateDataset("middle", rampSpec))
 	require.NoError(t, errors.Join(middle.Append(encode(ramp(21)[7:])), middle.Finish()))
-	size, raw := must(part.Close()), encode(ramp(28)[21:])
+	require.NoError(t, part.Close())
+	size, raw := int64(len(apart.data)), encode(ramp(28)[21:])
 	address := w.Claim(size + int64(len(raw)))
 	must(m.WriteAt(slices.Concat(apart.data, raw), address))
 	chunks := append(middle.Chunks(), Chunk{Address: size, Size: uint32(len(raw)), Mask: 7})

@@ -33,7 +33,7 @@ func (p *plan) rootLinks() (links []string) {
 	return links
 }
 
-func (t *OpenTree) linkAtRoot() error {
+func (t *treeWriter) linkAtRoot() error {
 	for _, link := range t.plan.rootLinks() {
 		child, err := t.home.group.Child(link)
 		if err != nil {

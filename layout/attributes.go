@@ -105,13 +105,13 @@ func (p *plan) expectCallerAttrs(tree *schema.Tree) error {
 }
 
 // setCallerAttrs writes the attributes of the tree's schema. It runs after those of other programs were carried over, so it wins.
-func (t *OpenTree) setCallerAttrs() error {
+func (t *treeWriter) setCallerAttrs() error {
 	tree := t.before.Schema
 	if !hasAttributes(tree) {
 		return nil
 	}
 	// The plan of a continued tree is a reader's, which expects the old attributes and so would call them taken.
-	p, err := t.Options.plan(tree)
+	p, err := t.options.plan(tree)
 	if err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (t *OpenTree) setCallerAttrs() error {
 
 // addAttributes gives the tree's schema the attributes of earlier, and then those of later.
 // Products are matched by name, and by their order where a name repeats.
-func (t *OpenTree) addAttributes(earlier, later *schema.Tree) {
+func (t *treeWriter) addAttributes(earlier, later *schema.Tree) {
 	if !hasAttributes(earlier) && !hasAttributes(later) {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/store/columnar"
+	"example.org/root2h5/internal/store/eventid"
 	"example.org/root2h5/schema"
 )
 
@@ -38,7 +39,7 @@ type treeEntry struct {
 	// Lossy has the bound of each product that is not stored exactly, by its index.
 	Lossy map[int]Bound `json:"lossy,omitempty"`
 	// Lumi marks the tree that is also /Lumi.
-	Lumi *Lumi `json:"lumi,omitempty"`
+	Lumi *eventid.Lumi `json:"lumi,omitempty"`
 	// AtRoot marks the tree whose products are also linked in the root group.
 	AtRoot bool `json:"at_root,omitempty"`
 }

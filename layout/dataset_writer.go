@@ -87,7 +87,7 @@ func (d *datasetWriter) noteBlock(index int64, sum uint32) {
 	le.PutUint32(d.sums[at:], sum)
 }
 
-// entry returns what the catalog says of a finished array, given its Items in a [Tally].
+// entry returns what the catalog says of a finished array, given its Items in a [split.Tally].
 func (d *datasetWriter) entry(path string, items int64) datasetEntry {
 	if d.hasBlocks() {
 		return datasetEntry{Path: path, Rows: d.Extend(0), BlockRows: d.spec.ChunkRows, Items: items}

@@ -120,21 +120,16 @@ func useZFP(spec *hdf5io.DatasetSpec, loss Loss) {
 	spec.Filters.Fletcher32 = true
 }
 
-// Finish writes the partial chunk of a dataset of a tree that is being closed.
-func (o Options) Finish(d *hdf5io.DatasetWriter) error {
-	if o.WillContinue != nil && o.WillContinue() {
+// Finish writes the partial chunk of a dataset, when the tree is closed.
+func (t *treeWriter) Finish(d *hdf5io.DatasetWriter) error {
+	if t.options.WillContinue != nil && t.options.WillContinue() {
 		return d.Suspend()
 	}
 	return d.Finish()
 }
 
-// NoteError takes the [hdf5io.DatasetWriter.WorstError] of chunks that a dataset has adopted.
-func (t *OpenTree) NoteError(dataset int, worst float64) {
-	t.datasets[dataset].adoptedError = max(t.datasets[dataset].adoptedError, worst)
-}
-
 // recordBounds puts the losses in the catalog, and ZFP's worst errors there and in attributes.
-func (t *OpenTree) recordBounds(entry *treeEntry) error {
+func (t *treeWriter) recordBounds(entry *treeEntry) error {
 	entry.Lossy = map[int]Bound{}
 	for product, loss := range t.plan.losses {
 		entry.Lossy[product] = Bound{loss, t.before.Lossy[product].Worst}

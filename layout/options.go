@@ -6,6 +6,7 @@ import (
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/store/columnar"
+	"example.org/root2h5/internal/store/eventid"
 )
 
 // DefaultCompression is the fastest that libhdf5 reads without a plugin.
@@ -21,9 +22,9 @@ type Options struct {
 	// AtRoot also links the products and compounds of EventTree, or of the first tree if EventTree is nil, in the root group.
 	// A name that the root group needs for something else is an error. A continued or replaced file keeps its links.
 	AtRoot bool
-	// EventIDs, if not nil, identifies the events of that tree in place of its products. It is asked about the entries
-	// of a batch while the batch is stored.
-	EventIDs IDReader
+	// EventIDs, if not nil, identifies the events of that tree in place of its products. The converter sets it
+	// when the output lacks the products that number the events.
+	EventIDs eventid.Reader
 	// Compression follows a shuffle. Unless it is deflate, which has a checksum of its own, chunks get a Fletcher32.
 	Compression hdf5io.Compression
 	// Lossy lists the products that are not stored exactly. A tree that is continued keeps the losses that it has.

@@ -29,7 +29,7 @@ func (packedLayout) traits() traits { return traits{serialized: true, linksLumi:
 func (packedLayout) arrange(tree *schema.Tree) *schema.Tree { return tree }
 
 func (packedLayout) checkLoss(l Loss, o Options) error {
-	if name := o.ChosenSerializer().Name(); name != msgPackName {
+	if name := o.serializer().Name(); name != msgPackName {
 		return fmt.Errorf("the serializer %s has its own forms for floats, which a loss would add to; use msgpack or the columns layout", name)
 	}
 	return refuseZFP(l, o.Layout)

@@ -6,6 +6,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/store/split"
 	"example.org/root2h5/serialize"
 )
 
@@ -16,7 +17,7 @@ type packedWriter []packedProduct
 // serialized early are left in a queue, for the store that comes to fill the gap before them. No store waits.
 type packedProduct struct {
 	serializing
-	data, ends RowWriter
+	data, ends split.RowWriter
 
 	mu    sync.Mutex // guards the fields below, and the order of calls to Extend
 	queue []*turn

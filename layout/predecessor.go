@@ -149,7 +149,7 @@ func (p *predecessor) carryDirectory(key string, target *hdf5io.GroupWriter) err
 }
 
 // carryTree carries what was added to the next tree with a path, if there is one, to a tree that has just been created.
-func (p *predecessor) carryTree(path []string, t *OpenTree) error {
+func (p *predecessor) carryTree(path []string, t *treeWriter) error {
 	index, ok := p.trees.take(path)
 	if !ok {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/store/columnar"
+	"example.org/root2h5/internal/store/split"
 	"example.org/root2h5/serialize"
 )
 
@@ -21,7 +22,7 @@ type productsWriter []productWriter
 
 type productWriter struct {
 	serializing
-	rows, sums RowWriter
+	rows, sums split.RowWriter
 	bytes      *int64 // of all the rows; concurrent stores add to it
 	// headSize is what the dataset itself holds of a compound's row, and isFixed says that there is no more.
 	headSize int64

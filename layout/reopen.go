@@ -37,7 +37,7 @@ func Reopen(file hdf5io.Storage, size int64, options Options) (*Writer, error) {
 		}
 	}
 	if old.Layout.IsSerialized() {
-		options.Serializer, err = ChooseSerializer(old.Serializer, options.Serializer)
+		options.Serializer, err = chooseSerializer(old.Serializer, options.Serializer)
 		if err != nil {
 			return nil, err
 		}
@@ -131,19 +131,19 @@ func vacate(group *hdf5io.GroupWriter, name string) error {
 	return nil
 }
 
-func (t *OpenTree) resume(tree *schema.Tree) (err error) {
+func (t *treeWriter) resume(tree *schema.Tree) (err error) {
 	t.before = t.file.trees[t.index]
 	t.home.path = t.before.Group
-	t.Options.ChunkBytes = t.before.ChunkBytes
+	t.options.ChunkBytes = t.before.ChunkBytes
 	if err := checkSameProducts(t.before.Schema, tree); err != nil {
 		return fmt.Errorf("%s cannot be continued: %w", t.home.path, err)
 	}
 	t.addAttributes(t.before.Schema, tree)
-	t.Options.EventTree = nil
+	t.options.EventTree = nil
 	if t.before.Lumi != nil {
-		t.Options.EventTree = tree.Path
+		t.options.EventTree = tree.Path
 	}
-	t.Options.Lossy = t.before.lossyProducts()
+	t.options.Lossy = t.before.lossyProducts()
 	old := t.file.old.file.trees[t.index]
 	t.plan, err = old.plan()
 	if err != nil {
@@ -160,7 +160,7 @@ func (t *OpenTree) resume(tree *schema.Tree) (err error) {
 	return t.resumeDatasets()
 }
 
-func (t *OpenTree) resumeDatasets() error {
+func (t *treeWriter) resumeDatasets() error {
 	for i, a := range t.plan.arrays {
 		parent, link, err := parentOf(t.home.group, a.Path)
 		if err != nil {
@@ -203,8 +203,8 @@ func explainDifference(index int, was, p *schema.Product) error {
 	return fmt.Errorf("its product %q has another description of its class", p.Name)
 }
 
-func (t *OpenTree) readBlockChecksums(old *source) error {
-	if t.Options.Layout.traits().onlyRowChecksums {
+func (t *treeWriter) readBlockChecksums(old *source) error {
+	if t.options.Layout.traits().onlyRowChecksums {
 		return nil
 	}
 	stored, err := old.blockSums()

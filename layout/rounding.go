@@ -73,7 +73,7 @@ func (r *roundedBatch) round(c *events.Column, keep int) {
 }
 
 // reserveRounded first rounds the products that are to be, so that this works in any layout.
-func (e *Encoder) reserveRounded(b *events.Batch) func() error {
+func (e *encoder) reserveRounded(b *events.Batch) func() error {
 	r := roundBatch(b, e.losses)
 	if r == nil {
 		return e.reserve(b)

@@ -33,16 +33,16 @@ func (msgPack) NewDecoder(tree *schema.Tree, product int) (serialize.RowDecoder,
 	return serialize.NewMsgPack(tree.Products[product].Type), nil
 }
 
-// ChosenSerializer returns the Serializer, or MessagePack if that is nil.
-func (o Options) ChosenSerializer() Serializer {
+// serializer returns the Serializer, or MessagePack if that is nil.
+func (o Options) serializer() Serializer {
 	if o.Serializer == nil {
 		return msgPack{}
 	}
 	return o.Serializer
 }
 
-// ChooseSerializer returns the serializer with a name: MessagePack, or the one that is offered, which may be nil.
-func ChooseSerializer(name string, offered Serializer) (Serializer, error) {
+// chooseSerializer returns the serializer with a name: MessagePack, or the one that is offered, which may be nil.
+func chooseSerializer(name string, offered Serializer) (Serializer, error) {
 	for _, s := range []Serializer{offered, msgPack{}} {
 		if s != nil && s.Name() == name {
 			return s, nil
@@ -53,7 +53,7 @@ func ChooseSerializer(name string, offered Serializer) (Serializer, error) {
 }
 
 func (t *source) newDecoder(product int) (serialize.RowDecoder, error) {
-	s, err := ChooseSerializer(t.file.Serializer, t.file.options.Serializer)
+	s, err := chooseSerializer(t.file.Serializer, t.file.options.Serializer)
 	if err != nil {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func (t *source) makePlan() (*plan, error) {
 func (e *treeEntry) finalAttrs() []attribute {
 	attrs := []attribute{{entriesAttr, e.Schema.Entries}}
 	if e.Lumi != nil {
-		attrs = append(attrs, e.Lumi.attrs()...)
+		attrs = append(attrs, lumiAttrs(e.Lumi)...)
 	}
 	return attrs
 }

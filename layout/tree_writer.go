@@ -7,53 +7,29 @@ import (
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/parallel"
-	"example.org/root2h5/internal/store/columnar"
+	"example.org/root2h5/internal/store/eventid"
+	"example.org/root2h5/internal/store/split"
 	"example.org/root2h5/schema"
 )
 
-// OpenTree is the datasets of a tree that is being written, for a caller who brings their rows or chunks itself.
-// Different datasets may be filled concurrently.
-type OpenTree struct {
-	// Options are those that the tree has, which in a reopened file may not be those that were asked for.
-	Options Options
-
-	file  *Writer
-	index int // in the catalog
-	home  directory
+// treeWriter is the datasets of a tree that is being written. Different datasets may be filled concurrently.
+type treeWriter struct {
+	options Options
+	file    *Writer
+	index   int // in the catalog
+	home    directory
 	// before is the tree's entry in the catalog, without the rows that it is now getting.
 	before treeEntry
 	plan   *plan
 	// datasets has the plan's arrays, and after them any with the checksums of their rows.
-	datasets       []datasetWriter
+	datasets []datasetWriter
+	// wantsRootLinks says that the products are to be linked in the root group, and are not yet.
 	wantsRootLinks bool
 	closed         bool
 }
 
-// OpenTree starts or continues a tree as [Writer.AddTree] does, which is an OpenTree fed by an [Encoder].
-func (w *Writer) OpenTree(tree *schema.Tree) (*OpenTree, error) {
-	if w.err != nil {
-		return nil, w.err
-	}
-	ledger, err := columnar.NewLedger(tree)
-	if err != nil {
-		return nil, err
-	}
-	// The file is not completed without the events that were refused.
-	w.err = w.added.Add(tree.Path)
-	if w.err != nil {
-		return nil, w.err
-	}
-	t := &OpenTree{Options: w.options, file: w, wantsRootLinks: w.wantsRootLinks(tree.Path)}
-	w.err = t.open(ledger.Tree)
-	if w.err != nil {
-		return nil, w.err
-	}
-	w.err = columnar.ErrTreeOpen
-	return t, nil
-}
-
 // open continues the tree if the file has it, and otherwise creates it.
-func (t *OpenTree) open(tree *schema.Tree) error {
+func (t *treeWriter) open(tree *schema.Tree) error {
 	start := t.create
 	if index, ok := t.file.old.trees.take(tree.Path); ok {
 		t.index = index
@@ -71,25 +47,25 @@ func (t *OpenTree) open(tree *schema.Tree) error {
 	return nil
 }
 
-func (t *OpenTree) create(tree *schema.Tree) (err error) {
+func (t *treeWriter) create(tree *schema.Tree) (err error) {
 	if slices.ContainsFunc(t.file.trees, func(e treeEntry) bool { return e.Lumi != nil }) {
-		t.Options.EventTree = nil
+		t.options.EventTree = nil
 	}
-	t.plan, err = t.Options.plan(tree)
+	t.plan, err = t.options.plan(tree)
 	if err != nil {
 		return err
 	}
 	t.index = len(t.file.trees)
-	t.Options.ChunkBytes = t.Options.chunkBytes(len(t.plan.arrays))
+	t.options.ChunkBytes = t.options.chunkBytes(len(t.plan.arrays))
 	t.home.path, err = t.file.place(tree.Path, t.home.create)
 	if err != nil {
 		return err
 	}
 	t.before = treeEntry{
-		Group: t.home.path, Schema: tree, ChunkBytes: t.Options.ChunkBytes, Datasets: make([]datasetEntry, len(t.plan.arrays)),
+		Group: t.home.path, Schema: tree, ChunkBytes: t.options.ChunkBytes, Datasets: make([]datasetEntry, len(t.plan.arrays)),
 	}
 	if t.plan.ids != nil {
-		t.before.Lumi = new(Lumi)
+		t.before.Lumi = new(eventid.Lumi)
 		if err := t.file.file.Root().Link(lumiName, t.home.group); err != nil {
 			return err
 		}
@@ -105,8 +81,8 @@ func (t *OpenTree) create(tree *schema.Tree) (err error) {
 	return t.file.replaced.carryTree(tree.Path, t)
 }
 
-func (t *OpenTree) prepareDatasets() {
-	specs := t.Options.datasetSpecs(t.plan)
+func (t *treeWriter) prepareDatasets() {
+	specs := t.options.datasetSpecs(t.plan)
 	t.datasets = make([]datasetWriter, len(specs))
 	for i, spec := range specs {
 		t.datasets[i].prepare(spec, i < len(t.plan.arrays) && !isSerialized(t.plan.arrays[i]))
@@ -114,7 +90,7 @@ func (t *OpenTree) prepareDatasets() {
 }
 
 // eachRowChecksums visits the datasets that follow the plan's arrays.
-func (t *OpenTree) eachRowChecksums(visit func(d *datasetWriter, name string) error) error {
+func (t *treeWriter) eachRowChecksums(visit func(d *datasetWriter, name string) error) error {
 	sums := t.datasets[len(t.plan.arrays):]
 	for i, a := range t.plan.serialized {
 		if err := visit(&sums[i], rowChecksumsName(t.index, a)); err != nil {
@@ -125,7 +101,7 @@ func (t *OpenTree) eachRowChecksums(visit func(d *datasetWriter, name string) er
 }
 
 // fill gives a group the attributes and children of o.
-func (t *OpenTree) fill(group *hdf5io.GroupWriter, o *object) error {
+func (t *treeWriter) fill(group *hdf5io.GroupWriter, o *object) error {
 	for i := range o.children {
 		if err := t.createChild(group, &o.children[i]); err != nil {
 			return err
@@ -134,7 +110,7 @@ func (t *OpenTree) fill(group *hdf5io.GroupWriter, o *object) error {
 	return setAttrs(group, o.attrs)
 }
 
-func (t *OpenTree) createChild(parent *hdf5io.GroupWriter, o *object) error {
+func (t *treeWriter) createChild(parent *hdf5io.GroupWriter, o *object) error {
 	if o.array == nil {
 		group, err := parent.CreateGroup(o.name)
 		if err != nil {
@@ -161,23 +137,12 @@ func setAttrs(target hdf5io.ObjectWriter, attrs []attribute) error {
 	return nil
 }
 
-// Dataset returns the writer of a dataset, numbered as for [NewEncoder]. The tree finishes it.
-func (t *OpenTree) Dataset(i int) *hdf5io.DatasetWriter { return t.datasets[i].DatasetWriter }
-
-// Adopt is [hdf5io.DatasetWriter.Adopt] for a dataset, with the CRC-32C of the rows of each chunk.
-func (t *OpenTree) Adopt(dataset int, rows int64, chunks []hdf5io.Chunk, checksums []uint32) error {
-	if len(checksums) != len(chunks) {
-		return fmt.Errorf("%d checksums for %d chunks", len(checksums), len(chunks))
-	}
-	return t.datasets[dataset].adopt(rows, chunks, checksums)
-}
-
-// Claim is [hdf5io.Writer.Claim] for the tree's file.
-func (t *OpenTree) Claim(size int64) (address int64) { return t.file.file.Claim(size) }
+// Dataset returns the writer of a dataset, which the tree finishes.
+func (t *treeWriter) Dataset(i int) *hdf5io.DatasetWriter { return t.datasets[i].DatasetWriter }
 
 // Tally returns what the tree had when it was opened.
-func (t *OpenTree) Tally() Tally {
-	tally := Tally{Entries: t.before.Schema.Entries, Items: make([]int64, len(t.datasets))}
+func (t *treeWriter) Tally() split.Tally {
+	tally := split.Tally{Entries: t.before.Schema.Entries, Items: make([]int64, len(t.datasets))}
 	for _, p := range t.before.Schema.Products {
 		tally.Products = append(tally.Products, p.Entries)
 	}
@@ -187,7 +152,7 @@ func (t *OpenTree) Tally() Tally {
 	if t.before.Lumi != nil {
 		tally.Lumi = *t.before.Lumi
 	}
-	if ids := t.plan.ids; ids != nil && t.Options.EventIDs != nil && tally.Items[ids.Index] > 0 {
+	if ids := t.plan.ids; ids != nil && t.options.EventIDs != nil && tally.Items[ids.Index] > 0 {
 		// The earlier events were numbered by counting. Ranks must not add that count to the numbers that are given.
 		tally.Items[ids.Index] = 0
 		tally.Lumi.MadeUp = true
@@ -195,8 +160,8 @@ func (t *OpenTree) Tally() Tally {
 	return tally
 }
 
-// Close writes the partial chunks, once every write has returned, and adds to the tree's counts.
-func (t *OpenTree) Close(added Tally) error {
+// CloseWith writes the partial chunks, once every write has returned, and adds to the tree's counts.
+func (t *treeWriter) CloseWith(added split.Tally) error {
 	if t.closed {
 		return errors.New("the tree is closed")
 	}
@@ -207,8 +172,8 @@ func (t *OpenTree) Close(added Tally) error {
 	return t.file.err
 }
 
-func (t *OpenTree) finish(total Tally) error {
-	if err := parallel.Each(t.Options.threads(), len(t.datasets), func(i int) error { return t.Options.Finish(t.Dataset(i)) }); err != nil {
+func (t *treeWriter) finish(total split.Tally) error {
+	if err := parallel.Each(t.options.threads(), len(t.datasets), func(i int) error { return t.Finish(t.Dataset(i)) }); err != nil {
 		return err
 	}
 	entry := &t.file.trees[t.index]
@@ -222,7 +187,7 @@ func (t *OpenTree) finish(total Tally) error {
 	for i, a := range t.plan.arrays {
 		entry.Datasets[i] = t.datasets[i].entry(a.Path, total.Items[i])
 	}
-	if !t.Options.Layout.traits().onlyRowChecksums {
+	if !t.options.Layout.traits().onlyRowChecksums {
 		if err := t.writeBlockChecksums(entry.Datasets); err != nil {
 			return err
 		}
@@ -237,12 +202,12 @@ func (t *OpenTree) finish(total Tally) error {
 }
 
 // writeBlockChecksums puts the checksums of all the datasets end to end, and notes in the entries where each begins.
-func (t *OpenTree) writeBlockChecksums(entries []datasetEntry) error {
+func (t *treeWriter) writeBlockChecksums(entries []datasetEntry) error {
 	name := blockChecksumsName(t.index)
 	if err := vacate(t.file.sums, name); err != nil {
 		return err
 	}
-	all, err := t.file.sums.CreateDataset(name, t.Options.checksumsSpec())
+	all, err := t.file.sums.CreateDataset(name, t.options.checksumsSpec())
 	if err != nil {
 		return err
 	}

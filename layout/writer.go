@@ -84,24 +84,33 @@ func (w *Writer) start() (err error) {
 
 // AddTree starts a tree, which must be closed before the next is added. The schema is in use until the file is closed.
 func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
-	t, err := w.OpenTree(tree)
-	if err != nil {
-		return nil, err
+	if w.err != nil {
+		return nil, w.err
 	}
 	ledger, err := columnar.NewLedger(tree)
 	if err != nil {
 		return nil, err
 	}
-	writers := make([]RowWriter, len(t.datasets))
-	for i := range writers {
-		writers[i] = t.Dataset(i)
-	}
-	encoder, err := newEncoder(ledger, t.plan, t.Options, writers, t.Tally().Items)
+	sink, err := w.addTree(ledger.Tree)
 	if err != nil {
+		// The file is not completed without the events that were refused.
 		w.err = err
 		return nil, err
 	}
-	return &treeSink{Encoder: encoder, tree: t}, nil
+	w.err = columnar.ErrTreeOpen
+	return sink, nil
+}
+
+// addTree takes a copy of the schema that has no entries.
+func (w *Writer) addTree(tree *schema.Tree) (events.Sink, error) {
+	if err := w.added.Add(tree.Path); err != nil {
+		return nil, err
+	}
+	t := &treeWriter{options: w.options, file: w, wantsRootLinks: w.wantsRootLinks(tree.Path)}
+	if err := t.open(tree); err != nil {
+		return nil, err
+	}
+	return newTreeSink(t, tree)
 }
 
 // place has create add something new at a path, within directories that it shares with what came before it.
@@ -180,7 +189,7 @@ func (w *Writer) writeCatalog() error {
 		Trees: w.trees, Objects: w.objects, Attributes: w.attributes,
 	}
 	if w.options.Layout.IsSerialized() {
-		c.Serializer = w.options.ChosenSerializer().Name()
+		c.Serializer = w.options.serializer().Name()
 	}
 	return writeBlob(w.own, catalogName, c.encode)
 }
