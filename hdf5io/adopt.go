@@ -1,6 +1,7 @@
 package hdf5io
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -21,8 +22,16 @@ func (d *DatasetWriter) Chunks() []Chunk {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.sortChunks()
-	chunks := make([]Chunk, len(d.chunks))
-	for i, c := range d.chunks {
+	return exportChunks(d.chunks)
+}
+
+// Chunks returns, in order, the chunks that are stored. A dataset that takes the place of this one after [Reopen]
+// can adopt those that do not change.
+func (d *Dataset) Chunks() []Chunk { return exportChunks(d.chunks) }
+
+func exportChunks(stored []chunk) []Chunk {
+	chunks := make([]Chunk, len(stored))
+	for i, c := range stored {
 		chunks[i] = Chunk{c.address, c.size, c.mask}
 	}
 	return chunks
@@ -90,6 +99,20 @@ func (d *DatasetWriter) WriteRawAt(start int64, raw []byte, base int64) error {
 		d.spec.Type.moveRefs(raw, base)
 	}
 	return d.writeStored(start, raw)
+}
+
+// ReadRawAt is ReadAt for rows as a chunk holds them. A dataset that takes the place of this one after [Reopen] can give
+// them to [DatasetWriter.WriteRawAt], and so takes over variable-length elements without a copy.
+func (d *Dataset) ReadRawAt(start int64, dst []byte) error {
+	s, err := selectRows(nil, d.shape, start, int64(len(dst))/max(d.rowSize, 1))
+	if err := cmp.Or(checkWholeRows(len(dst), d.rowSize), err); err != nil {
+		return within(d.path, err)
+	}
+	if err := d.file.reads.enter(); err != nil {
+		return within(d.path, err)
+	}
+	defer d.file.reads.leave()
+	return within(d.path, d.read(s, dst))
 }
 
 // moveRefs adds a distance to the address in each reference of some stored elements.

@@ -22,7 +22,10 @@ type heapRef struct {
 func (r heapRef) isNull() bool { return r.size == 0 && r.collection == 0 }
 
 func (r heapRef) put(b []byte) {
-	append32(append64(append32(b[:0], r.size), r.collection), r.index)
+	b = b[:heapRefSize]
+	le.PutUint32(b, uint32(r.size))
+	le.PutUint64(b[4:], uint64(r.collection))
+	le.PutUint32(b[12:], uint32(r.index))
 }
 
 func decodeHeapRef(b []byte) heapRef {
@@ -63,9 +66,17 @@ func (c *collectionBuilder) fits(size int) bool {
 
 func (c *collectionBuilder) add(data []byte) heapRef {
 	c.objects++
-	b := append(appendHeapObjectPrefix(c.encoded, c.objects, len(data)), data...)
-	c.encoded = b[:padTo8(len(b))]
-	clear(c.encoded[len(b):])
+	start := len(c.encoded)
+	c.encoded = c.encoded[:start+heapObjectSize(len(data))]
+	object := c.encoded[start:]
+	le.PutUint64(object[len(object)-8:], 0) // the padding
+	le.PutUint64(object, uint64(c.objects))
+	le.PutUint64(object[8:], uint64(len(data)))
+	if len(data) == 1 {
+		object[heapObjectPrefixSize] = data[0] // a call of copy would cost more than all the rest
+	} else {
+		copy(object[heapObjectPrefixSize:], data)
+	}
 	return heapRef{size: len(data), collection: c.address, index: c.objects}
 }
 

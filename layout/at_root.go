@@ -14,7 +14,7 @@ import (
 
 // wantsRootLinks reports whether a tree that is being opened is the one that Options.AtRoot means.
 func (w *Writer) wantsRootLinks(path []string) bool {
-	if !w.options.AtRoot || slices.ContainsFunc(w.trees, func(e treeEntry) bool { return e.AtRoot }) {
+	if !w.options.AtRoot || w.hasAtRoot {
 		return false
 	}
 	if w.options.EventTree == nil {
@@ -49,6 +49,7 @@ func (t *treeWriter) linkAtRoot() error {
 		t.file.rootLinks[link] = true
 	}
 	t.file.trees[t.index].AtRoot = true
+	t.file.hasAtRoot = true
 	return nil
 }
 

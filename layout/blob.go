@@ -13,29 +13,8 @@ import (
 // A blob is bytes in a compressed dataset that carries their checksum. It is written and read as a stream,
 // since the catalog of many histograms is far larger than what is kept of it in memory.
 
-const blobChunk = 1 << 20
-
-// writeBlob stores what write produces, in place of any blob before it.
-func writeBlob(group *hdf5io.GroupWriter, name string, write func(io.Writer) error) error {
-	if err := vacate(group, name); err != nil {
-		return err
-	}
-	d, err := group.CreateDataset(name, hdf5io.DatasetSpec{
-		Type: hdf5io.Uint8, ChunkRows: blobChunk, Filters: hdf5io.Filters{Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 5}},
-	})
-	if err != nil {
-		return err
-	}
-	sum := crc32.New(columnar.Castagnoli)
-	if err := write(io.MultiWriter(sum, appender{d})); err != nil {
-		return err
-	}
-	return d.SetAttr(checksumAttr, sum.Sum32())
-}
-
-type appender struct{ dataset *hdf5io.DatasetWriter }
-
-func (a appender) Write(data []byte) (int, error) { return len(data), a.dataset.Append(data) }
+// blobReadSize is how much is read at once, unless a chunk is larger.
+const blobReadSize = 1 << 20
 
 // blobReader reads a blob. The checksum is compared at the end, so the bytes are sound only once io.EOF has come.
 type blobReader struct {
@@ -79,7 +58,7 @@ func (b *blobReader) Read(p []byte) (int, error) {
 }
 
 func (b *blobReader) load() error {
-	step := slices.Max(append(b.dataset.ChunkShape(), blobChunk))
+	step := slices.Max(append(b.dataset.ChunkShape(), blobReadSize))
 	size := int(min(step, b.dataset.Rows()-b.next))
 	if size == 0 {
 		if b.want != b.sum {

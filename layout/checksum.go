@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strconv"
+	"sync"
 
+	"example.org/root2h5/events"
 	"example.org/root2h5/internal/store/columnar"
 )
 
@@ -24,3 +26,26 @@ func blockChecksumsName(tree int) string { return strconv.Itoa(tree) }
 // rowChecksumsName is the same for an array of serialized rows. That has a checksum for each row,
 // which is too many to hold until its length is known, so they have a dataset to themselves.
 func rowChecksumsName(tree int, a *columnar.Array) string { return fmt.Sprintf("%d_%d", tree, a.Index) }
+
+// byteChecksums has the checksum of each row of one byte, as bools, small integers and empty lists are.
+var byteChecksums = sync.OnceValue(func() *[256]uint32 {
+	var sums [256]uint32
+	for b := range sums {
+		sums[b] = columnar.Checksum([]byte{byte(b)})
+	}
+	return &sums
+})
+
+// putRowChecksums fills sums with the checksum of each row.
+func putRowChecksums(sums []byte, rows *events.Column) {
+	known := byteChecksums()
+	start := int64(0)
+	for i, end := range rows.Ends {
+		if end-start == 1 {
+			le.PutUint32(sums[i*checksumSize:], known[rows.Data[start]])
+		} else {
+			le.PutUint32(sums[i*checksumSize:], columnar.Checksum(rows.Data[start:end]))
+		}
+		start = end
+	}
+}

@@ -35,7 +35,7 @@ func (w *Writer) addObject(o *events.Object) (err error) {
 	}
 	var target hdf5io.ObjectWriter
 	entry.link, err = w.place(o.Path, func(parent *hdf5io.GroupWriter, link string) (err error) {
-		target, err = w.options.writeValue(parent, link, &o.Value)
+		target, err = w.options.writeValue(parent, link, &o.Value, nil)
 		return err
 	})
 	if err != nil {
@@ -72,7 +72,11 @@ func (w *Writer) replaceObject(index int, entry objectEntry, value *events.Colum
 	if err := parent.Remove(link); err != nil {
 		return err
 	}
-	target, err := w.options.writeValue(parent, link, value)
+	old, err := openAt[hdf5io.Object](w.old.file, entry.link)
+	if err != nil {
+		return err
+	}
+	target, err := w.options.writeValue(parent, link, value, old)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,10 @@ func memberLinks(t *schema.Type) []string {
 	return columnar.LinkNames(t.Fields, func(f schema.Field) string { return f.Name })
 }
 
-func (o Options) writeValue(parent *hdf5io.GroupWriter, link string, c *events.Column) (written hdf5io.ObjectWriter, err error) {
+// writeValue writes an object, or a member of one. Old is what had the link in the continued file, or nil.
+func (o Options) writeValue(
+	parent *hdf5io.GroupWriter, link string, c *events.Column, old hdf5io.Object,
+) (written hdf5io.ObjectWriter, err error) {
 	switch t := c.Type; {
 	case t.Kind == schema.Record:
 		written, err = o.writeStruct(parent, link, c)
@@ -45,7 +48,9 @@ func (o Options) writeValue(parent *hdf5io.GroupWriter, link string, c *events.C
 	case t.Kind == schema.String:
 		written, err = writeStrings(c, func(texts []string) (hdf5io.ObjectWriter, error) { return parent.WriteDataset(link, texts[0]) })
 	case t.Kind == schema.List && t.Elem.Kind == schema.String:
-		written, err = writeStrings(c.Items(), func(texts []string) (hdf5io.ObjectWriter, error) { return o.writeStringList(parent, link, texts) })
+		written, err = writeStrings(c.Items(), func(texts []string) (hdf5io.ObjectWriter, error) {
+			return o.writeStringList(parent, link, texts, old)
+		})
 	default:
 		err = fmt.Errorf("an object cannot hold a %v: %w", t, errors.ErrUnsupported)
 	}
@@ -115,7 +120,7 @@ func (o Options) writeStruct(parent *hdf5io.GroupWriter, link string, c *events.
 		return nil, err
 	}
 	for i, member := range memberLinks(c.Type) {
-		if _, err := o.writeValue(group, member, &c.Children[i]); err != nil {
+		if _, err := o.writeValue(group, member, &c.Children[i], nil); err != nil {
 			return nil, err
 		}
 	}
@@ -142,7 +147,7 @@ func writeStrings(c *events.Column, write func([]string) (hdf5io.ObjectWriter, e
 	return o, o.SetAttr(encodingAttr, true)
 }
 
-func (o Options) writeStringList(parent *hdf5io.GroupWriter, link string, texts []string) (hdf5io.ObjectWriter, error) {
+func (o Options) writeStringList(parent *hdf5io.GroupWriter, link string, texts []string, old hdf5io.Object) (hdf5io.ObjectWriter, error) {
 	spec := hdf5io.DatasetSpec{Type: hdf5io.VarString, ChunkRows: int64(max(1, len(texts)))}
 	// Filters reach the references to the strings, but not their bytes.
 	if len(texts)*refSize > largestPlainArray && o.Compression.Compresses() {
@@ -153,9 +158,36 @@ func (o Options) writeStringList(parent *hdf5io.GroupWriter, link string, texts 
 	if err != nil {
 		return nil, err
 	}
+	kept, err := keepStrings(d, texts, old)
+	if err != nil {
+		return nil, err
+	}
+	texts = texts[kept:]
 	rows := events.NewColumn(schema.Of(schema.String))
 	for _, text := range texts {
 		rows.AppendBytes([]byte(text))
 	}
 	return d, d.WriteVarLenAt(d.Extend(int64(len(texts))), rows.Data, rows.Ends)
+}
+
+// keepStrings gives a new dataset those first strings that the old object has too, without a copy, and returns their number.
+// A list with a text for each input grows at every append, and would otherwise be written whole each time.
+func keepStrings(d *hdf5io.DatasetWriter, texts []string, old hdf5io.Object) (kept int, err error) {
+	list, ok := old.(*hdf5io.Dataset)
+	if !ok || list.Type() != hdf5io.VarString || len(list.Shape()) != 1 {
+		return 0, nil
+	}
+	var stored events.Column
+	stored.Data, stored.Ends, err = list.ReadVarLen(0, min(list.Rows(), int64(len(texts))), nil, nil)
+	if err != nil {
+		return 0, err
+	}
+	for kept < len(stored.Ends) && string(stored.Bytes(kept)) == texts[kept] {
+		kept++
+	}
+	refs := make([]byte, kept*refSize)
+	if err := list.ReadRawAt(0, refs); err != nil {
+		return 0, err
+	}
+	return kept, d.WriteRawAt(d.Extend(int64(kept)), refs, 0)
 }

@@ -106,10 +106,12 @@ func (w *packedProduct) advance(placed []packedPiece, t *turn, rows *events.Colu
 }
 
 func (w *packedProduct) write(piece *packedPiece) error {
-	offsets := pool.Bytes.Get(len(piece.Ends) * packedEnd.Width())[:0]
+	const endSize = 8
+	offsets := pool.Bytes.Get(len(piece.Ends) * endSize)
 	defer pool.Bytes.Put(offsets)
-	for _, end := range piece.Ends {
-		offsets = le.AppendUint64(offsets, uint64(piece.base+end))
+	base := piece.base
+	for i, end := range piece.Ends {
+		le.PutUint64(offsets[i*endSize:], uint64(base+end))
 	}
 	if err := w.ends.WriteAt(piece.firstRow, offsets); err != nil || len(piece.Data) == 0 {
 		return err

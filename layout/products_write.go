@@ -6,7 +6,6 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/internal/store/split"
 	"example.org/root2h5/serialize"
 )
@@ -64,26 +63,22 @@ type serializing struct {
 
 // serialize passes the values of some entries to use, in pieces that are valid only during the call.
 // First counts the rows of the pieces before.
-func (s serializing) serialize(c *events.Column, entries events.Range, use func(first int64, rows *events.Column) error) (err error) {
+func (s serializing) serialize(c *events.Column, entries events.Range, use func(first int64, rows *events.Column) error) error {
 	n := int(entries.Len())
-	data := pool.Bytes.Get(2 * pieceBytes)[:0]
-	ends := pool.Int64s.Get(min(n, pieceRows))[:0]
+	data := pool.Bytes.Get(2 * pieceBytes)
+	ends := pool.Int64s.Get(min(n, pieceRows))
 	defer pool.Bytes.Put(data)
 	defer pool.Int64s.Put(ends)
-	for row := range n {
-		data, err = s.encoder.Append(data, c, row)
-		if err != nil {
-			return fmt.Errorf("product %q: entry %d: %w", s.name, entries.Start+int64(row), err)
+	piece := events.Column{Data: data, Ends: ends}
+	for first := 0; first < n; first += len(piece.Ends) {
+		piece.Data = piece.Data[:0]
+		piece.Ends = piece.Ends[:0]
+		if err := serialize.AppendRows(s.encoder, &piece, c, first, min(n, first+pieceRows), pieceBytes); err != nil {
+			return fmt.Errorf("product %q: entry %d: %w", s.name, entries.Start+int64(first+len(piece.Ends)), err)
 		}
-		ends = append(ends, int64(len(data)))
-		if len(data) < pieceBytes && len(ends) < pieceRows && row < n-1 {
-			continue
-		}
-		if err := use(int64(row+1-len(ends)), &events.Column{Data: data, Ends: ends}); err != nil {
+		if err := use(int64(first), &piece); err != nil {
 			return err
 		}
-		data = data[:0]
-		ends = ends[:0]
 	}
 	return nil
 }
@@ -101,9 +96,7 @@ func (w *productWriter) store(c *events.Column, start int64, entries events.Rang
 func (w *productWriter) writePiece(start int64, rows *events.Column) error {
 	sums := pool.Bytes.Get(len(rows.Ends) * checksumSize)
 	defer pool.Bytes.Put(sums)
-	for i := range rows.Ends {
-		le.PutUint32(sums[i*checksumSize:], columnar.Checksum(rows.Bytes(i)))
-	}
+	putRowChecksums(sums, rows)
 	if err := w.sums.WriteAt(start, sums); err != nil {
 		return err
 	}

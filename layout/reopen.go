@@ -74,6 +74,8 @@ func (w *Writer) inherit(old *File) (err error) {
 	// What the file has already got its additions from the replaced file when it was first written.
 	for _, t := range old.trees {
 		w.trees = append(w.trees, t.entry)
+		w.hasLumi = w.hasLumi || t.entry.Lumi != nil
+		w.hasAtRoot = w.hasAtRoot || t.entry.AtRoot
 		w.replaced.trees.take(t.entry.Schema.Path)
 		if err := w.inheritRootLinks(t); err != nil {
 			return err

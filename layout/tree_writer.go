@@ -3,7 +3,6 @@ package layout
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/parallel"
@@ -48,7 +47,7 @@ func (t *treeWriter) open(tree *schema.Tree) error {
 }
 
 func (t *treeWriter) create(tree *schema.Tree) (err error) {
-	if slices.ContainsFunc(t.file.trees, func(e treeEntry) bool { return e.Lumi != nil }) {
+	if t.file.hasLumi {
 		t.options.EventTree = nil
 	}
 	t.plan, err = t.options.plan(tree)
@@ -65,6 +64,7 @@ func (t *treeWriter) create(tree *schema.Tree) (err error) {
 		Group: t.home.path, Schema: tree, ChunkBytes: t.options.ChunkBytes, Datasets: make([]datasetEntry, len(t.plan.arrays)),
 	}
 	if t.plan.ids != nil {
+		t.file.hasLumi = true
 		t.before.Lumi = new(eventid.Lumi)
 		if err := t.file.file.Root().Link(lumiName, t.home.group); err != nil {
 			return err

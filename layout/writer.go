@@ -32,6 +32,8 @@ type Writer struct {
 	attributes  schema.Attributes
 	// rootLinks has the names that Options.AtRoot has taken in the root group.
 	rootLinks map[string]bool
+	// hasLumi and hasAtRoot say that some tree is linked as /Lumi, or has its products linked in the root group.
+	hasLumi, hasAtRoot bool
 	// old is the file that Reopen continues, and replaced that of Options.Replaces.
 	old, replaced predecessor
 	// err keeps the file from being completed: a tree is open, or something has failed.
@@ -191,7 +193,7 @@ func (w *Writer) writeCatalog() error {
 	if w.options.Layout.IsSerialized() {
 		c.Serializer = w.options.serializer().Name()
 	}
-	return writeBlob(w.own, catalogName, c.encode)
+	return w.writeBlob(w.own, ownPath, catalogName, c.encode)
 }
 
 func (w *Writer) writeMeta() error {
@@ -200,7 +202,7 @@ func (w *Writer) writeMeta() error {
 			_, err := out.Write(w.meta[link])
 			return err
 		}
-		if err := writeBlob(w.metaGroup, link, write); err != nil {
+		if err := w.writeBlob(w.metaGroup, ownPath+"/"+metaGroup, link, write); err != nil {
 			return err
 		}
 	}

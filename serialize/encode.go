@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/schema"
@@ -17,18 +18,70 @@ import (
 func (m *MsgPack) Append(dst []byte, column *events.Column, row int) ([]byte, error) {
 	e := encoders.Get().(*encoder)
 	e.out = dst
+	e.row(m, column, row)
+	out := e.take()
+	encoders.Put(e)
+	if err := checkSize(len(out) - len(dst)); err != nil {
+		return dst, err
+	}
+	return out, nil
+}
+
+// checkSize refuses a value that is too large. No length that MessagePack has to store is greater than that of the whole.
+func checkSize(size int) error {
+	if int64(size) > math.MaxUint32 {
+		return fmt.Errorf("a value of %d bytes exceeds the limit of 4 GiB", size)
+	}
+	return nil
+}
+
+// appendRows is [AppendRows] without a call through an interface for each row.
+func (m *MsgPack) appendRows(dst *events.Column, column *events.Column, start, end, limit int) error {
+	if t := column.Type; t.Kind.IsNumber() && len(t.Dims) == 0 {
+		size := t.Kind.Size()
+		end = min(end, start+max(1, (limit-len(dst.Data))/(1+size)))
+		appendNumberRows(dst, t.Kind, column.Data[start*size:end*size])
+		return nil
+	}
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.out = dst.Data
+	defer func() { dst.Data = e.take() }()
+	t := column.Type
+	isListOfNumbers := t.Kind == schema.List && t.Elem.Kind.IsNumber() && len(t.Elem.Dims) == 0
+	for row := start; row < end && len(e.out) < limit; row++ {
+		before := len(e.out)
+		if isListOfNumbers {
+			e.numberList(column, row)
+		} else {
+			e.row(m, column, row)
+		}
+		if err := checkSize(len(e.out) - before); err != nil {
+			return err
+		}
+		dst.Ends = append(dst.Ends, int64(len(e.out)))
+	}
+	return nil
+}
+
+func (e *encoder) row(m *MsgPack, column *events.Column, row int) {
 	for i := range m.leaves {
 		l := &m.leaves[i]
 		e.out = append(e.out, l.prefix...)
 		e.values(column, l.route, row, row+1)
 	}
-	out := e.take()
-	encoders.Put(e)
-	// No length that MessagePack has to store is greater than that of the whole.
-	if size := int64(len(out) - len(dst)); size > math.MaxUint32 {
-		return dst, fmt.Errorf("a value of %d bytes exceeds the limit of 4 GiB", size)
+}
+
+// numberList is row for a list of plain numbers, which most products are.
+func (e *encoder) numberList(column *events.Column, row int) {
+	first := int(column.Offset(row))
+	last := int(column.Ends[row])
+	e.arrayHeader(last - first)
+	if last > first {
+		items := column.Items()
+		size := items.Type.Kind.Size()
+		e.out = appendNumbers(e.out, items.Type.Kind, items.Data[first*size:last*size])
 	}
-	return out, nil
 }
 
 // encoder appends to out. The library writes to it through Write and WriteByte, so the library's calls cannot fail.
@@ -101,7 +154,13 @@ func (e *encoder) arrays(kind schema.Kind, dims []int, data []byte, n int) {
 	}
 }
 
-func (e *encoder) arrayHeader(n int) { _ = e.library.EncodeArrayLen(n) }
+func (e *encoder) arrayHeader(n int) {
+	if n <= int(msgpcode.FixedArrayMask) {
+		e.out = append(e.out, msgpcode.FixedArrayLow+byte(n))
+		return
+	}
+	_ = e.library.EncodeArrayLen(n)
+}
 
 func (e *encoder) mapHeader(n int) { _ = e.library.EncodeMapLen(n) }
 

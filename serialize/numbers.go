@@ -10,6 +10,7 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
+	"example.org/root2h5/events"
 	"example.org/root2h5/schema"
 )
 
@@ -71,15 +72,50 @@ func appendNumbers(dst []byte, kind schema.Kind, data []byte) []byte {
 			dst = be.AppendUint64(append(dst, msgpcode.Double), le.Uint64(data))
 		}
 	default:
-		for size, signed := kind.Size(), kind.IsSigned(); len(data) > 0; data = data[size:] {
-			if bits := load(data, size); signed && signExtend(bits, size) < 0 {
+		size := kind.Size()
+		signed := kind.IsSigned()
+		for ; len(data) > 0; data = data[size:] {
+			bits := load(data, size)
+			switch {
+			case bits <= uint64(msgpcode.PosFixedNumHigh):
+				dst = append(dst, byte(bits))
+			case signed && signExtend(bits, size) < 0:
 				dst = appendNegative(dst, signExtend(bits, size))
-			} else {
+			default:
 				dst = appendUnsigned(dst, bits)
 			}
 		}
 	}
 	return dst
+}
+
+// appendNumberRows encodes each number in data as a row of its own.
+func appendNumberRows(dst *events.Column, kind schema.Kind, data []byte) {
+	size := kind.Size()
+	end := len(dst.Data)
+	first := len(dst.Ends)
+	out := appendNumbers(dst.Data, kind, data)
+	dst.Data = out
+	dst.Ends = slices.Grow(dst.Ends, len(data)/size)[:first+len(data)/size]
+	ends := dst.Ends[first:]
+	if len(out)-end == len(ends) {
+		// Each took one byte, as bools and small integers do.
+		for i := range ends {
+			ends[i] = int64(end + i + 1)
+		}
+		return
+	}
+	for i := range ends {
+		end += 1 + int(numberSizes[out[end]])
+		ends[i] = int64(end)
+	}
+}
+
+// numberSizes has the bytes that follow the first byte of an encoded number.
+var numberSizes = [256]uint8{
+	0xca: 4, 0xcb: 8, // floats
+	0xcc: 1, 0xcd: 2, 0xce: 4, 0xcf: 8, // unsigned integers
+	0xd0: 1, 0xd1: 2, 0xd2: 4, 0xd3: 8, // signed integers
 }
 
 func appendUnsigned(dst []byte, v uint64) []byte {
@@ -171,7 +207,8 @@ func parseInteger(src []byte, kind schema.Kind) (bits uint64, used int, err erro
 	case msgpcode.Int8 <= code && code <= msgpcode.Int64:
 		size := 1 << (code - msgpcode.Int8)
 		bits, used, err = payload(src, size)
-		bits, negative = uint64(signExtend(bits, size)), signExtend(bits, size) < 0
+		bits = uint64(signExtend(bits, size))
+		negative = int64(bits) < 0
 	default:
 		err = wrongCode(code, kind)
 	}

@@ -125,7 +125,7 @@ func RequireSameInLibhdf5(t *testing.T, want, got []byte) {
 	require.Contains(t, oracle.Run(t, "h5dump", paths[1]), "root2h5_format")
 	oracle.Python(t, `
 import h5py, sys
-def flat(a): return [row.tobytes() for row in a.ravel()] if a.dtype == object else a.tobytes()
+def flat(a): return [bytes(row) for row in a.ravel()] if a.dtype == object else a.tobytes()
 def same(a, b):
     assert {k: repr(v) for k, v in a.attrs.items()} == {k: repr(v) for k, v in b.attrs.items()}, a.name
     if isinstance(a, h5py.Group):
