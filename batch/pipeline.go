@@ -18,6 +18,8 @@ type Options struct {
 	// Memory is the bytes for baskets and batches, on all threads together.
 	// An event or basket that needs more is still handled, alone.
 	Memory int64
+	// WindowBytes asks for windows of at least about this size, as far as Memory allows. With 0, they fit the CPU's cache.
+	WindowBytes int64
 	// Threads is how many pieces are worked on at once.
 	Threads int
 	// Share makes Copy and Scan take only some of the products.

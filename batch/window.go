@@ -49,15 +49,7 @@ func (w *Window) release() {
 
 func (w *Window) bytes() (total int64) {
 	for _, c := range w.Columns {
-		total += bytesIn(c)
-	}
-	return total
-}
-
-func bytesIn(c *events.Column) int64 {
-	total := int64(len(c.Data) + 8*len(c.Ends))
-	for i := range c.Children {
-		total += bytesIn(&c.Children[i])
+		total += c.Size()
 	}
 	return total
 }
@@ -75,7 +67,7 @@ func (o Options) windows() int { return o.Threads + 1 }
 // to be worth a call.
 func (o Options) windowBytes(products int) int64 {
 	const least, perProduct = 1 << 20, 8 << 10
-	return min(max(least, int64(products)*perProduct), o.largestWindow())
+	return min(max(least, int64(products)*perProduct, o.WindowBytes), o.largestWindow())
 }
 
 func (o Options) largestWindow() int64 {

@@ -44,8 +44,7 @@ func (r wrappedReader) Trees() []events.Source { return append([]events.Source(n
 // size returns the bytes in some columns.
 func size(columns []events.Column) (bytes int64) {
 	for i := range columns {
-		c := &columns[i]
-		bytes += int64(len(c.Data)+8*len(c.Ends)) + size(c.Children)
+		bytes += columns[i].Size()
 	}
 	return bytes
 }

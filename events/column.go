@@ -79,6 +79,15 @@ func (c *Column) Offset(i int) int64 {
 // Bytes returns string or opaque value i. It points into the column.
 func (c *Column) Bytes(i int) []byte { return c.Data[c.Offset(i):c.Ends[i]] }
 
+// Size returns the bytes of the values and ends in the column and its children.
+func (c *Column) Size() int64 {
+	bytes := int64(len(c.Data) + 8*len(c.Ends))
+	for i := range c.Children {
+		bytes += c.Children[i].Size()
+	}
+	return bytes
+}
+
 // Reset empties the column and keeps its storage.
 func (c *Column) Reset() {
 	c.Data = c.Data[:0]

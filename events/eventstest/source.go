@@ -32,16 +32,8 @@ func (s *Source) Schema() *schema.Tree { return s.Tree }
 
 // Streams describes a product as one segment.
 func (s *Source) Streams(product int) []events.Stream {
-	size := byteSize(&s.Columns[product])
+	size := s.Columns[product].Size()
 	return []events.Stream{{{End: s.Tree.Products[product].Entries, Bytes: size, Stored: size}}}
-}
-
-func byteSize(c *events.Column) int64 {
-	size := int64(len(c.Data) + 8*len(c.Ends))
-	for i := range c.Children {
-		size += byteSize(&c.Children[i])
-	}
-	return size
 }
 
 // NewReader returns a reader of the given products.
