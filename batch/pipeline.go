@@ -32,6 +32,9 @@ const defaultMemory = 96 << 20
 
 // Copy appends every entry of a source to a sink, and leaves it open. What is stored does not depend on the options.
 func Copy(ctx context.Context, sink events.Sink, source events.Source, options Options) error {
+	if chain, ok := source.(events.Chain); ok {
+		return eachLink(ctx, chain, options, func(_ int64, link events.Source, options Options) error { return Copy(ctx, sink, link, options) })
+	}
 	line := newPipeline(options, source)
 	line.ordered = true
 	return line.run(ctx, func(ctx context.Context, p *piece, batches []*events.Batch) error {
@@ -57,6 +60,9 @@ func Copy(ctx context.Context, sink events.Sink, source events.Source, options O
 // Scan reads every entry of some sources that have one schema. It calls visit, concurrently and in no exact order,
 // with the same entries and products from each source. The batches are valid during the call.
 func Scan(ctx context.Context, options Options, visit func(batches []*events.Batch) error, sources ...events.Source) error {
+	if chain, ok := sources[0].(events.Chain); ok && len(sources) == 1 {
+		return scanChain(ctx, options, visit, chain)
+	}
 	line := newPipeline(options, sources...)
 	largestFirst(line.pieces)
 	return line.run(ctx, func(_ context.Context, _ *piece, batches []*events.Batch) error {

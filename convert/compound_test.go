@@ -42,10 +42,10 @@ func TestAppendKeepsLayoutAndCompounds(t *testing.T) {
 
 func TestCompoundsThatAreRefused(t *testing.T) {
 	for want, options := range map[string]convert.Options{
-		"want NAME=GLOB":              {Compounds: []string{"Jet_*"}},
-		"matches nothing":             {Compounds: []string{"jets=Jot_*"}},
-		"in both a and b":             {Compounds: []string{"a=Jet_*", "b=*_pt"}},
-		"cannot have --layout packed": {Compounds: []string{"jets=Jet_*"}, Layout: layout.Packed},
+		"want NAME=GLOB":                    {Compounds: []string{"Jet_*"}},
+		"matches nothing":                   {Compounds: []string{"jets=Jot_*"}},
+		"in both a and b":                   {Compounds: []string{"a=Jet_*", "b=*_pt"}},
+		"cannot have Options.Layout packed": {Compounds: []string{"jets=Jet_*"}, Layout: layout.Packed},
 	} {
 		_, err := convert.Convert(t.Context(), []string{nano}, filepath.Join(t.TempDir(), "out.h5"), options)
 		require.ErrorContains(t, err, want)

@@ -17,8 +17,12 @@ import (
 	"example.org/root2h5/convert"
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/job/input"
+	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/remote/remotetest"
 	"example.org/root2h5/internal/testing/oracle"
+	"example.org/root2h5/internal/tool/inspect"
 	"example.org/root2h5/layout"
 )
 
@@ -41,7 +45,7 @@ func converted(t *testing.T, input string, options convert.Options) string {
 func dumped(t *testing.T, file string, s convert.Selection) string {
 	t.Helper()
 	var lines bytes.Buffer
-	require.NoError(t, convert.Dump(t.Context(), &lines, file, s))
+	require.NoError(t, inspect.Dump(t.Context(), &lines, []string{file}, record.Reading{Selection: input.Selection(s)}, job.Resources{}))
 	return lines.String()
 }
 
@@ -156,7 +160,7 @@ func TestSelection(t *testing.T) {
 		output := converted(t, nano, convert.Options{Selection: c.selection})
 		summary, err := convert.Verify(t.Context(), []string{nano}, output, convert.Resources{})
 		require.NoError(t, err)
-		listing, err := convert.List(t.Context(), output, convert.Selection{})
+		listing, err := inspect.List(t.Context(), []string{output}, record.Reading{}, job.Resources{})
 		require.NoError(t, err)
 		var trees []string
 		for i, tree := range listing.Trees {
@@ -191,10 +195,9 @@ func TestRefusalsLeaveNothingBehind(t *testing.T) {
 		"absent.root: no such file":                   {input: filepath.Join(inputs, "absent.root")},
 		"empty.root: not a ROOT file: it is empty":    {input: file("empty.root", nil)},
 		"text.root: not a ROOT file":                  {input: file("text.root", []byte("root:x:0:0:root:/root:/bin/bash\n"+strings.Repeat("#", 99)))},
-		"it is a directory":                           {input: inputs},
-		"it is an HDF5 file":                          {input: converted(t, nano, convert.Options{})},
+		"not written by root2h5":                      {input: inputs},
 		"cut off at 3000 of":                          {input: file("cut.root", data[:3000])},
-		"never closed it; --recover":                  {input: testdata + "unclosed.root"},
+		"never closed it; Options.Recover":            {input: testdata + "unclosed.root"},
 		"damaged.root: Events/Jet_pt: basket 0 at":    {input: file("damaged.root", damaged)},
 		`"jet_pT" matches nothing; did you mean Jet_`: {nano, convert.Selection{Keep: []string{"jet_pT"}}},
 		`"Moun_*" matches nothing; did you mean Muon`: {nano, convert.Selection{Drop: []string{"run,Moun_*"}}},
@@ -225,7 +228,7 @@ func TestOutputIsReplacedOnlyByForce(t *testing.T) {
 	require.NoError(t, os.Symlink(input, alias))
 
 	_, err = convert.Convert(t.Context(), []string{input}, output, convert.Options{})
-	require.ErrorContains(t, err, "--force")
+	require.ErrorContains(t, err, "Options.Force")
 	for _, name := range []string{input, alias} {
 		_, err = convert.Convert(t.Context(), []string{input}, name, convert.Options{Force: true})
 		require.ErrorContains(t, err, "never replaced")

@@ -77,7 +77,7 @@ func TestFailedRenameCanBeResumed(t *testing.T) {
 	options := convert.Options{Checkpoint: 1, Force: true}
 	options.Progress = func(_, _ int64) { _ = os.MkdirAll(filepath.Join(output, "in the way"), 0o700) }
 	_, err := convert.Convert(t.Context(), []string{older}, output, options)
-	require.ErrorContains(t, err, "--resume continues")
+	require.ErrorContains(t, err, "Options.Resume continues")
 	require.NoError(t, os.RemoveAll(output))
 	summary, err := convert.Convert(t.Context(), []string{older}, output, convert.Options{Resume: true, Verify: true})
 	require.NoError(t, err)

@@ -115,14 +115,14 @@ func TestInputsThatDoNotMerge(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(twin, data, 0o600))
 	for want, got := range map[string]string{
-		"dataset_old.root lacks Events/Jet_tagger, which .*dataset_new.root has; --missing fill or --missing drop": refusal(t, convert.Options{}, older, newer),
-		"dataset_old.root: Events/misfit: entry 0: -1 does not fit in uint64":                                      refusal(t, fill, newer, older),
-		"^davs://localhost/a.root: not a valid":                                                                    refusal(t, fill, "davs://me:hunter2@localhost/a.root?authz=hunter2"),
-		"is the same file as":                                                                                      refusal(t, fill, older, newer, testdata+"../testdata/dataset_old.root"),
-		"twin.root is the same file as":                                                                            refusal(t, fill, older, twin),
-		"cms_model.root has no tree Runs":                                                                          refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"Runs/*"}}}, nano, model),
-		"Uneven/more has 9 entries and its tree":                                                                   refusal(t, fill, copies(t, testdata+"ragged.root", 2)...),
-		`"HLT_Nope" matches nothing`:                                                                               refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"HLT_Nope"}}}, older, newer),
+		"dataset_old.root lacks Events/Jet_tagger, which .*dataset_new.root has; Options.Missing fill or Options.Missing drop": refusal(t, convert.Options{}, older, newer),
+		"dataset_old.root: Events/misfit: entry 0: -1 does not fit in uint64":                                                  refusal(t, fill, newer, older),
+		"^davs://localhost/a.root: not a valid":                                                                                refusal(t, fill, "davs://me:hunter2@localhost/a.root?authz=hunter2"),
+		"is the same file as":                                                                                                  refusal(t, fill, older, newer, testdata+"../testdata/dataset_old.root"),
+		"twin.root is the same file as":                                                                                        refusal(t, fill, older, twin),
+		"cms_model.root has no tree Runs":                                                                                      refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"Runs/*"}}}, nano, model),
+		"Uneven/more has 9 entries and its tree":                                                                               refusal(t, fill, copies(t, testdata+"ragged.root", 2)...),
+		`"HLT_Nope" matches nothing`:                                                                                           refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"HLT_Nope"}}}, older, newer),
 	} {
 		assert.Regexp(t, want, got)
 	}
@@ -202,7 +202,7 @@ func TestCutsAcrossFilesAndRuns(t *testing.T) {
 	cutting := func(cut string) convert.Options {
 		return convert.Options{Selection: keep, Shaping: convert.Shaping{Cut: cut}, SkipBadFiles: true, Append: true}
 	}
-	assert.Regexp(t, "dataset_old.root: Events: --cut: entry 0: .* by zero", refusal(t, cutting("event % nJet == 0"), older, newer))
+	assert.Regexp(t, "dataset_old.root: Events: Options.Cut: entry 0: .* by zero", refusal(t, cutting("event % nJet == 0"), older, newer))
 
 	// An output that a cut has left empty still has its products, and a later run may lack a trigger that it has.
 	options := cutting("event < 0")
@@ -217,7 +217,7 @@ func TestCutsAcrossFilesAndRuns(t *testing.T) {
 
 	options.Cut, options.Missing = "", convert.MissingFill
 	_, err = convert.Convert(t.Context(), copies(t, older, 1), output, options)
-	require.ErrorContains(t, err, "source_entry comes from --cut")
+	require.ErrorContains(t, err, "source_entry comes from Options.Cut")
 }
 
 func TestTrainingSet(t *testing.T) {
@@ -250,13 +250,13 @@ assert (first["entries"]["end"], first["rows"]["end"], first["padded"][0]["cut_o
 `, output)
 
 	for want, shaping := range map[string]convert.Shaping{
-		"Jet_pt":                      {Cut: "any(Jet_pT > 3)"},
-		`"HLT_Nwe" matches nothing`:   {Cut: "HLT_Nwe"},
-		`"nJet" matches nothing`:      {Pad: []string{"nJet=3"}},
-		"any padded product can hold": {Pad: []string{"Jet_*=2"}, Fill: []string{"zero"}},
-		"want GLOB=N":                 {Pad: []string{"Jet_*"}},
-		"has no use without --pad":    {Fill: []string{"0"}},
-		"--set: .*event":              {Set: []string{"event=1"}},
+		"Jet_pt":                         {Cut: "any(Jet_pT > 3)"},
+		`"HLT_Nwe" matches nothing`:      {Cut: "HLT_Nwe"},
+		`"nJet" matches nothing`:         {Pad: []string{"nJet=3"}},
+		"any padded product can hold":    {Pad: []string{"Jet_*=2"}, Fill: []string{"zero"}},
+		"want GLOB=N":                    {Pad: []string{"Jet_*"}},
+		"has no use without Options.Pad": {Fill: []string{"0"}},
+		"Options.Set: .*event":           {Set: []string{"event=1"}},
 	} {
 		assert.Regexp(t, want, refusal(t, convert.Options{Shaping: shaping, SkipBadFiles: true, Selection: options.Selection}, older, newer))
 	}

@@ -16,8 +16,13 @@ import (
 	"example.org/root2h5"
 	"example.org/root2h5/convert"
 	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/testing/layouttest"
 	"example.org/root2h5/internal/testing/oracle"
+	"example.org/root2h5/internal/tool/export"
+	"example.org/root2h5/internal/tool/inspect"
+	"example.org/root2h5/internal/tool/plot"
 )
 
 // golden returns the input of each released output whose name has an ending, by that name.
@@ -81,12 +86,12 @@ pathlib.Path(sys.argv[2], "_root2h5/manifest.json").write_text('{"root2h5_format
 	}
 	for _, name := range []string{file, directory} {
 		errs = append(errs,
-			failure(convert.List(ctx, name, convert.Selection{})),
-			convert.Dump(ctx, io.Discard, name, convert.Selection{}),
-			convert.Plot(ctx, io.Discard, []string{name}, []string{"MET_pt"}, convert.PlotOptions{}),
+			failure(inspect.List(ctx, []string{name}, record.Reading{}, job.Resources{})),
+			inspect.Dump(ctx, io.Discard, []string{name}, record.Reading{}, job.Resources{}),
+			plot.Plot(ctx, io.Discard, []plot.Sample{{Inputs: []string{name}}}, []string{"MET_pt"}, plot.Options{}),
 			failure(convert.Check(ctx, name, convert.Resources{})),
 			verify(t, nano, name),
-			failure(convert.Export(ctx, name, filepath.Join(t.TempDir(), "out.root"), convert.ExportOptions{})))
+			failure(export.Export(ctx, []string{name}, filepath.Join(t.TempDir(), "out.root"), export.Options{})))
 	}
 	for i, err := range errs {
 		require.ErrorIs(t, err, errors.ErrUnsupported, i)

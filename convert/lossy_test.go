@@ -72,7 +72,7 @@ func TestAppendKeepsTheLosses(t *testing.T) {
 	_, err := convert.Verify(t.Context(), inputs, output, convert.Resources{})
 	require.NoError(t, err)
 	_, err = convert.Convert(t.Context(), []string{nano}, output, convert.Options{Append: true, Lossy: []string{"Jet_*=bits:3"}})
-	require.ErrorContains(t, err, "gets the --lossy that it was made with")
+	require.ErrorContains(t, err, "gets the Options.Lossy that it was made with")
 }
 
 func TestAppendThatRewritesTheOutput(t *testing.T) {
@@ -149,7 +149,7 @@ func TestLossesThatCannotWorkAreRefused(t *testing.T) {
 	options.Layout = layout.Products
 	assert.Contains(t, refusal(t, options, older), "use the columns layout")
 	_, err := convert.Convert(t.Context(), []string{older}, filepath.Join(t.TempDir(), "out"), convert.Options{Store: convert.NPY, Lossy: options.Lossy})
-	require.ErrorContains(t, err, "--store npy cannot have --lossy")
+	require.ErrorContains(t, err, "Options.Store npy cannot have Options.Lossy")
 
 	_, summary := merged(t, lossy("Jet_muonIdx=zfp:precision=30", "Runs/genEventSumw=bits:8"), older)
 	assert.Equal(t, []string{"Jet_muonIdx"}, summary.Trees[0].Lossy[0].Products)

@@ -1,20 +1,19 @@
 package convert
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"time"
-	"unicode/utf8"
 
-	"example.org/root2h5/batch"
+	"github.com/dustin/go-humanize/english"
+
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
-	"example.org/root2h5/internal/remote"
+	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/job/input"
+	"example.org/root2h5/internal/job/record"
+	"example.org/root2h5/internal/job/write"
+	"example.org/root2h5/internal/recipe"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/mpi"
 )
@@ -36,13 +35,78 @@ type Selection struct {
 	Entries *events.Range `json:"entries,omitempty"`
 	// Recover takes what is whole from a ROOT file that is cut off or was never closed.
 	Recover bool `json:"recover,omitempty"`
-
-	// firstRevision says that the selection is, or continues, one in a record of revision 0.
-	firstRevision bool
 }
 
+// Shaping makes a training set of the event trees. The zero value leaves them as they are.
+type Shaping struct {
+	// Cut keeps the events for which it is true. docs/cuts.md describes the language.
+	Cut string `json:"cut,omitempty"`
+	// Pad has items GLOB=N, which store lists as arrays of N items.
+	Pad []string `json:"pad,omitempty"`
+	// Fill has items VALUE or GLOB=VALUE, for the places that padding leaves and, with [MissingFill], for the products
+	// that an input lacks. A later one overrides an earlier.
+	Fill []string `json:"fill,omitempty"`
+	// Set has items NAME=VALUE, which each add a constant product.
+	Set []string `json:"set,omitempty"`
+}
+
+// Missing says what to do about a product or tree that only some inputs have. A trigger bit is always filled.
+type Missing string
+
+const (
+	// MissingIsError refuses the job before any work.
+	MissingIsError Missing = ""
+	// MissingFill fills it with false, 0, NaN or an empty list, or as [Shaping].Fill says, and records where.
+	MissingFill Missing = "fill"
+	// MissingDrop leaves it out.
+	MissingDrop Missing = "drop"
+)
+
+// Store is a kind of output.
+type Store uint8
+
+const (
+	// HDF5 is one file.
+	HDF5 Store = iota
+	// NPY is a directory of .npy files.
+	NPY
+)
+
+var storeNames = []string{HDF5: "hdf5", NPY: "npy"}
+
+func (s Store) String() string {
+	if int(s) >= len(storeNames) {
+		return fmt.Sprint(uint8(s))
+	}
+	return storeNames[s]
+}
+
+// MarshalText returns the store's name.
+func (s Store) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText sets the store from its name.
+func (s *Store) UnmarshalText(name []byte) error {
+	i := slices.Index(storeNames, string(name))
+	if i < 0 {
+		return fmt.Errorf("unknown store %q: use %s", name, english.WordSeries(storeNames, "or"))
+	}
+	*s = Store(i)
+	return nil
+}
+
+// Serializer names the encoding of each row in the products and packed layouts.
+// The zero value is MessagePack or, in an append, whatever the output has.
+type Serializer string
+
+const (
+	// MessagePack is what any MessagePack library decodes.
+	MessagePack Serializer = "msgpack"
+	// ROOT is what TBufferFile writes.
+	ROOT Serializer = "root"
+)
+
 // DefaultMemory is the budget for the whole process.
-const DefaultMemory = 256 << 20
+const DefaultMemory = job.DefaultMemory
 
 // Resources bound a job. They do not change its result. The zero value uses all cores and DefaultMemory.
 type Resources struct {
@@ -65,7 +129,7 @@ type Options struct {
 	Shaping
 	Resources
 	Missing Missing
-	// SkipBadFiles leaves out whole any input that cannot be read, and records it.
+	// SkipBadFiles leaves out whole any input that is absent or damaged, and records it.
 	SkipBadFiles bool
 	// Append adds to the output, if it exists, in its own layout and compression.
 	Append bool
@@ -97,88 +161,17 @@ type Options struct {
 	intercept func(hdf5io.Storage) hdf5io.Storage
 }
 
-// check refuses a job that cannot be meant, before anything is opened.
-func (o Options) check(inputs []string, output string) error {
-	switch {
-	case len(inputs) == 0:
-		return errors.New("there is no input")
-	case o.Missing != MissingIsError && o.Missing != MissingFill && o.Missing != MissingDrop:
-		return fmt.Errorf("--missing is fill or drop, not %q", o.Missing)
-	case o.Checkpoint < 0:
-		return errors.New("--checkpoint cannot be negative")
-	case o.Append && o.Force:
-		return errors.New("--append keeps the output and --force replaces it: choose one")
-	}
-	return cmp.Or(o.Compression.Validate(), o.checkTexts(), o.checkStore(), o.checkCompounds(), o.checkLossy(), checkFiles(inputs, output, o.partialName(output)))
-}
-
-// checkTexts refuses what the record's JSON would alter, so that verify could not repeat it.
-func (o Options) checkTexts() error {
-	for _, text := range slices.Concat(o.Trees, o.Keep, o.Drop, []string{o.Cut}, o.Pad, o.Fill, o.Set, o.Compounds, o.Lossy) {
-		if !utf8.ValidString(text) {
-			return fmt.Errorf("%q is not UTF-8; in a glob, * can stand for such bytes", text)
-		}
-	}
-	return nil
-}
-
-// checkFiles refuses a remote output, and a file that is given twice, by any name. Copies are found out later, by
-// their content.
-func checkFiles(inputs []string, output, partialName string) error {
-	if remote.IsURL(output) {
-		return fmt.Errorf("%s: the output has to be a local file", remote.Redact(output))
-	}
-	final, _ := os.Stat(output)
-	partial, _ := os.Stat(partialName)
-	type file struct {
-		name string
-		info os.FileInfo
-	}
-	bySize := map[int64][]file{}
-	for _, name := range inputs {
-		info, err := os.Stat(name)
-		if err != nil {
-			continue // remote, or reported when it is opened
-		}
-		if os.SameFile(info, final) || os.SameFile(info, partial) || info.IsDir() && final != nil && isInside(output, info) {
-			return fmt.Errorf("%s is an input, which is never replaced", output)
-		}
-		if i := slices.IndexFunc(bySize[info.Size()], func(f file) bool { return os.SameFile(f.info, info) }); i >= 0 {
-			return errTwice(name, bySize[info.Size()][i].name)
-		}
-		bySize[info.Size()] = append(bySize[info.Size()], file{name, info})
-	}
-	return nil
-}
-
-// isInside reports whether an existing file is anywhere below a directory.
-func isInside(name string, directory os.FileInfo) bool {
-	name, _ = filepath.Abs(name)
-	for name, _ = filepath.EvalSymlinks(name); name != filepath.Dir(name); name = filepath.Dir(name) {
-		if parent, _ := os.Stat(filepath.Dir(name)); os.SameFile(parent, directory) {
-			return true
-		}
-	}
-	return false
-}
-
-func errTwice(name, other string) error {
-	return fmt.Errorf("%s is the same file as %s, so its events would be counted twice", name, other)
-}
-
-func (r Resources) threads() int { return cmp.Or(r.Threads, runtime.GOMAXPROCS(0)) }
-
-// The budget is shared out in eighths: three for baskets and batches, two for open chunks, and the rest for the
-// program itself, the descriptions of the files and garbage.
-func (r Resources) eighths(n int64) int64 { return max(1, cmp.Or(r.Memory, DefaultMemory)/8*n) }
-
-func (r Resources) pipeline() batch.Options {
-	return batch.Options{Events: r.Batch, Memory: r.eighths(3), Threads: r.threads()}
-}
-
-func (o Options) layout() layout.Options {
-	return layout.Options{
-		Layout: o.Layout, Compression: cmp.Or(o.Compression, layout.DefaultCompression),
-		Serializer: o.Serializer.option(), ChunkBytes: o.Chunk, OpenChunkBytes: o.eighths(2), Threads: o.threads(),
+func (o Options) forWriting() write.Options {
+	return write.Options{
+		Settings: record.Settings{
+			Reading: record.NewReading(input.Selection(o.Selection), recipe.Shaping(o.Shaping), record.Missing(o.Missing)),
+			Format: record.Format{
+				Store: o.Store.String(), Layout: o.Layout, Serializer: string(o.Serializer),
+				Compression: o.Compression, Chunk: o.Chunk, Compounds: o.Compounds, Lossy: o.Lossy,
+			},
+		},
+		Resources:    job.Resources(o.Resources),
+		SkipBadFiles: o.SkipBadFiles, Append: o.Append, Resume: o.Resume, Force: o.Force, Verify: o.Verify, SkipStages: o.SkipStages,
+		Checkpoint: o.Checkpoint, Intercept: o.intercept,
 	}
 }

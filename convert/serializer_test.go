@@ -110,7 +110,7 @@ func TestObjectsThatCannotKeepTheirClassAreNamed(t *testing.T) {
 }
 
 func TestSerializerIsRefusedWhereItCannotApply(t *testing.T) {
-	assert.Contains(t, refusal(t, asROOT(layout.Columns), cmsModel), "needs --layout products or packed")
+	assert.Contains(t, refusal(t, asROOT(layout.Columns), cmsModel), "needs Options.Layout products or packed")
 	assert.Contains(t, refusal(t, convert.Options{Layout: layout.Packed, Serializer: "json"}, cmsModel), "msgpack or root")
 	inputs, options := copies(t, cmsModel, 2), asROOT(layout.Packed)
 	output, _ := merged(t, convert.Options{Layout: layout.Packed}, inputs[0])

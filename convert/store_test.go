@@ -74,10 +74,10 @@ func TestNPYOptions(t *testing.T) {
 		_, err := convert.Convert(t.Context(), []string{testdata + "ragged.root"}, output, options)
 		return err
 	}
-	require.ErrorContains(t, run(convert.Options{Layout: layout.Products}), "cannot have --layout products")
-	require.ErrorContains(t, run(convert.Options{Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 1}}), "cannot have --compress")
-	require.ErrorContains(t, run(convert.Options{Chunk: 4096}), "cannot have --chunk")
+	require.ErrorContains(t, run(convert.Options{Layout: layout.Products}), "cannot have Options.Layout products")
+	require.ErrorContains(t, run(convert.Options{Compression: hdf5io.Compression{Codec: hdf5io.Deflate, Level: 1}}), "cannot have Options.Compression")
+	require.ErrorContains(t, run(convert.Options{Chunk: 4096}), "cannot have Options.Chunk")
 	require.ErrorIs(t, run(convert.Options{}), fs.ErrExist)
-	require.ErrorContains(t, run(convert.Options{}), "--force replaces it")
+	require.ErrorContains(t, run(convert.Options{}), "Options.Force replaces it")
 	require.NoError(t, run(convert.Options{Force: true, Compression: hdf5io.Compression{Codec: hdf5io.None}}))
 }

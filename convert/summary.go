@@ -1,10 +1,8 @@
 package convert
 
 import (
-	"slices"
-	"strings"
-
 	"example.org/root2h5/connector"
+	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 )
 
@@ -22,6 +20,8 @@ type Summary struct {
 	Skipped []SkippedKey
 	// Selections are those of the conversion and of its appends.
 	Selections []Selection
+	// Conversions are the inputs that are earlier outputs. They may lack things of their own inputs.
+	Conversions []string
 	// Recovered are the inputs that are incomplete.
 	Recovered []string
 	// Unread are the inputs of which Entries takes no event, and so nothing else. ReadInPart are those of which it takes
@@ -77,145 +77,33 @@ type OpaqueValue struct {
 	Reason string `json:"reason"`
 }
 
-func (d *dataset) summarize(out *storage, runs ...*run) *Summary {
-	s := &Summary{Output: out.name, OutputBytes: out.size, Objects: len(d.objects), Plugins: d.plugins()}
-	skipped := map[SkippedKey]bool{}
-	for _, input := range sourcesOf(runs) {
-		if input.isBad() {
-			s.Bad = append(s.Bad, input.Bad)
-			continue
-		}
-		s.Inputs = append(s.Inputs, input.Name)
-		s.InputBytes = s.InputBytes + input.Size
-		if input.Unread {
-			s.Unread = append(s.Unread, input.Name)
-		}
-		if input.Recovered {
-			s.Recovered = append(s.Recovered, input.Name)
-		}
-		for _, key := range input.Skipped {
-			if !skipped[key] {
-				skipped[key] = true
-				s.Skipped = append(s.Skipped, key)
-			}
-		}
-	}
-	s.Selections = mapped(runs, func(r *run) Selection { return r.Selection })
-	read := slices.DeleteFunc(sourcesOf(d.runs), func(input *source) bool { return input.isBad() || input.Unread })
-	s.Summed = len(read) > 1 && slices.ContainsFunc(d.objects, (*mergedObject).isHistogram)
-	recorded := d.recordedContributions()
-	for _, t := range d.trees {
-		s.Trees = append(s.Trees, t.summarize(d.madeUp, recorded[t.path()]))
-	}
-	if len(d.objects) > 0 || slices.ContainsFunc(s.Trees, func(t TreeSummary) bool { return t.OutsideEntries }) {
-		s.ReadInPart = d.readInPart()
-	}
-	return s
+// SkippedKey is something in a ROOT file that the output does not hold.
+type SkippedKey struct {
+	Path   string `json:"path"`
+	Class  string `json:"class"`
+	Reason string `json:"reason"`
 }
 
-// recordedContributions returns what the sources of the existing output gave to each tree, by its path.
-func (d *dataset) recordedContributions() map[string][]contribution {
-	byTree := map[string][]contribution{}
-	for _, input := range sourcesOf(d.runs) {
-		for _, c := range input.Trees {
-			if input.location == "" {
-				byTree[c.Path] = append(byTree[c.Path], c)
-			}
-		}
-	}
-	return byTree
+// Lossy is the products of a tree that are stored with one loss.
+type Lossy struct {
+	Loss     layout.Loss
+	Products []string
+	// Compared says that the values were compared with the inputs. Worst is then the largest error, which WorstIn has,
+	// and Limit that product's [layout.Bound.Limit].
+	Compared     bool
+	Worst, Limit float64
+	WorstIn      string
 }
 
-// readInPart returns the inputs of which --entries leaves out some events, but not all.
-func (d *dataset) readInPart() (names []string) {
-	named := map[*source]bool{}
-	for _, t := range d.trees {
-		for _, p := range t.parts {
-			if p.source != nil && !p.source.Unread && !named[p.source] && p.read().Len() < p.AllEntries {
-				named[p.source] = true
-				names = append(names, p.name)
-			}
-		}
-	}
-	return names
-}
+// BareProduct is an object that [ROOT] has to write by its type alone, so that C++ cannot read it as its class.
+type BareProduct struct{ Name, Reason string }
 
-func (t *mergedTree) summarize(madeUp map[string]string, recorded []contribution) TreeSummary {
-	s := TreeSummary{
-		Path: t.path(), Entries: t.rows(), Products: len(t.schema.Products),
-		Filled: sortedKeys(t.absent()), Widened: sortedKeys(t.widened), Unselected: t.leftOut.Unselected, Shortened: t.leftOut.Shortened,
-		Dropped: union(t.before.Dropped, t.dropped), Lossy: t.summarizeLosses(), Bare: bareProducts(&t.schema),
-	}
-	if t.provisional { // otherwise the products of inputs without entries do not count
-		s.Unselected = union(s.Unselected, t.leftOut.Vacant)
-	}
-	for _, p := range t.parts {
-		s.AllEntries += p.AllEntries
-		switch {
-		case p.source != nil:
-			s.addInput(p.read().Len()-p.Rows, p.padded())
-			s.OutsideCut = s.OutsideCut || p.run.Shaping.Cut != "" && p.Shaped == nil
-			s.OutsideEntries = s.OutsideEntries || p.run.Selection.Entries != nil && !p.FollowsEvents
-		case len(t.parts) > 1:
-			s.Earlier = p.Rows
-			for _, c := range recorded {
-				s.AllEntries += max(c.AllEntries, c.Entries.Len()) - c.Rows.Len()
-			}
-		default:
-			s.recall(recorded)
-		}
-	}
-	for _, p := range t.schema.Products {
-		s.Opaque = append(s.Opaque, opaqueValues(p)...)
-		if t.rowsOf(p) != s.Entries {
-			s.Uneven = append(s.Uneven, p)
-		}
-		if p.Class == "" && (madeUp[p.Name] != "" || s.padding(p.Name) != nil) {
-			s.Added = append(s.Added, p.Name)
-		}
-	}
-	s.AllProducts = s.Products - len(s.Added) + len(union(s.Unselected, s.Dropped))
-	for _, name := range s.Unselected {
-		if slices.Contains(s.Filled, name) { // another run kept it
-			s.AllProducts--
-		}
-	}
-	return s
-}
-
-// recall adds what the record says was done to the inputs.
-func (s *TreeSummary) recall(recorded []contribution) {
-	for _, c := range recorded {
-		s.addInput(c.Entries.Len()-c.Rows.Len(), c.Padded)
-	}
-	s.AllEntries += s.Failed
-}
-
-func (s *TreeSummary) addInput(failed int64, padded []Padded) {
-	s.Failed += failed
-	for _, p := range padded {
-		if same := s.padding(p.Valid); same != nil {
-			same.CutOff += p.CutOff
-		} else {
-			s.Padded = append(s.Padded, p)
-		}
-	}
-}
-
-// padding returns the lists that have a mask, or nil.
-func (s *TreeSummary) padding(mask string) *Padded {
-	if i := slices.IndexFunc(s.Padded, func(p Padded) bool { return p.Valid == mask }); i >= 0 {
-		return &s.Padded[i]
-	}
-	return nil
-}
-
-func opaqueValues(p schema.Product) []OpaqueValue {
-	var values []OpaqueValue
-	for path, t := range p.Type.All() {
-		if t.Kind == schema.Opaque {
-			values = append(values, OpaqueValue{strings.Join(append([]string{p.Name}, path...), "/"), t.Reason})
-		}
-	}
-	return values
+// HEPCCEObstacles are what keeps HEP-CCE's reader from reading an event tree right.
+type HEPCCEObstacles struct {
+	// NotClasses are the products whose rows are not objects of a class. The reader crashes on them.
+	NotClasses []string
+	// SeveralBlocks says that the events are of more than one luminosity block. The reader gives all that of the first.
+	SeveralBlocks bool
+	// MadeUpIDs says that some events have their row as their number, or 0 as their run or block.
+	MadeUpIDs bool
 }

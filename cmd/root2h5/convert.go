@@ -16,10 +16,10 @@ func convertCommand() *cobra.Command {
 	var output, list string
 	var stats bool
 	command := &cobra.Command{
-		Use:   "convert IN.root... [-o OUT.h5]",
+		Use:   "convert INPUT... [-o OUT.h5]",
 		Short: "Convert every tree, RNTuple and histogram of ROOT files to one HDF5 file",
 		Long: `Convert every tree, RNTuple and histogram of ROOT files to one HDF5 file.
-An input is a file, a directory, a glob, or a root://, http:// or https:// URL.
+An input may also be an earlier output, to skim, merge or recompress it.
 The output appears whole or not at all. Under mpirun or srun, the ranks share
 the work.
 ` + selectionHelp,
@@ -56,13 +56,13 @@ the work.
 	flags.BoolVar(&options.Force, "force", false, "replace the output if it exists")
 	flags.BoolVar(&options.Verify, "verify", false, "compare every value with the input before keeping the output")
 	addListFlag(flags, &list)
+	addMissingFlag(command, &options.Missing)
 	addDatasetFlags(flags, &options)
 	addSelectionFlags(flags, &options.Selection)
 	addShapingFlags(flags, &options.Shaping)
 	addFormatFlags(flags, &options)
 	addResourceFlags(flags, &options.Resources)
 	flags.BoolVar(&stats, "stats", false, "print the time and bytes of each stage")
-	offer(command, "missing", "fill", "drop")
 	offer(command, "store", "hdf5", "npy")
 	offer(command, "layout", "columns", "products", "packed", "compound")
 	offer(command, "serializer", "msgpack", "root")
@@ -70,10 +70,14 @@ the work.
 	return command
 }
 
-func addDatasetFlags(flags *pflag.FlagSet, o *convert.Options) {
-	flags.StringVar((*string)(&o.Missing), "missing", "",
+func addMissingFlag(command *cobra.Command, missing *convert.Missing) {
+	command.Flags().StringVar((*string)(missing), "missing", "",
 		"`HOW` to treat a product that only some inputs have: fill or drop (default: an error, but trigger bits are filled)")
-	flags.BoolVar(&o.SkipBadFiles, "skip-bad-files", false, "leave out an input that cannot be read, and record it")
+	offer(command, "missing", "fill", "drop")
+}
+
+func addDatasetFlags(flags *pflag.FlagSet, o *convert.Options) {
+	flags.BoolVar(&o.SkipBadFiles, "skip-bad-files", false, "leave out an input that is absent or damaged, and record it")
 	flags.BoolVar(&o.Append, "append", false, "add the inputs to the output, if it exists")
 	flags.BoolVar(&o.Resume, "resume", false, "continue from the last checkpoint of the same command")
 	flags.DurationVar(&o.Checkpoint, "checkpoint", 0, "the `TIME` between checkpoints, such as 30s (default: from 5s, growing to 2m)")

@@ -5,20 +5,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/tool/export"
 )
 
 func exportCommand() *cobra.Command {
-	var options convert.ExportOptions
+	var q query
+	var force bool
 	var output string
 	command := &cobra.Command{
-		Use:   "export IN.h5 -o OUT.root",
+		Use:   "export INPUT... -o OUT.root",
 		Short: "Write the numbers, strings, fixed arrays and lists of a conversion back as TTrees",
 		Long: `Write the numbers, strings, fixed arrays and lists of a conversion back as TTrees.
 Lists become counted arrays. Any other product is an error, until --drop leaves it out.
 ` + selectionHelp,
 		Example: "  root2h5 export run7.h5 -o jets.root --keep 'nJet,Jet_*'",
-		Args:    oneFile("-o names the output"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if output == "" {
 				return usageError(command, "export needs -o to name its output")
@@ -26,8 +26,11 @@ Lists become counted arrays. Any other product is an error, until --drop leaves 
 			if err := checkOutputName(command, output, rootEndings); err != nil {
 				return err
 			}
-			limitProcess(options.Resources)
-			e, err := convert.Export(command.Context(), args[0], output, options)
+			inputs, err := q.inputs(command, args)
+			if err != nil {
+				return err
+			}
+			e, err := export.Export(command.Context(), inputs, output, export.Options{Reading: q.reading(), Resources: q.limits(), Force: force})
 			if err != nil {
 				return err
 			}
@@ -39,10 +42,8 @@ Lists become counted arrays. Any other product is an error, until --drop leaves 
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
 	flags.StringVarP(&output, "output", "o", "", "the ROOT `FILE` to write")
-	flags.BoolVar(&options.Force, "force", false, "replace the output if it exists")
-	addSelectionFlags(flags, &options.Selection)
-	addProcessFlags(flags, &options.Resources)
+	flags.BoolVar(&force, "force", false, "replace the output if it exists")
+	q.addFlags(command)
 	return command
 }

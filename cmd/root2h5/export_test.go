@@ -10,12 +10,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.org/root2h5/convert"
 	"example.org/root2h5/internal/testing/oracle"
+	"example.org/root2h5/internal/tool/export"
+	"example.org/root2h5/internal/tool/inspect"
 )
 
-func productsOf(t *testing.T, file string) (products []convert.ListedProduct) {
-	var listing convert.Listing
+func productsOf(t *testing.T, file string) (products []inspect.Product) {
+	var listing inspect.Listing
 	require.NoError(t, json.Unmarshal([]byte(succeed(t, "ls", "--json", file)), &listing))
 	for _, tree := range listing.Trees {
 		for _, p := range tree.Products {
@@ -81,7 +82,7 @@ func TestExportRefusals(t *testing.T) {
 func TestExportNeverReplacesPartOfItsInput(t *testing.T) {
 	input := filepath.Join(t.TempDir(), "in.npy")
 	succeed(t, "convert", testdata+"nano.root", "--store", "npy", "-o", input)
-	_, err := convert.Export(t.Context(), input, filepath.Join(input, "_root2h5", "manifest.json"), convert.ExportOptions{Force: true})
+	_, err := export.Export(t.Context(), []string{input}, filepath.Join(input, "_root2h5", "manifest.json"), export.Options{Force: true})
 	require.ErrorContains(t, err, "never replaced")
 	succeed(t, "verify", input)
 }

@@ -9,21 +9,26 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/root2h5/convert"
 	"example.org/root2h5/internal/spelling"
+	"example.org/root2h5/internal/tool/inspect"
 )
 
 func listCommand() *cobra.Command {
-	var selection convert.Selection
+	var q query
 	var asJSON bool
 	command := &cobra.Command{
-		Use:     "ls FILE",
-		Short:   "List the trees, products, types and sizes in a ROOT file or a conversion",
-		Long:    "List the trees, products, types and sizes in a ROOT file or a conversion.\n" + selectionHelp,
+		Use:   "ls INPUT...",
+		Short: "List the trees, products, types and sizes in ROOT files or conversions",
+		Long: `List the trees, products, types and sizes in ROOT files or conversions, as one
+conversion of them with the same flags would have them.
+` + selectionHelp,
 		Example: "  root2h5 ls run7.root --keep 'Muon_*'",
-		Args:    oneFile("--keep chooses products in it"),
 		RunE: func(command *cobra.Command, args []string) error {
-			listing, err := convert.List(command.Context(), args[0], selection)
+			inputs, err := q.inputs(command, args)
+			if err != nil {
+				return err
+			}
+			listing, err := inspect.List(command.Context(), inputs, q.reading(), q.limits())
 			if err != nil {
 				return err
 			}
@@ -34,8 +39,7 @@ func listCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, with titles and the members of every type")
-	command.Flags().SortFlags = false
-	addSelectionFlags(command.Flags(), &selection)
+	q.addFlags(command)
 	return command
 }
 
@@ -51,7 +55,7 @@ func printJSON(w io.Writer, value any) error {
 	return err
 }
 
-func printListing(w io.Writer, l *convert.Listing) error {
+func printListing(w io.Writer, l *inspect.Listing) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	format := l.Format
 	if l.Layout != "" {
@@ -68,7 +72,7 @@ func printListing(w io.Writer, l *convert.Listing) error {
 			if len(p.Opaque) > 0 {
 				note += " (opaque)"
 			}
-			fmt.Fprintf(table, "  %s\t%7s\t%s%s\n", spelling.Escape(p.Name), size(p.Stored), spelling.Escape(p.Class), note)
+			fmt.Fprintf(table, "  %s\t%7s\t%s\t%s%s\n", spelling.Escape(p.Name), size(p.Stored), abridged(p.Type), spelling.Escape(p.Class), note)
 		}
 	}
 	for _, object := range l.Objects {
@@ -80,19 +84,31 @@ func printListing(w io.Writer, l *convert.Listing) error {
 	return table.Flush()
 }
 
+// abridged cuts short the type of a large class. ls --json has all of it.
+func abridged(shape string) string {
+	const longest = 40
+	if runes := []rune(spelling.Escape(shape)); len(runes) > longest {
+		return string(runes[:longest-1]) + "…"
+	}
+	return spelling.Escape(shape)
+}
+
 func dumpCommand() *cobra.Command {
-	var selection convert.Selection
+	var q query
 	command := &cobra.Command{
-		Use:     "dump FILE",
-		Short:   "Print events of a ROOT file or a conversion as JSON lines",
-		Long:    "Print events of a ROOT file or a conversion as JSON lines: those of the event tree,\nor whatever --tree names.\n" + selectionHelp,
-		Example: "  root2h5 dump run7.h5 --keep 'event,Muon_pt' --entries :3",
-		Args:    oneFile("--keep chooses products in it"),
+		Use:   "dump INPUT...",
+		Short: "Print events of ROOT files or conversions as JSON lines",
+		Long:  "Print events of ROOT files or conversions as JSON lines: those of the event tree,\nor whatever --tree names.\n" + selectionHelp,
+		Example: `  root2h5 dump run7.h5 --keep 'event,Muon_pt' --entries :3
+  root2h5 dump directory/ --cut 'run == 1 && event == 42'`,
 		RunE: func(command *cobra.Command, args []string) error {
-			return convert.Dump(command.Context(), command.OutOrStdout(), args[0], selection)
+			inputs, err := q.inputs(command, args)
+			if err != nil {
+				return err
+			}
+			return inspect.Dump(command.Context(), command.OutOrStdout(), inputs, q.reading(), q.limits())
 		},
 	}
-	command.Flags().SortFlags = false
-	addSelectionFlags(command.Flags(), &selection)
+	q.addFlags(command)
 	return command
 }

@@ -50,7 +50,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			err = convert.ResumableError{Err: err}
 		}
 	}
-	fmt.Fprintln(stderr, "root2h5:", spelling.Escape(remote.RedactArguments(err.Error(), args)))
+	fmt.Fprintln(stderr, "root2h5:", spelling.Escape(withFlags(remote.RedactArguments(err.Error(), args))))
 	if errors.Is(err, convert.ErrDifferent) {
 		return exitDifferent
 	}

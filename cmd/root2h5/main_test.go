@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/tool/inspect"
 )
 
 const testdata = "../../testdata/"
@@ -88,9 +88,9 @@ func TestSummaryNamesWhatIsNotPlain(t *testing.T) {
 func TestListAndDumpAgreeOnBothFormats(t *testing.T) {
 	input, output := testdata+"cms_model.root", filepath.Join(t.TempDir(), "out.h5")
 	succeed(t, "convert", input, "-o", output)
-	var listings [2]convert.Listing
+	var listings [2]inspect.Listing
 	for i, file := range []string{input, output} {
-		assert.Regexp(t, `Events: 20 events, 7 products\n(.*\n)*  EventAuxiliary +[\d.]+ k?B  edm::EventAuxiliary\n`, succeed(t, "ls", file))
+		assert.Regexp(t, `Events: 20 events, 7 products\n(.*\n)*  EventAuxiliary +[\d.]+ k?B  {processHistoryID_.*…  edm::EventAuxiliary\n`, succeed(t, "ls", file))
 		require.NoError(t, json.Unmarshal([]byte(succeed(t, "ls", "--json", file)), &listings[i]))
 		assert.JSONEq(t, `{"@tree":"Events","@entry":19,"BranchListIndexes":[0]}`,
 			succeed(t, "dump", file, "--keep", "Branch*", "--entries", "19:"))
@@ -114,11 +114,10 @@ func TestMistakesGetOneLine(t *testing.T) {
 		"convert -o a.root b.root --force":     "convert does not write .root files",
 		"convert a.root -o a.npy":              "needs --store npy",
 		"convert a.root -o -":                  "not to standard output",
-		"convert a.root -o .":                  "is a directory; -o names the file",
+		"convert a.root -o .":                  "is a directory, and the output has to be a file",
 		"convert a.root --keep \xff":           "is not UTF-8",
-		"export a.h5 b.root":                   "-o names the output",
+		"export a.h5 b.root":                   "needs -o to name its output",
 		"export a.h5 -o b.h5":                  "export does not write .h5 files",
-		"dump a.root Jet_pt":                   "--keep chooses",
 		"plot a.root Jet_pt a.png":             "as in -o a.png",
 		"verify":                               "verify takes",
 		"verify a.h5 main.go":                  "the conversion comes last",
@@ -130,7 +129,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		"convert a.root --batch 0":             "1 or more",
 		"convert a.root --threads -1":          "1 or more",
 		"convert a.root --memory 256":          "want a size from 64 MiB",
-		"ls \x1b[2J\a.root":                    `\x1b[2J\a.root: no such file`,
+		"ls \x1b[2J\a.root":                    `\x1b[2J\a.root: `,
 	} {
 		stdout, stderr, code := command(t, strings.Fields(args)...)
 		assert.Equal(t, exitTrouble, code, args)

@@ -11,18 +11,21 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/job/filelist"
 	"example.org/root2h5/internal/remote"
+	"example.org/root2h5/internal/tool/plot"
 )
 
 func plotCommand() *cobra.Command {
-	var options convert.PlotOptions
+	var q query
+	var options plot.Options
 	command := &cobra.Command{
-		Use:   "plot FILE... PRODUCT... [-o OUT.png]",
+		Use:   "plot INPUT... PRODUCT... [-o OUT.png]",
 		Short: "Draw histograms from ROOT files or conversions, in the terminal or as a picture",
 		Long: `Draw histograms from ROOT files or conversions, in the terminal or as a picture.
-Each PRODUCT gets a panel, with a histogram for each file. It may also be a glob,
-an expression as in --cut, or the path of a stored histogram.
+Each PRODUCT gets a panel, with a histogram for each INPUT. It may also be a glob,
+an expression as in --cut, or the path of a stored histogram. The files of a
+directory, or of a glob in quotes, are counted together.
 ` + selectionHelp,
 		Example: `  root2h5 plot run7.root nJet
   root2h5 plot signal.h5 background.h5 'Jet_pt[0]' MET_pt --cut 'nJet >= 2' --log -o jets.png`,
@@ -34,9 +37,15 @@ an expression as in --cut, or the path of a stored histogram.
 			if last := args[len(args)-1]; options.Output == "" && endsIn(last, pictureEndings) {
 				return usageError(command, "the picture needs -o before it, as in -o %s", remote.Redact(last))
 			}
-			limitProcess(options.Resources)
+			samples, err := listSamples(files)
+			if err != nil {
+				return err
+			}
+			limitProcess(q.resources)
+			options.Reading = q.reading()
+			options.Resources = q.limits()
 			options.Columns = columnsOf(command.OutOrStdout())
-			return convert.Plot(command.Context(), command.OutOrStdout(), files, quantities, options)
+			return plot.Plot(command.Context(), command.OutOrStdout(), samples, quantities, options)
 		},
 	}
 	const mostBins = 100_000
@@ -44,7 +53,7 @@ an expression as in --cut, or the path of a stored histogram.
 	flags.SortFlags = false
 	flags.StringVarP(&options.Output, "output", "o", "", "the .png, .svg or .pdf `FILE` to write (default: draw in the terminal)")
 	flags.BoolVar(&options.Force, "force", false, "replace the output if it exists")
-	flags.Var(cutFlag(&options.Cut), "cut", "count only the events that pass")
+	flags.Var(cutFlag(&q.shaping.Cut), "cut", "count only the events that pass")
 	flags.Var(countFlag(&options.Bins, mostBins), "bins", "the number of bins")
 	flags.Var(&parsed{kind: "LOW:HIGH", parse: func(text string) (err error) {
 		options.Range, err = parseRange(text)
@@ -52,16 +61,29 @@ an expression as in --cut, or the path of a stored histogram.
 	}}, "range", "the values to show (default: all but far outliers)")
 	flags.BoolVar(&options.Log, "log", false, "show the counts on a logarithmic scale")
 	flags.BoolVar(&options.Overlay, "overlay", false, "draw all products in one panel")
-	addSelectionFlags(flags, &options.Selection)
-	addProcessFlags(flags, &options.Resources)
+	addMissingFlag(command, &q.missing)
+	addSelectionFlags(flags, &q.selection)
+	addProcessFlags(flags, &q.resources)
 	return command
+}
+
+// listSamples makes one sample of all the files of a directory or glob.
+func listSamples(names []string) (samples []plot.Sample, err error) {
+	for _, name := range names {
+		inputs, _, err := filelist.Expand([]string{name})
+		if err != nil {
+			return nil, err
+		}
+		samples = append(samples, plot.Sample{Name: name, Inputs: inputs})
+	}
+	return samples, nil
 }
 
 // splitPlotArguments takes for a file the first argument, whatever is named like one, and any but the last that is one.
 func splitPlotArguments(args []string) (files, quantities []string) {
 	for i, arg := range args {
 		info, err := os.Stat(arg)
-		isNamedSo := remote.IsURL(arg) || endsIn(arg, rootEndings) || endsIn(arg, outputEndings)
+		isNamedSo := remote.IsURL(arg) || endsIn(arg, rootEndings) || endsIn(arg, outputEndings) || strings.HasSuffix(arg, "/")
 		if i == 0 || isNamedSo || err == nil && !info.IsDir() && i < len(args)-1 {
 			files = append(files, arg)
 		} else {

@@ -33,7 +33,10 @@ func printSummary(w io.Writer, s *convert.Summary, headline string, notes ...str
 		add("  recovered: %s is incomplete, and only its complete entries are in", input)
 	}
 	for _, reason := range s.Bad {
-		add("  left out: %s", reason)
+		add("  left out: %s", withFlags(reason))
+	}
+	if len(s.Conversions) > 0 {
+		add("  converted before, with what that left out in the record: %s", firstOf(s.Conversions))
 	}
 	if len(s.Unread) > 0 {
 		add("  not read, being outside --entries: %s", firstOf(s.Unread))

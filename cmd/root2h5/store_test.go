@@ -21,7 +21,7 @@ func TestStoreNPYWithStats(t *testing.T) {
 	assert.Contains(t, succeed(t, "verify", input, "cms_model.npy"), "holds the same values")
 	assert.Contains(t, succeed(t, "verify", "cms_model.npy"), "matches its checksums")
 	_, stderr, _ := command(t, "ls", ".")
-	assert.Contains(t, stderr, "this directory was not written by root2h5")
+	assert.Contains(t, stderr, "it names no ROOT file")
 }
 
 func TestStoreNPYNeedsFewDescriptors(t *testing.T) {

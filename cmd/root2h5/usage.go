@@ -81,17 +81,11 @@ func flagError(command *cobra.Command, err error) error {
 	return usageError(command, "%v", err)
 }
 
-// oneFile accepts one argument. The advice, if there is any, is for who gives two.
-func oneFile(advice string) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		switch {
-		case len(args) == 1:
-			return nil
-		case len(args) == 2 && advice != "":
-			return usageError(command, "%s takes one file, and %s", command.Name(), advice)
-		}
+func oneFile(command *cobra.Command, args []string) error {
+	if len(args) != 1 {
 		return usageError(command, "%s takes one file, and got %d", command.Name(), len(args))
 	}
+	return nil
 }
 
 // checkOutputName refuses a name that is surely a slip, such as the first file of a glob after -o, or that promises

@@ -10,12 +10,13 @@ func verifyCommand() *cobra.Command {
 	var resources convert.Resources
 	var list string
 	command := &cobra.Command{
-		Use:   "verify [IN.root...] OUT.h5",
+		Use:   "verify [INPUT...] OUT.h5",
 		Short: "Compare every value of a conversion with its inputs, and say what it lacks",
 		Long: `Read the inputs and the output and compare every value bit for bit, repeating
 the options that OUT.h5 records. Give the inputs as they were given to convert,
 and then those of each --append. With OUT.h5 alone, check it against its own
-checksums. OUT.h5 may also be a directory from --store npy.
+checksums. With another output before it, compare the two. Either may also be a
+directory from --store npy.
 
 Products from --lossy are held to their bound, and the worst error is printed.
 The last lines say what the output lacks of the inputs: read them before you

@@ -64,7 +64,7 @@ func (l *listing) add(name string) error {
 }
 
 func (l *listing) addPath(path string) error {
-	if !isDirectory(path) {
+	if !isDirectory(path) || isNPYOutput(path) {
 		l.files = append(l.files, path)
 		return nil
 	}
@@ -121,4 +121,10 @@ func Read(list io.Reader) ([]string, error) {
 		return nil, errNoFiles
 	}
 	return names, nil
+}
+
+// isNPYOutput reports whether a directory is one conversion, and not a place to look for files.
+func isNPYOutput(directory string) bool {
+	_, err := os.Stat(filepath.Join(directory, "_root2h5", "manifest.json"))
+	return err == nil
 }

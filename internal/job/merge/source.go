@@ -164,5 +164,5 @@ type MisfitError struct {
 }
 
 func (e *MisfitError) Error() string {
-	return fmt.Sprintf("%s: entry %d: %s; --drop leaves the product out", e.Product, e.Entry, e.Reason)
+	return fmt.Sprintf("%s: entry %d: %s; Options.Drop leaves the product out", e.Product, e.Entry, e.Reason)
 }

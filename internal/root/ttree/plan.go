@@ -39,7 +39,7 @@ func NewPlan(ctx context.Context, source events.Source, options batch.Options) (
 	p := &Plan{source: source, tree: source.Schema(), counterOf: map[int]*counter{}}
 	for _, name := range p.tree.Path {
 		if name == "" || strings.ContainsAny(name, "/;\x00") {
-			return nil, fmt.Errorf("a ROOT key cannot be called %q; choose other trees with --tree: %w", name, errors.ErrUnsupported)
+			return nil, fmt.Errorf("a ROOT key cannot be called %q; choose other trees with Options.Trees: %w", name, errors.ErrUnsupported)
 		}
 	}
 	named, err := p.checkProducts()

@@ -110,7 +110,7 @@ func (b Binning) Edges(s *Survey, usual int) ([]float64, error) {
 	}
 	edges[bins] = r.High
 	if !rising(edges) {
-		return nil, fmt.Errorf("%d bins do not fit from %g to %g; choose another --range", bins, r.Low, r.High)
+		return nil, fmt.Errorf("%d bins do not fit from %g to %g; choose another Options.Range", bins, r.Low, r.High)
 	}
 	return edges, nil
 }

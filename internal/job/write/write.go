@@ -1,0 +1,238 @@
+// Package write ends a dataset in a store.
+//
+// [Run] does one rank's part of a conversion. It claims the output from a [Store], finds out what there is to append to or
+// to resume, surveys the inputs, writes the objects and then the trees, and commits. The trees are written a window of
+// steps at a time. Between windows the ranks compare notes, and may take a checkpoint: they close the output, which is
+// then complete as far as it goes, and open it again exactly as an append does.
+//
+// A new store is a row of the table in store.go.
+package write
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"example.org/root2h5/connector"
+	"example.org/root2h5/hdf5io"
+	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/job/dataset"
+	"example.org/root2h5/internal/job/input"
+	"example.org/root2h5/internal/job/record"
+	"example.org/root2h5/internal/job/verify"
+	"example.org/root2h5/internal/ranks"
+	"example.org/root2h5/internal/store/output"
+	"example.org/root2h5/internal/store/wholefile"
+	"example.org/root2h5/layout"
+	"example.org/root2h5/serialize/tbuffer"
+)
+
+// Options say how to convert. convert.Options describes the fields.
+type Options struct {
+	record.Settings
+	job.Resources
+	SkipBadFiles, Append, Resume, Force, Verify, SkipStages bool
+	Checkpoint                                              time.Duration
+	// Intercept lets a test stand between the writer and an HDF5 file.
+	Intercept func(hdf5io.Storage) hdf5io.Storage
+}
+
+// Check refuses a job that cannot be meant, before anything is opened.
+func (o Options) Check(inputs []string, name string) error {
+	store, isKnown := Stores[o.Store]
+	var err error
+	switch {
+	case len(inputs) == 0:
+		err = errors.New("there is no input")
+	case !isKnown:
+		err = fmt.Errorf("unknown store %q", o.Store)
+	case o.Checkpoint < 0:
+		err = errors.New("Options.Checkpoint cannot be negative")
+	case o.Append && o.Force:
+		err = errors.New("Options.Append keeps the output and Options.Force replaces it: choose one")
+	default:
+		partial := wholefile.PartialName(wholefile.Target(name, o.intent()))
+		err = cmp.Or(o.Reading.Check(), o.Compression.Validate(), o.CheckRecordable(), store.check(o), job.CheckNotInput(name, inputs, partial))
+	}
+	return cmp.Or(job.Mark(job.ErrBadOption, err), dataset.CheckDistinct(inputs))
+}
+
+func (o Options) intent() wholefile.Intent {
+	switch {
+	case o.Append:
+		return wholefile.Extend
+	case o.Force:
+		return wholefile.Replace
+	}
+	return wholefile.Keep
+}
+
+// Result is what a conversion did.
+type Result struct {
+	verify.Result
+	// Resumed says that it went on from a checkpoint, and FinishedBefore that there was nothing left to do.
+	Resumed, FinishedBefore bool
+	Stages                  []connector.Stage
+	// HEPCCE has what HEP-CCE's reader cannot take of the event tree, by that tree's index, if the output is for that reader.
+	HEPCCE map[int]HEPCCEObstacles
+}
+
+// Run converts inputs whose options have been checked. All ranks of the team call it alike.
+func Run(ctx context.Context, team ranks.Team, inputs []string, name string, options Options) (*Result, error) {
+	c := &conversion{Options: options, team: team, name: name, run: record.NewRun(inputs, options.Reading)}
+	result, err := c.convert(ctx)
+	if cause, ok := errors.AsType[wholefile.WriteError](err); ok {
+		err = cause.Unwrap()
+	}
+	if err != nil && c.checkpoint == ownCheckpoint {
+		err = job.ResumableError{Err: err}
+	}
+	return result, err
+}
+
+// conversion is one rank's state during Run.
+type conversion struct {
+	Options
+	team   ranks.Team
+	name   string
+	output output.Output
+	loader *dataset.Loader
+	// record is what the output is to say, and run is its last run.
+	record record.Record
+	run    *record.Run
+	// existing is the output, if this run appends to it or may have finished it already, and history is its record.
+	existing *input.File
+	history  *record.Record
+	// resumed is the record of the checkpoint to continue from, until an attempt has begun to write.
+	resumed    *record.Record
+	checkpoint checkpointState
+	trace      connector.Trace
+}
+
+// checkpointState says what the unfinished output holds, and so whether it outlives a failure.
+type checkpointState int
+
+const (
+	// foreignCheckpoint is whatever an earlier run has left, which this one has not touched.
+	foreignCheckpoint checkpointState = iota
+	noCheckpoint
+	// ownCheckpoint has rows of this job.
+	ownCheckpoint
+)
+
+func (c *conversion) convert(ctx context.Context) (result *Result, err error) {
+	c.output, err = Stores[c.Store].claim(ctx, c.team, c.name, c.Options)
+	if err != nil {
+		return nil, err
+	}
+	defer c.release()
+	if err := c.lookAtOutput(ctx); err != nil {
+		return nil, err
+	}
+	c.loader = dataset.NewLoader(ctx, dataset.Options{
+		Resources: c.Resources, Team: c.team, SkipBadFiles: c.SkipBadFiles, NeedsForms: c.Serializer == record.ROOT, NeedsIdentity: true,
+	})
+	defer c.loader.Close()
+	if finished, err := c.finishedAlready(ctx); finished != nil || err != nil {
+		return finished, err
+	}
+	err = c.loader.Retry(c.run, func() (err error) {
+		result, err = c.attempt(ctx)
+		return err
+	})
+	return result, err
+}
+
+func (c *conversion) release() {
+	if c.existing != nil {
+		c.existing.Close()
+	}
+	c.output.Release(c.checkpoint != noCheckpoint)
+}
+
+// attempt takes the job from the survey to the commit, unless it has to start over.
+func (c *conversion) attempt(ctx context.Context) (*Result, error) {
+	w, err := c.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.begin(ctx); err != nil {
+		return nil, err
+	}
+	if err := w.writeAll(ctx); err != nil {
+		return nil, err
+	}
+	content, err := c.output.Written(ctx)
+	if err != nil {
+		return nil, err
+	}
+	written := input.NewStorage(c.name, content.Reader, content.Size, content.Directory)
+	if err := w.checkWritten(ctx, written); err != nil {
+		return nil, err
+	}
+	result := &Result{Resumed: w.resumed, Stages: c.trace.Stages()}
+	result.Result = verify.Result{Dataset: w.dataset, Runs: []*record.Run{c.run}, Output: c.name, OutputBytes: content.Size, Compression: c.Compression}
+	result.HEPCCE, err = c.findHEPCCEObstacles(written)
+	if err != nil {
+		return nil, err
+	}
+	if c.existing != nil {
+		c.existing.Close() // Windows cannot replace a file that is open
+	}
+	if err := c.output.Commit(ctx); err != nil {
+		return nil, err
+	}
+	c.checkpoint = noCheckpoint
+	return result, nil
+}
+
+// plan surveys the inputs, and decides how each product is stored.
+func (c *conversion) plan(ctx context.Context) (_ *writer, err error) {
+	w := &writer{conversion: c, dataset: c.loader.New()}
+	if c.existing != nil {
+		w.dataset, err = c.loader.Existing(c.existing, c.history)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := w.dataset.Add(ctx, c.run); err != nil {
+		return nil, err
+	}
+	if err := arrange(w.dataset, c.Format); err != nil {
+		return nil, job.Mark(job.ErrBadOption, err)
+	}
+	w.grows = w.dataset.FitsExisting()
+	if err := w.planLosses(); err != nil {
+		return nil, job.Mark(job.ErrBadOption, err)
+	}
+	c.record.Job = c.digest(w.dataset)
+	return w, nil
+}
+
+// digest stands for all that decides what the output holds, and where its steps are.
+func (c *conversion) digest(d *dataset.Dataset) string {
+	sum := sha256.New()
+	// Nothing here can fail to be encoded.
+	_ = json.NewEncoder(sum).Encode([]any{
+		c.Settings.Key(),
+		job.Map(record.SourcesOf(c.record.Runs), func(s *record.Source) input.Identity { return s.Identity }),
+		job.Map(d.Trees, func(t *dataset.Tree) int { return len(t.Steps()) }),
+	})
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// layoutOptions returns how an HDF5 file is written, as far as that does not depend on the inputs.
+func (o Options) layoutOptions() layout.Options {
+	options := layout.Options{
+		Layout: o.Layout, Compression: cmp.Or(o.Compression, layout.DefaultCompression),
+		ChunkBytes: o.Chunk, OpenChunkBytes: o.Eighths(2), Threads: o.ThreadCount(),
+	}
+	if o.Serializer == record.ROOT {
+		options.Serializer = tbuffer.Serializer{}
+	}
+	return options
+}

@@ -1,0 +1,52 @@
+// Package output holds an output from before its first byte is written until it is committed.
+//
+// An [Output] hands out the events.StoreWriter that a job writes to. Closing that writer completes the content, but
+// does not show it to anyone: the job may still read it back and compare it. Only Commit gives it the output's name,
+// in one step, and Release undoes whatever was not committed. [HDF5] also keeps other jobs out, and can be continued
+// at checkpoints, by appends and by several ranks. [NPY] is written in one go.
+package output
+
+import (
+	"context"
+	"io"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/layout"
+)
+
+// Output is an output that a job has claimed. All ranks call each method, in the same order.
+type Output interface {
+	// Unfinished returns the name under which an earlier run may have left a checkpoint, or "".
+	Unfinished() string
+	// Begin starts to write, in place of any attempt before it.
+	Begin(ctx context.Context, plan Plan) (events.StoreWriter, error)
+	// CanCheckpoint reports whether what was begun outlives the job once its writer is closed, and so can be resumed.
+	CanCheckpoint() bool
+	// Continue opens again what the last writer has completed.
+	Continue(ctx context.Context) (events.StoreWriter, error)
+	// Written returns what the last writer has completed.
+	Written(ctx context.Context) (Content, error)
+	// Commit makes that the output, unless ctx has ended. On rank 0, the error is nil exactly if it did.
+	Commit(ctx context.Context) error
+	// Release lets go of the output. It leaves nothing of an uncommitted one, but for a checkpoint that is to be kept.
+	Release(keepCheckpoint bool)
+}
+
+// Plan says how to begin.
+type Plan struct {
+	// Options say how an HDF5 file is written.
+	Options layout.Options
+	// Existing is the output's present content, if it is being appended to.
+	Existing *layout.File
+	// Grows says that only the new rows will be written. Otherwise all are, and the result takes Existing's place.
+	Grows bool
+	// Resumes says to go on from the checkpoint, if the output can have one.
+	Resumes bool
+}
+
+// Content is the bytes of a file or, if Reader is nil, a directory.
+type Content struct {
+	Reader    io.ReaderAt
+	Size      int64
+	Directory string
+}

@@ -1,0 +1,106 @@
+package inspect
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"io"
+	"strconv"
+
+	"example.org/root2h5/batch"
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/job/dataset"
+	"example.org/root2h5/internal/job/input"
+	"example.org/root2h5/internal/job/record"
+	"example.org/root2h5/serialize"
+)
+
+// Dump writes entries as JSON lines: an object for each, with "@tree", "@entry" and the products by name. "@entry" counts
+// through all the inputs, before any cut. With several inputs there is also "@file".
+//
+// Unless the selection names trees, it dumps the event trees. An object that it names is one line, with "@object".
+func Dump(ctx context.Context, w io.Writer, inputs []string, reading record.Reading, resources job.Resources) error {
+	// Lines that are written cannot be taken back, so the types have to be final first.
+	d, err := dataset.Open(ctx, inputs, reading, dataset.Options{Resources: resources, OnlyEvents: len(reading.Selection.Trees) == 0})
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	out := bufio.NewWriter(w)
+	defer out.Flush()
+	for _, t := range d.Trees {
+		if err := dumpTree(ctx, out, t, len(inputs) > 1, resources.Pipeline()); err != nil {
+			return cmp.Or(ctx.Err(), d.CheckInputs(), err)
+		}
+	}
+	err = d.EachObject(ctx, func(o *events.Object) error {
+		line := serialize.AppendJSONString([]byte(`{"@object":`), input.JoinPath(o.Path))
+		line = serialize.AppendJSON(append(line, `,"value":`...), &o.Value, 0)
+		_, err := out.Write(append(line, "}\n"...))
+		return err
+	})
+	return cmp.Or(d.CheckInputs(), err, out.Flush())
+}
+
+func dumpTree(ctx context.Context, w io.Writer, t *dataset.Tree, namesFiles bool, options batch.Options) error {
+	p := &printer{w: w, options: options, entriesBefore: map[*dataset.Part]int64{}}
+	for _, name := range input.UniqueNames(t.Schema()) {
+		p.keys = append(p.keys, append(serialize.AppendJSONString([]byte(","), name), ':'))
+	}
+	var entries int64
+	for _, part := range t.Parts {
+		p.entriesBefore[part] = entries
+		entries += part.AllEntries
+	}
+	for _, step := range t.WholeParts() {
+		start := serialize.AppendJSONString([]byte(`{"@tree":`), t.Path())
+		if namesFiles {
+			start = serialize.AppendJSONString(append(start, `,"@file":`...), step.Part.Name)
+		}
+		start = append(start, `,"@entry":`...)
+		if err := t.Read(ctx, step, func(rows events.Source) error { return p.print(ctx, start, step.Part, rows) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// printer writes the lines of one tree.
+type printer struct {
+	w       io.Writer
+	options batch.Options
+	// keys has what stands before the value of each product.
+	keys [][]byte
+	// entriesBefore counts the entries of the inputs before each part's.
+	entriesBefore map[*dataset.Part]int64
+	line          []byte
+}
+
+// print writes all the rows of a part, each after the same start.
+func (p *printer) print(ctx context.Context, start []byte, part *dataset.Part, rows events.Source) error {
+	s := rows.Schema()
+	all := events.Range{End: s.Entries}
+	for _, product := range s.Products {
+		all.End = max(all.End, product.Entries) // a product may end before or after its tree
+	}
+	first := p.entriesBefore[part]
+	for window, err := range batch.Ordered(ctx, rows, events.AllProducts(rows), all, p.options) {
+		if err != nil {
+			return err
+		}
+		for row := window.Start; row < window.End; row++ {
+			line := strconv.AppendInt(append(p.line[:0], start...), first+part.EntryOf(row), 10)
+			for i, column := range window.Columns {
+				if row < s.Products[i].Entries {
+					line = serialize.AppendJSON(append(line, p.keys[i]...), column, int(row-window.Start))
+				}
+			}
+			p.line = append(line, "}\n"...)
+			if _, err := p.w.Write(p.line); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
