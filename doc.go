@@ -11,7 +11,7 @@
 //		Cache []int     `root2h5:"-"`
 //	}
 //
-// Fields may be numbers, strings, arrays, slices, maps, structs and pointers, nested in any way.
+// Fields may be numbers, strings, times, arrays, slices, maps, structs and pointers, nested in any way.
 // The fields of an embedded struct count as those of the struct around it.
 //
 // # Writing
@@ -27,6 +27,8 @@
 //
 // The struct need not be the one that was written. Its fields choose what is read, by name, and may be wider than
 // what is stored, such as a float64 for a float32. One that does not fit is an error that names it.
+// A field with the tag `root2h5:",optional"` is zero where the source lacks it, and [Absent] lists such fields.
+// In a flat tree such as NanoAOD's, a field Muons []Muon reads the products Muon_pt, Muon_eta and so on.
 //
 // [Events] lends each event and its slices until the loop's body ends. All else that is read is yours to keep.
 //

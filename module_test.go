@@ -65,4 +65,5 @@ func TestProgramInAnotherModule(t *testing.T) {
 	assert.Contains(t, modules, "CGO_ENABLED=0")
 	assert.NotContains(t, modules, "go-hep")
 	assert.NotContains(t, modules, "gonum")
+	assert.NotContains(t, modules, "arrow")
 }

@@ -31,7 +31,7 @@ func TestTagsHaveNoOptions(t *testing.T) {
 			W float32 `groot:"w,omitzero"`
 		}](),
 	} {
-		require.ErrorContains(t, err, "a tag holds only a name")
+		require.ErrorContains(t, err, "the only option is")
 	}
 	assert.NoError(t, createError[struct {
 		A float32 `root2h5:"eta,phi" json:"a,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -292,14 +293,14 @@ func refusal[T any]() error {
 
 func TestTypesThatCannotBeStored(t *testing.T) {
 	type nested struct{ Children []nested }
-	type hidden struct{ time.Time }
+	type hidden struct{ big.Int }
 	for want, err := range map[string]error{
 		"an event is a struct, and *root2h5_test.hit is not": refusal[*hit](),
 		"field event.A.B: interface {} cannot be stored":     refusal[struct{ A []struct{ B any } }](),
-		"contains itself": refusal[nested](),
-		"event.At: time.Time has no exported field":    refusal[struct{ At time.Time }](),
-		"hidden.Time: time.Time has no exported field": refusal[hidden](),
-		"hold pointers, which have no order":           refusal[struct{ M map[[1]*int]int }](),
+		"contains itself":                           refusal[nested](),
+		"event.At: big.Int has no exported field":   refusal[struct{ At big.Int }](),
+		"hidden.Int: big.Int has no exported field": refusal[hidden](),
+		"hold pointers or times":                    refusal[struct{ M map[[1]*int]int }](),
 		`event.ID: event.hit.ID is called "ID" too`: refusal[struct {
 			hit
 			ID int

@@ -49,7 +49,7 @@ func findProduct(tree *schema.Tree, path string) (index int, rest []string, err 
 	if index >= 0 && !strings.Contains(path, "~") {
 		return index, nil, nil
 	}
-	return newNames(tree.Products, func(p schema.Product) string { return p.Name }).findStart(path, "the tree has no product")
+	return newNames(tree.Products, func(p schema.Product) string { return p.Name }).findStart(path, noProduct)
 }
 
 // findStart finds the longest name that a path starts with, since a name may hold slashes, and returns the steps after it.
@@ -80,7 +80,7 @@ func (f *Flat[V]) bindMember(s *shape, h schema.Hoisted, path []string, parts ev
 	for _, step := range h.Route {
 		parts = parts.Add(step)
 	}
-	f.decode, err = (binder{}).bind(s, h.Type, parts)
+	f.decode, err = binder{absent: new([]string)}.bind(s, h.Type, parts)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package structs
 
 import (
+	"time"
 	"unsafe"
 
 	"example.org/root2h5/events"
@@ -107,6 +108,8 @@ func (e *Encoder) encodeIndirect(s *shape, c *events.Column, value unsafe.Pointe
 	case array:
 		e.end(c, s.length)
 		e.encode(s.elem, c.Items(), run{value, s.length, s.elem.size})
+	case instant:
+		e.encodeTime(s, c, (*time.Time)(value))
 	case mapping:
 		e.encodeMap(s, c, value)
 	default:

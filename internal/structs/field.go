@@ -19,6 +19,8 @@ type field struct {
 	offset uintptr
 	// counter is what a slice's tag gives as its length.
 	counter string
+	// optional says that the field stays zero if it is not stored.
+	optional bool
 }
 
 // shaper compiles the type of a field.
@@ -40,7 +42,7 @@ func fieldsOf(t reflect.Type, path string, shapeOf shaper) ([]field, error) {
 	return fields, checkHasStoredFields(t, path, fields)
 }
 
-// checkHasStoredFields refuses types such as time.Time, all of whose value would be lost.
+// checkHasStoredFields refuses types such as big.Int, all of whose value would be lost.
 func checkHasStoredFields(t reflect.Type, path string, fields []field) error {
 	if t.Size() > 0 && !slices.ContainsFunc(fields, func(f field) bool { return f.size > 0 }) {
 		return fmt.Errorf("field %s: %v has no exported field to store; the tag `root2h5:\"-\"` skips a field", path, t)
@@ -50,13 +52,17 @@ func checkHasStoredFields(t reflect.Type, path string, fields []field) error {
 
 func appendFields(fields []field, t reflect.Type, base uintptr, path string, shapeOf shaper) (_ []field, err error) {
 	for f := range t.Fields() {
-		tag := tagOf(f)
+		name, optional := nameOf(f)
+		tag := cmp.Or(name, f.Tag.Get("groot"))
 		at := path + "." + f.Name
 		before := len(fields)
 		switch {
 		case IsSkipped(f):
-		case f.Anonymous && tag == "" && f.Type.Kind() == reflect.Struct:
+		case f.Anonymous && tag == "" && f.Type.Kind() == reflect.Struct && !isTime(f.Type):
 			fields, err = appendFields(fields, f.Type, base+f.Offset, at, shapeOf)
+			for i := before; optional && i < len(fields); i++ {
+				fields[i].optional = true
+			}
 			if err == nil && f.IsExported() {
 				err = checkHasStoredFields(f.Type, at, fields[before:])
 			}
@@ -73,6 +79,11 @@ func appendFields(fields []field, t reflect.Type, base uintptr, path string, sha
 		}
 	}
 	return fields, nil
+}
+
+// nameOf returns the name in a field's root2h5 tag, and whether the tag ends with the one option that there is.
+func nameOf(f reflect.StructField) (name string, optional bool) {
+	return strings.CutSuffix(f.Tag.Get("root2h5"), ",optional")
 }
 
 func tagOf(f reflect.StructField) string { return cmp.Or(f.Tag.Get("root2h5"), f.Tag.Get("groot")) }
@@ -103,8 +114,9 @@ func (f *field) checkTags(declared reflect.StructField) error {
 			return f.errorf("the tag `%s` is malformed; write `%s:\"name\"`", declared.Tag, key[1])
 		}
 	}
-	if tag := tagOf(declared); tagOptions.MatchString(tag) {
-		return f.errorf("the tag %q has options after a comma, but a tag holds only a name", tag)
+	name, optional := nameOf(declared)
+	if tagOptions.MatchString(cmp.Or(name, declared.Tag.Get("groot"))) || optional && name == "-" {
+		return f.errorf("the tag %q has options after a comma, but the only option is that of `root2h5:\"name,optional\"`", tagOf(declared))
 	}
 	return nil
 }
@@ -118,7 +130,8 @@ func (f *field) readTags(declared reflect.StructField) error {
 	if parts == nil {
 		return f.errorf("the groot tag %q is not name, name[counter] or name[3]", tag)
 	}
-	f.name = cmp.Or(declared.Tag.Get("root2h5"), parts[1], declared.Name)
+	f.name, f.optional = nameOf(declared)
+	f.name = cmp.Or(f.name, parts[1], declared.Name)
 	f.counter = parts[2]
 	item := f.shape
 	if f.counter != "" {

@@ -40,15 +40,31 @@ func (b binder) sliceDecoder(s *shape, item *schema.Type, decodeItems decoder) d
 			holder = c.Items()
 		}
 		items, err := load(holder, first, n)
-		start := first
-		for i, end := range c.Ends[row : row+slices.n] {
-			if size := int(end) - start; size > 0 {
-				*(*sliceHeader)(slices.at(i)) = sliceHeader{items.at(start - first), size, size}
-			}
-			start = int(end)
-		}
+		shareOut(items, c, row, slices)
 		return err
 	}
+}
+
+// shareOut gives each slice its part of the items, by the lengths of a column's lists from a row on.
+func shareOut(items run, c *events.Column, row int, slices run) {
+	first := int(c.Offset(row))
+	start := first
+	for i, end := range c.Ends[row : row+slices.n] {
+		if size := int(end) - start; size > 0 {
+			*(*sliceHeader)(slices.at(i)) = sliceHeader{items.at(start - first), size, size}
+		}
+		start = int(end)
+	}
+}
+
+// allocator returns a function that gives n zero values, from an arena if they may borrow.
+func (b binder) allocator(s *shape) func(n int) run {
+	if b.arenas == nil {
+		return func(n int) run { return allocate(s, n) }
+	}
+	room := newArena(s)
+	*b.arenas = append(*b.arenas, room)
+	return func(n int) run { return room.take(n, s.size) }
 }
 
 // itemLoader returns a function that gives n items of a column as Go values.
@@ -60,12 +76,7 @@ func (b binder) itemLoader(s *shape, t *schema.Type, decode decoder) func(c *eve
 	if isSame {
 		decode = copyDecoder(s.size)
 	}
-	take := func(n int) run { return allocate(s, n) }
-	if b.arenas != nil {
-		room := newArena(s)
-		*b.arenas = append(*b.arenas, room)
-		take = func(n int) run { return room.take(n, s.size) }
-	}
+	take := b.allocator(s)
 	return func(c *events.Column, first, n int) (run, error) {
 		items := take(n)
 		return items, decode(c, first, items)

@@ -48,7 +48,7 @@ func (e *Encoder) encodeMap(s *shape, c *events.Column, value unsafe.Pointer) {
 func (s *shape) value(at unsafe.Pointer) reflect.Value { return reflect.NewAt(s.goType, at).Elem() }
 
 func (s *shape) isOrdered() bool {
-	return s.form != pointer && (s.elem == nil || s.elem.isOrdered()) &&
+	return s.form != pointer && s.form != instant && (s.elem == nil || s.elem.isOrdered()) &&
 		!slices.ContainsFunc(s.fields, func(f field) bool { return !f.isOrdered() })
 }
 

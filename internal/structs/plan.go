@@ -14,6 +14,8 @@ import (
 
 // Plan says how a struct type is stored, with each field as a product. It never changes.
 type Plan struct {
+	// name starts the path of each field.
+	name     string
 	size     uintptr
 	products []product
 	counts   []count
@@ -47,7 +49,8 @@ func compile(t reflect.Type) (*Plan, error) {
 		return nil, fmt.Errorf("an event is a struct, and %v is not", t)
 	}
 	targets := map[*shape][]*shape{}
-	fields, err := fieldsOf(t, cmp.Or(t.Name(), "event"), func(t reflect.Type, path string) (*shape, error) {
+	name := cmp.Or(t.Name(), "event")
+	fields, err := fieldsOf(t, name, func(t reflect.Type, path string) (*shape, error) {
 		s, pointedTo, err := compileProduct(t, path)
 		targets[s] = pointedTo
 		return s, err
@@ -55,7 +58,7 @@ func compile(t reflect.Type) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{size: t.Size()}
+	p := &Plan{name: name, size: t.Size()}
 	for _, f := range fields {
 		p.products = append(p.products, product{f, targets[f.shape]})
 		p.hasPointers = p.hasPointers || len(targets[f.shape]) > 0
@@ -89,6 +92,9 @@ func (p *Plan) Products() []schema.Product {
 		products[i] = schema.Product{Name: from.name, Type: from.storedWithTables()}
 		if products[i].Type.Kind == schema.List {
 			products[i].Counter = from.counter
+		}
+		if from.form == instant {
+			products[i].Attributes = schema.Attributes{"units": schema.TimeUnits}
 		}
 	}
 	return products

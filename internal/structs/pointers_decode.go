@@ -35,7 +35,7 @@ type typedTable struct {
 
 func (b binder) bindProduct(p *product, t *schema.Type, parts events.Parts) (decoder, error) {
 	if len(p.targets) == 0 {
-		return b.bind(p.shape, t, parts)
+		return b.bindField(&p.field, t, parts)
 	}
 	l := &links{product: p, tables: make([][]typedTable, len(p.targets))}
 	b.links = l
@@ -44,7 +44,7 @@ func (b binder) bindProduct(p *product, t *schema.Type, parts events.Parts) (dec
 	last := len(t.Fields) - 1
 	hasTables := last >= 0 && t.Fields[last].Name == schema.TablesName
 	if err == nil && hasTables {
-		err = l.bindTables(t.Fields[last].Type, parts.Add(last))
+		err = l.bindTables(t.Fields[last].Type, parts.Add(last), b.absent)
 	}
 	return func(c *events.Column, row int, values run) error {
 		if hasTables {
@@ -63,15 +63,19 @@ func (b binder) bindProduct(p *product, t *schema.Type, parts events.Parts) (dec
 
 // bindTables tries each target on each class, for only the data says where a pointer leads.
 // A target has to fit the class of its own name or, if there is none, some class.
-func (l *links) bindTables(tables *schema.Type, parts events.Parts) error {
-	owning := binder{links: l}
+func (l *links) bindTables(tables *schema.Type, parts events.Parts, absent *[]string) error {
 	for i, name := range l.product.tableNames() {
 		target := l.product.targets[i]
+		hasOwnClass := slices.ContainsFunc(tables.Fields, func(class schema.Field) bool { return class.Name == name })
 		var firstUnfit error
 		for index, class := range tables.Fields {
 			table := typedTable{index: index, unfit: target.mismatch(class.Type)}
+			owning := binder{links: l, absent: new(slices.Clone(*absent))}
 			if class.Type.Kind == schema.List {
 				table.decode, table.unfit = owning.bind(target, class.Type.Elem, parts.Add(index).Add(0))
+			}
+			if table.unfit == nil && (class.Name == name || !hasOwnClass) {
+				*absent = *owning.absent
 			}
 			if table.unfit != nil {
 				table.unfit = fmt.Errorf("a pointer to a %s: %w", class.Name, table.unfit)

@@ -20,6 +20,7 @@ const (
 	mapping
 	record
 	pointer
+	instant // a time.Time
 )
 
 // shape is a Go type at one place in a product.
@@ -70,6 +71,11 @@ func (b *builder) shape(t reflect.Type, path string) (*shape, error) {
 }
 
 func (b *builder) describe(s *shape) error {
+	if isTime(s.goType) {
+		s.form = instant
+		s.stored = timeType
+		return nil
+	}
 	switch t := s.goType; t.Kind() {
 	case reflect.String:
 		s.form = text
@@ -132,7 +138,7 @@ func (b *builder) mapping(s *shape) error {
 		{Name: "Value", Type: s.goType.Elem(), Tag: `root2h5:"second"`},
 	}))
 	if err == nil && !s.elem.fields[0].isOrdered() {
-		return s.errorf("the keys of %v hold pointers, which have no order: %w", s.goType, errors.ErrUnsupported)
+		return s.errorf("the keys of %v hold pointers or times, which are not equal by value: %w", s.goType, errors.ErrUnsupported)
 	}
 	return err
 }
