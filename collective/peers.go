@@ -16,7 +16,7 @@ type peers struct {
 	mpi.Comm
 }
 
-// check fails the job if err is not nil, and returns it, unless it may follow from a failure before it.
+// check fails the job if err is not nil, and returns err. If a rank has failed already, it returns that earlier failure.
 func (p peers) check(err error) error {
 	if err == nil {
 		return nil

@@ -104,8 +104,8 @@ func (p *planner) claim(size int64) (address int64) {
 
 func claimUpTo(tree split.Tree, end int64) { tree.Claim(end - tree.Claim(0)) }
 
-// wholePages rounds a size up. A client of a network file system may write back a whole page of which it changed a part,
-// and so undo what another wrote to the rest.
+// wholePages rounds a size up. A client of a network file system may write back a whole page after changing a part of it,
+// and so undo what another client wrote to the rest of the page.
 func wholePages(size int64) int64 {
 	page := int64(os.Getpagesize())
 	return (size + page - 1) / page * page

@@ -18,8 +18,8 @@ type share struct {
 	tree split.Tree
 	// finish writes the partial chunk of a dataset.
 	finish func(*hdf5io.DatasetWriter) error
-	// keepSpool stops the spool from being closed with the job, which is the end of a sink that is abandoned.
-	keepSpool func() bool
+	// stopCleanup cancels the closing of the spool at the job's end, which is there for a sink that is never closed.
+	stopCleanup func() bool
 }
 
 func newShare(w *Writer, tree split.Tree) (s *share, err error) {
@@ -31,7 +31,7 @@ func newShare(w *Writer, tree split.Tree) (s *share, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.keepSpool = context.AfterFunc(w.peers.Context(), s.spool.close)
+	s.stopCleanup = context.AfterFunc(w.peers.Context(), s.spool.close)
 	return s, nil
 }
 
@@ -42,7 +42,7 @@ func (s *share) Close(entries int64) error {
 		return err
 	}
 	defer s.spool.close()
-	defer s.keepSpool()
+	defer s.stopCleanup()
 	added, err := s.plan(own)
 	if err != nil {
 		return err
@@ -114,7 +114,7 @@ func (s *share) exchange() (at places, tails [][]tail, err error) {
 	return at, tails, err
 }
 
-// write puts this rank's heap and chunks in the file, for good, and returns the chunks that rank 0 has yet to hear of.
+// write puts this rank's heap and chunks in the file and syncs it. It returns the chunks that rank 0 has to adopt.
 func (s *share) write(at places, heapSize int64, tails [][]tail) ([]split.Piece, error) {
 	file := s.writer.file
 	if err := s.spool.heap.copyTo(file, at.HeapAddress, heapSize); err != nil {
@@ -147,7 +147,7 @@ func (s *share) write(at places, heapSize int64, tails [][]tail) ([]split.Piece,
 	return pieces, file.Sync()
 }
 
-// placeChunks returns the address for this rank's part. Those of all ranks follow what rank 0 has written.
+// placeChunks returns the address for this rank's part. The parts of all ranks follow what rank 0 has written.
 func (s *share) placeChunks(size int64) (address int64, err error) {
 	if s.tree != nil {
 		size = s.tree.Claim(0)

@@ -46,7 +46,8 @@ func (f *File) readRecords(address int64, t recordType) ([][]byte, error) {
 func (r *tree2Reader) readBlock(e extent, signature string) cursor {
 	c := r.checked(e, signature)
 	c.version("version 2 B-tree", 0, 0)
-	if id := c.u8(); id != r.id {
+	id := c.u8()
+	if id != r.id {
 		c.fail(malformed("records of type %d instead of %d", id, r.id))
 	}
 	return c

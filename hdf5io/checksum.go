@@ -21,31 +21,38 @@ func stripChecksum(b []byte, sum func([]byte) uint32) ([]byte, error) {
 	return b[:n], nil
 }
 
-// lookup3 is Bob Jenkins's hash of that name, which guards metadata. The data is never empty.
+// lookup3 is Bob Jenkins's hash function, which guards metadata. The data is never empty.
 func lookup3(data []byte) uint32 {
 	a := 0xdeadbeef + uint32(len(data))
 	b := a
 	c := a
 	for ; len(data) > 12; data = data[12:] {
-		a = a + le.Uint32(data)
-		b = b + le.Uint32(data[4:])
-		c = c + le.Uint32(data[8:])
+		a += le.Uint32(data)
+		b += le.Uint32(data[4:])
+		c += le.Uint32(data[8:])
 		for _, turn := range [...]int{4, 6, 8, 16, 19, 4} {
-			a, b, c = b, c+b, (a-c)^bits.RotateLeft32(c, turn)
+			// Each round mixes one word, and then the three words change roles.
+			mixed := (a - c) ^ bits.RotateLeft32(c, turn)
+			a = b
+			b += c
+			c = mixed
 		}
 	}
 	var last [12]byte
 	copy(last[:], data)
-	a = a + le.Uint32(last[:])
-	b = b + le.Uint32(last[4:])
-	c = c + le.Uint32(last[8:])
+	a += le.Uint32(last[:])
+	b += le.Uint32(last[4:])
+	c += le.Uint32(last[8:])
 	for _, turn := range [...]int{14, 11, 25, 16, 4, 14, 24} {
-		a, b, c = b, (c^b)-bits.RotateLeft32(b, turn), a
+		mixed := (c ^ b) - bits.RotateLeft32(b, turn)
+		c = a
+		a = b
+		b = mixed
 	}
 	return b
 }
 
-// fletcher32 is the checksum of the filter of that name: two running sums of big-endian
+// fletcher32 is the checksum of the Fletcher32 filter: two running sums of big-endian
 // 16-bit words, in ones' complement arithmetic.
 func fletcher32(data []byte) uint32 {
 	const block = 1 << 20 // so few bytes cannot overflow the sums

@@ -41,7 +41,8 @@ func disjointSize(chunks []chunk) (int64, error) {
 		if c.address < end {
 			return 0, malformed("chunks overlap at byte %d", c.address)
 		}
-		size, end = size+int64(c.size), c.address+int64(c.size)
+		size += int64(c.size)
+		end = c.address + int64(c.size)
 	}
 	return size, nil
 }
@@ -51,15 +52,15 @@ type position []int64
 
 func (p position) before(other position) bool { return slices.Compare(p, other) < 0 }
 
-// indexReader lists the chunks of one dataset. These nodes have no checksum, so it checks all that it can,
-// and also what only libhdf5 goes by: the keys that lead to no chunk, and the siblings.
+// indexReader lists the chunks of one dataset. The nodes of the index have no checksum, so the reader checks every field.
+// That includes the fields that only libhdf5 uses: the keys that lead to no chunk, and the pointers to siblings.
 type indexReader struct {
 	structure
 	shape []int64
 	// steps has the shape of a chunk, then the size of an element.
 	steps  []int64
 	chunks []chunk
-	latest []treeNode // of each level
+	latest []treeNode // the last node read on each level
 }
 
 func (r *indexReader) read(root int64) error {
@@ -76,8 +77,8 @@ func (r *indexReader) read(root int64) error {
 
 var errSiblings = malformed("a node's sibling is not the node beside it")
 
-// follow checks that a node and the one before it on its level lead to each other.
-func (r *indexReader) follow(node treeNode) error {
+// checkSiblings checks that a node and the one before it on its level lead to each other.
+func (r *indexReader) checkSiblings(node treeNode) error {
 	for len(r.latest) <= node.level {
 		r.latest = append(r.latest, treeNode{address: undefined})
 	}
@@ -93,7 +94,7 @@ func (r *indexReader) follow(node treeNode) error {
 func (r *indexReader) readNode(address int64, level int, first, limit position) error {
 	node, err := r.readTreeNode(address, chunkNodeType, level, keySize(len(r.shape)))
 	if err == nil {
-		err = r.follow(node)
+		err = r.checkSiblings(node)
 	}
 	if err != nil {
 		return at("chunk index", address, err)
@@ -119,7 +120,8 @@ func (r *indexReader) readNode(address int64, level int, first, limit position) 
 		if err != nil {
 			return err
 		}
-		entry, start, end = next, end, start
+		entry = next
+		start, end = end, start
 	}
 	return at("chunk index", address, c.err)
 }

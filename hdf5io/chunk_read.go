@@ -50,7 +50,8 @@ func (d *Dataset) readPart(p pattern, dst []byte, index, offset int64) error {
 func (d *Dataset) readChunk(p pattern, dst []byte, c chunk, offset int64) error {
 	var room [4]filter
 	applied := d.pipeline.without(c.mask, room[:0])
-	size, storedSize := d.chunkSize, int64(c.size)
+	size := d.chunkSize
+	storedSize := int64(c.size)
 	if size/applied.maxRatio() > storedSize || len(applied) == 0 && size != storedSize {
 		return malformed("%d bytes stored for %d", storedSize, size)
 	}

@@ -10,9 +10,9 @@ import (
 // pendingChunk is a chunk that has only some of its rows.
 type pendingChunk struct {
 	index int64
-	rows  int64  // how many it has
+	rows  int64  // how many rows have been written to it
 	data  []byte // pooled, and as long as the furthest row needs
-	// forcedMask, if not 0, keeps ZFP away from it.
+	// forcedMask, if not 0, is a filter mask that makes the chunk skip ZFP.
 	forcedMask uint32
 }
 
@@ -23,17 +23,24 @@ func (d *DatasetWriter) fill(start int64, data []byte) error {
 		first := start % d.spec.ChunkRows
 		rows := min(d.spec.ChunkRows-first, int64(len(data))/d.rowSize)
 		piece := data[:rows*d.rowSize]
-		var err error
-		if rows == d.spec.ChunkRows {
-			err = d.writeChunk(pendingChunk{index: index, rows: rows, data: piece})
-		} else if merged := d.merge(index, first, piece); merged.rows == d.spec.ChunkRows {
-			err = d.writePending(merged)
-		}
-		if err != nil {
+		if err := d.fillChunk(index, first, piece); err != nil {
 			return err
 		}
-		start = start + rows
+		start += rows
 		data = data[len(piece):]
+	}
+	return nil
+}
+
+// fillChunk puts rows in one chunk, from its row first on, and writes the chunk if it is then complete.
+func (d *DatasetWriter) fillChunk(index, first int64, data []byte) error {
+	rows := int64(len(data)) / d.rowSize
+	if rows == d.spec.ChunkRows {
+		return d.writeChunk(pendingChunk{index: index, rows: rows, data: data})
+	}
+	merged := d.merge(index, first, data)
+	if merged.rows == d.spec.ChunkRows {
+		return d.writePending(merged)
 	}
 	return nil
 }

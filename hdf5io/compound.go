@@ -36,7 +36,8 @@ const (
 // CompoundOf returns the type whose elements hold the members end to end.
 // If some have a variable length, [DatasetWriter.WriteVarLenAt] says how elements are given.
 func CompoundOf(members ...Member) (Datatype, error) {
-	members, size := slices.Clone(members), 0
+	members = slices.Clone(members)
+	size := 0
 	for i := range members {
 		members[i].Offset = size
 		size += members[i].size()
@@ -44,7 +45,7 @@ func CompoundOf(members ...Member) (Datatype, error) {
 	return newCompound(members, size)
 }
 
-// itemSize returns the size of the Type with the Dims. Too large a one comes back as just over the limit.
+// itemSize returns the size of the Type with the Dims. A size over the limit comes back as the limit plus 1.
 func (m Member) itemSize() int {
 	if size, ok := byteSize(m.Type, m.Dims); ok && size <= maxChunkSize {
 		return int(size)
@@ -169,7 +170,8 @@ func (p typePrefix) decodeMembers(c *cursor, depth int) (members []Member) {
 		}
 		if p.version == 1 {
 			const restOfShape = 27
-			if rank := c.u8(); rank != 0 {
+			rank := c.u8()
+			if rank != 0 {
 				c.fail(unsupported("array member in the form of HDF5 1.2"))
 			}
 			c.take(restOfShape)

@@ -123,7 +123,8 @@ func (f *File) appendCompounds(t Datatype, data []byte, ends []int64, stored []b
 	}
 	defer pool.Bytes.Put(items)
 	defer pool.Int64s.Put(itemEnds)
-	for i, start := 0, int64(0); i*t.size < len(stored); i++ {
+	start := int64(0)
+	for i := range len(stored) / t.size {
 		end := itemEnds[(i+1)*t.slots.len()-1]
 		data = append(append(data, stored[i*t.size:][:t.size]...), items[start:end]...)
 		ends = append(ends, int64(len(data)))

@@ -68,7 +68,9 @@ func (d *DatasetWriter) configure(spec DatasetSpec) error {
 		return err
 	}
 	spec.Dims = chunkShape[1:]
-	d.spec, d.rowSize, d.pipeline = spec, size/spec.ChunkRows, p
+	d.spec = spec
+	d.rowSize = size / spec.ChunkRows
+	d.pipeline = p
 	return nil
 }
 
@@ -171,13 +173,14 @@ func (d *DatasetWriter) begin(start int64, size int) error {
 // that are left. Rows that were reserved and never written fail the whole file.
 func (d *DatasetWriter) Finish() error { return d.finishWith(0) }
 
-// Suspend is Finish for a dataset that is to be continued. It keeps the partial chunk from ZFP, which so can
-// compress it once it is full. After Finish, that chunk will be stored losslessly, lest its errors add up.
+// Suspend is Finish for a dataset that is to be continued. It stores the partial chunk without ZFP, so that ZFP can
+// compress the chunk once it is full. A partial chunk that Finish gave to ZFP is stored losslessly when it grows,
+// because the errors of two passes would add up.
 func (d *DatasetWriter) Suspend() error { return d.finishWith(waitingMask) }
 
 func (d *DatasetWriter) finishWith(mask uint32) error {
 	d.finish.Do(func() {
-		last, err := d.seal()
+		last, err := d.stopWrites()
 		last.forcedMask = cmp.Or(last.forcedMask, mask)
 		if err == nil && last.rows > 0 {
 			err = d.writePending(last)
@@ -189,8 +192,8 @@ func (d *DatasetWriter) finishWith(mask uint32) error {
 	return d.file.out.err()
 }
 
-// seal ends all writing and returns the partial chunk, if there is one.
-func (d *DatasetWriter) seal() (last pendingChunk, err error) {
+// stopWrites ends all writing and returns the partial chunk, if there is one.
+func (d *DatasetWriter) stopWrites() (last pendingChunk, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.finished = true

@@ -20,7 +20,8 @@ const (
 
 // appendDataspace encodes a shape, which is empty for a scalar. If it grows, its first axis is unlimited.
 func appendDataspace(b []byte, shape []int64, grows bool) []byte {
-	var flags, kind byte = 0, spaceSimple
+	flags := byte(0)
+	kind := byte(spaceSimple)
 	lengths := shape
 	if len(shape) == 0 {
 		kind = spaceScalar

@@ -97,7 +97,8 @@ func (p typePrefix) decodeBool(c *cursor) Datatype {
 	if p.qualifiers == 2 && p.size == 1 && base.size == 1 {
 		first := p.decodeMemberName(c)
 		second := p.decodeMemberName(c)
-		members[first], members[second] = c.u8(), c.u8()
+		members[first] = c.u8()
+		members[second] = c.u8()
 	}
 	if !maps.Equal(members, map[string]int{"FALSE": 0, "TRUE": 1}) {
 		c.fail(unsupported("enumeration other than bool"))
@@ -117,9 +118,11 @@ func (p typePrefix) decodeVarLen(c *cursor) Datatype {
 	if p.size != heapRefSize {
 		c.fail(malformed("variable-length datatype of %d bytes", p.size))
 	}
-	if kind := p.qualifiers & varLenKindMask; kind == varLenString {
+	kind := p.qualifiers & varLenKindMask
+	if kind == varLenString {
 		return VarString // without reading the type of a character
-	} else if kind > varLenString {
+	}
+	if kind > varLenString {
 		c.fail(unsupported("variable-length type %d", kind))
 	}
 	if item := decodeTypePrefix(c).decodeNumber(c); item != Uint8 {

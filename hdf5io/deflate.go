@@ -22,10 +22,12 @@ func deflate(data []byte, level, planes int) []byte {
 	if planes > 0 {
 		d.codePlanes(data, len(data)/planes)
 	}
-	// A higher level has to beat the planes, which on physics columns it often does not.
-	if byPlanes := len(d.out); planes == 0 || level > flate.BestSpeed {
+	// On physics columns, coding by planes often beats a higher level, so the smaller of the two is kept.
+	if planes == 0 || level > flate.BestSpeed {
+		byPlanes := len(d.out)
 		d.code(data, level)
-		if whole := d.out[byPlanes:]; planes == 0 || len(whole) < byPlanes-start {
+		whole := d.out[byPlanes:]
+		if planes == 0 || len(whole) < byPlanes-start {
 			d.out = append(d.out[:start], whole...)
 		} else {
 			d.out = d.out[:byPlanes]

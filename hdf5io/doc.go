@@ -2,10 +2,10 @@
 //
 // # Writing
 //
-// A [Writer] holds a tree of groups and datasets with attributes. Data goes to the file as it comes,
-// and all metadata at Close. A chunked dataset grows in two steps: [DatasetWriter.Extend] reserves rows,
-// which is quick and fixes their order, and [DatasetWriter.WriteAt] fills them, from any goroutine and in
-// any order. Whichever call completes a chunk compresses it, so concurrent calls compress in parallel.
+// A [Writer] holds a tree of groups ([GroupWriter]) and datasets ([DatasetWriter]) with attributes. Start at [Writer.Root].
+// Data goes to the file as it comes, and all metadata at Close. A chunked dataset grows in two steps:
+// [DatasetWriter.Extend] reserves rows, which is quick and fixes their order, and [DatasetWriter.WriteAt] fills them,
+// from any goroutine and in any order. Whichever call completes a chunk compresses it, so calls compress in parallel.
 // Until then the chunk's rows stay in memory. A full chunk is never read or rewritten.
 //
 // [GroupWriter.Seal] writes an object's metadata early and frees it, for a file of very many small objects.

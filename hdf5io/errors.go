@@ -46,7 +46,7 @@ func at(structure string, address int64, err error) error {
 	return fmt.Errorf("%s at byte %d: %w", structure, address, err)
 }
 
-// kindError is one of the errors of io/fs, in other words.
+// kindError matches an error of io/fs, but has a message of its own.
 type kindError struct {
 	text string
 	kind error

@@ -14,15 +14,18 @@ func encodeFillValue(layoutClass int) []byte {
 	return []byte{3, allocation | fillWrittenIfSet}
 }
 
-// fillValue returns the element that stands for those never written. It is empty for zero.
+// fillValue returns the value of elements that were never written. An empty result means zero.
 func (h header) fillValue(elementSize int) (element []byte, err error) {
-	c, ok := h.find(msgFillValue)
-	if ok {
+	c, isNew := h.find(msgFillValue)
+	if isNew {
 		element = decodeFillValue(c)
-	} else if c, ok = h.find(msgOldFillValue); ok {
-		element = c.take(c.u32())
 	} else {
-		return nil, nil
+		old, ok := h.find(msgOldFillValue)
+		if !ok {
+			return nil, nil
+		}
+		c = old
+		element = c.take(c.u32())
 	}
 	if len(element) != 0 && len(element) != elementSize {
 		c.fail(malformed("fill value of %d bytes", len(element)))

@@ -44,7 +44,8 @@ func (f *File) readFractalHeap(address int64) (*fractalHeap, error) {
 }
 
 func (h *fractalHeap) load(address int64) error {
-	if c := h.cursor(extent{address + 7, 2}); c.u16() != 0 {
+	filtersSize := h.cursor(extent{address + 7, 2})
+	if filtersSize.u16() != 0 {
 		return unsupported("filtered fractal heap") // whose header is longer
 	}
 	c := h.checked(extent{address, fractalHeaderSize}, "FRHP")
@@ -129,7 +130,8 @@ func (h *fractalHeap) readDirect(place extent, offset int64) error {
 	if h.checksums {
 		// The checksum covers the whole block, with zeros in its own place.
 		field := c.rest
-		if want := uint32(c.u32()); c.err == nil {
+		want := uint32(c.u32())
+		if c.err == nil {
 			clear(field[:checksumSize])
 			if lookup3(block.data) != want {
 				return errChecksum

@@ -79,7 +79,8 @@ func (g *GroupWriter) ContinueDataset(name string, spec DatasetSpec, check func(
 	err = g.file.edit(func() error {
 		d, err = childAs[*DatasetWriter](g, name, "chunked dataset")
 		if err == nil {
-			old, d.old = d.old, nil
+			old = d.old
+			d.old = nil
 		}
 		return err
 	})

@@ -39,12 +39,12 @@ func (g *Group) Open(path string) (Object, error) {
 		return nil, within(g.path, err)
 	}
 	defer g.file.reads.leave()
-	detour := 0
-	return g.walk(path, &detour)
+	hops := 0
+	return g.walk(path, &hops)
 }
 
-// walk follows a path. Detour counts the names in the soft links that have been met.
-func (g *Group) walk(path string, detour *int) (Object, error) {
+// walk follows a path. hops counts the names in the soft links that have been met.
+func (g *Group) walk(path string, hops *int) (Object, error) {
 	var current Object = g
 	for name := range strings.SplitSeq(path, "/") {
 		if name == "" || name == "." {
@@ -54,7 +54,7 @@ func (g *Group) walk(path string, detour *int) (Object, error) {
 		if err != nil {
 			return nil, err
 		}
-		current, err = parent.child(name, detour)
+		current, err = parent.child(name, hops)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func as[T Object](o Object, what string) (T, error) {
 	return t, nil
 }
 
-func (g *Group) child(name string, detour *int) (Object, error) {
+func (g *Group) child(name string, hops *int) (Object, error) {
 	l, ok := g.links.get(name)
 	if !ok {
 		return nil, within(g.path, &kindError{fmt.Sprintf("no object %q", name), fs.ErrNotExist})
@@ -98,23 +98,23 @@ func (g *Group) child(name string, detour *int) (Object, error) {
 	case hardLink:
 		return g.file.open(path, l.address)
 	case softLink:
-		return g.follow(path, l.target, detour)
+		return g.follow(path, l.target, hops)
 	}
 	return nil, within(path, unsupported("external or user-defined link"))
 }
 
 // follow opens the target of the soft link at a path.
-func (g *Group) follow(path, target string, detour *int) (Object, error) {
-	const longestDetour = 128
-	*detour += 1 + strings.Count(target, "/")
-	if *detour > longestDetour {
-		return nil, within(path, unsupported("soft links that loop, or lead through over %d names", longestDetour))
+func (g *Group) follow(path, target string, hops *int) (Object, error) {
+	const maxHops = 128
+	*hops += 1 + strings.Count(target, "/")
+	if *hops > maxHops {
+		return nil, within(path, unsupported("soft links that loop, or lead through over %d names", maxHops))
 	}
 	if strings.HasPrefix(target, "/") {
 		g = g.file.root
 	}
-	o, err := g.walk(target, detour)
-	if *detour > longestDetour {
+	o, err := g.walk(target, hops)
+	if *hops > maxHops {
 		return nil, err // without a prefix for each turn of the loop
 	}
 	if err != nil {

@@ -17,7 +17,7 @@ const (
 	lz4BlockSize  = 1 << 30 // the plugin's default
 )
 
-// compressLZ4 returns data as such a chunk, in pooled storage.
+// compressLZ4 returns data as a chunk of the LZ4 filter, in pooled storage.
 func compressLZ4(data []byte) []byte {
 	out := pool.Bytes.Get(lz4HeaderSize)
 	binary.BigEndian.PutUint64(out, uint64(len(data)))
@@ -47,21 +47,30 @@ func decompressLZ4(dst, src []byte) error {
 		return errLZ4Sizes
 	}
 	blockSize := int64(binary.BigEndian.Uint32(src[8:]))
-	for src = src[lz4HeaderSize:]; len(dst) > 0; {
+	src = src[lz4HeaderSize:]
+	for len(dst) > 0 {
 		if blockSize == 0 || len(src) < lz4PrefixSize || int64(binary.BigEndian.Uint32(src)) > int64(len(src)-lz4PrefixSize) {
 			return errLZ4Sizes
 		}
 		stored := src[lz4PrefixSize:][:binary.BigEndian.Uint32(src)]
 		block := dst[:min(int64(len(dst)), blockSize)]
-		if len(stored) == len(block) {
-			copy(block, stored)
-		} else if n, err := lz4.UncompressBlock(stored, block); err != nil {
+		if err := decompressLZ4Block(block, stored); err != nil {
 			return err
-		} else if n != len(block) {
-			return errLZ4Sizes
 		}
 		dst = dst[len(block):]
 		src = src[lz4PrefixSize+len(stored):]
 	}
 	return nil
+}
+
+func decompressLZ4Block(block, stored []byte) error {
+	if len(stored) == len(block) {
+		copy(block, stored)
+		return nil
+	}
+	n, err := lz4.UncompressBlock(stored, block)
+	if err == nil && n != len(block) {
+		return errLZ4Sizes
+	}
+	return err
 }

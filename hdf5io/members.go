@@ -66,7 +66,8 @@ func (k *memberKind[T]) findDense(h header) (denseStorage, error) {
 	}
 	dense := denseStorage{c.i64(), c.i64(), k.byName}
 	if flags&orderIndexed != 0 {
-		if index := c.i64(); index != undefined {
+		index := c.i64()
+		if index != undefined {
 			dense.index = index
 			dense.records = k.byOrder
 		}
@@ -107,7 +108,8 @@ func (k *memberKind[T]) readDense(f *File, dense denseStorage) (header, error) {
 	var c cursor
 	for i := 0; c.err == nil && i < len(records); i++ {
 		c.rest = records[i]
-		if id := k.heapID(&c); c.err == nil {
+		id := k.heapID(&c)
+		if c.err == nil {
 			messages[i].kind = k.message
 			messages[i].body, c.err = heap.object(id)
 		}

@@ -9,7 +9,7 @@ import (
 type named[T any] struct {
 	names  []string
 	values []T
-	index  map[string]int // nil while a search is as quick, which is so for most objects
+	index  map[string]int // nil while there are so few names that a linear search is as quick
 }
 
 func (n *named[T]) position(name string) (int, bool) {

@@ -15,7 +15,7 @@ const (
 	smallestPlane = 128
 	// smallestChunk is the size up to which a chunk is no larger than the description of its dataset, and is stored.
 	smallestChunk = 256
-	// shortestRun is like smallestPlane, for a run of one value at the end of a plane.
+	// shortestRun is the length from which a run of one value at the end of a plane is coded on its own.
 	shortestRun = 1024
 )
 

@@ -25,8 +25,8 @@ type Storage interface {
 func Reopen(storage Storage, size int64) (*Writer, error) { return ReopenSealed(storage, size, nil) }
 
 // ReopenSealed is [Reopen] for a file in which the objects at the given absolute paths count as sealed: see
-// [GroupWriter.Seal]. They stay where they are, and are not read. Unless only a Writer has touched the file,
-// first call [File.CheckReopen], as they might lead to objects that are about to move.
+// [GroupWriter.Seal]. They stay where they are, and are not read. If another program may have edited the file,
+// first call [File.CheckReopen]: a sealed object might then link to an object that is about to move.
 func ReopenSealed(storage Storage, size int64, sealed map[string]bool) (*Writer, error) {
 	old, err := Open(storage, size)
 	if err != nil {
@@ -163,7 +163,7 @@ func (a *adoption) takeAttributes(n *node, h header) (rest header, err error) {
 				return nil, unsupported("keeping a second link to this object")
 			}
 		case msgAttribute:
-			// One of an unknown type may hold the addresses of objects, which are about to change.
+			// An attribute of an unknown type may hold the addresses of objects, which are about to change.
 			attr := decodeAttribute(&cursor{rest: m.body})
 			if _, err := attr.array(); err != nil {
 				return nil, within("cannot keep the attribute "+attr.name, err)

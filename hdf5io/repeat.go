@@ -2,10 +2,10 @@ package hdf5io
 
 import "math/bits"
 
-// RFC 1951, 3.2.5 and 3.2.6: a block of the fixed codes. A coder would settle for nearer and shorter matches.
+// RFC 1951, 3.2.5 and 3.2.6: a block of the fixed codes. The library's coder would choose nearer and shorter matches.
 
 // repeat appends a plane that equals the bytes just before it, as matches that reach back by its length.
-// That is from longestMatch to longestReach.
+// The length must be from longestMatch to longestReach.
 func (d *deflater) repeat(plane []byte) {
 	const (
 		fixedBlock       = 0b010
@@ -14,8 +14,12 @@ func (d *deflater) repeat(plane []byte) {
 	var pending uint64
 	var used int
 	put := func(value uint, width int) {
-		for pending, used = pending|uint64(value)<<used, used+width; used >= 8; pending, used = pending>>8, used-8 {
+		pending |= uint64(value) << used
+		used += width
+		for used >= 8 {
 			d.grow(1)[0] = byte(pending)
+			pending >>= 8
+			used -= 8
 		}
 	}
 	distance := uint(len(plane) - 1)

@@ -40,10 +40,10 @@ func (s *sampler) chooseLevel(plane []byte) int {
 		return flate.BestSpeed
 	}
 	step := max(len(plane)/sampleWindows, min(len(plane)/fewestWindows, widestStep), windowSize)
-	creeping := s.count(plane, step)
+	rising := s.count(plane, step)
 	entropy := s.entropy()
 	switch {
-	case creeping && entropy > 5:
+	case rising && entropy > 5:
 		return shortMatchLevel
 	case s.matchGain(plane, step) > leastGainBits*float64(s.sampled):
 		return flate.BestSpeed
@@ -53,14 +53,14 @@ func (s *sampler) chooseLevel(plane []byte) int {
 	return flate.HuffmanOnly
 }
 
-// count takes the histogram of the windows. It reports whether the bytes rise by a few kinds of step,
-// as the lowest of a running total do. Those look like noise, and repeat only in short pieces.
-func (s *sampler) count(plane []byte, step int) (creeping bool) {
+// count takes the histogram of the windows. It reports whether the bytes rise in small steps of few sizes,
+// as the lowest bytes of offsets do. Such bytes look like noise, and repeat only in short pieces.
+func (s *sampler) count(plane []byte, step int) (rising bool) {
 	const fewSteps, largeStep = 11, 63
 	clear(s.counts[:])
 	s.sampled = 0
 	rise := 0
-	steps := uint64(0) // steps has a bit for each size
+	steps := uint64(0) // a bit for each size of step
 	for end := step; end <= len(plane); end += step {
 		window := plane[end-windowSize : end]
 		for _, b := range window {
@@ -68,8 +68,8 @@ func (s *sampler) count(plane []byte, step int) (creeping bool) {
 		}
 		for i := 1; i < windowSize; i += 4 {
 			size := min(window[i]-window[i-1], largeStep)
-			rise = rise + 4*int(size)
-			steps = steps | 1<<size
+			rise += 4 * int(size)
+			steps |= 1 << size
 		}
 		s.sampled += windowSize
 	}
@@ -127,8 +127,8 @@ func (s *sampler) windowGain(plane []byte, start, end int) (gain float64) {
 		}
 		from := i
 		for from > covered && earlier > 0 && plane[from-1] == plane[earlier-1] {
-			from = from - 1
-			earlier = earlier - 1
+			from--
+			earlier--
 		}
 		length := commonPrefix(plane[from:min(from+longestMatch, len(plane))], plane[earlier:])
 		covered = min(from+length, end)

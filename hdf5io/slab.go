@@ -132,10 +132,10 @@ func (t tiling) pattern(room []step) (p pattern, src, dst int64) {
 		} else if s.count > 1 {
 			room = append(room, s)
 		}
-		src = src + t.shares[i].start*srcSize
-		dst = dst + t.shares[i].before*dstSize
-		srcSize = srcSize * t.chunkShape[i]
-		dstSize = dstSize * t.selection[i].count
+		src += t.shares[i].start * srcSize
+		dst += t.shares[i].before * dstSize
+		srcSize *= t.chunkShape[i]
+		dstSize *= t.selection[i].count
 	}
 	p.steps = room
 	return p, src, dst

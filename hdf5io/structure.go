@@ -3,8 +3,8 @@ package hdf5io
 // extent is a range of bytes in the file.
 type extent struct{ address, size int64 }
 
-// structure reads the blocks of one header, tree or heap. They cannot add up to more than the file,
-// which bounds the time and memory that blocks take if they overlap or form a cycle.
+// structure reads the blocks of one header, tree or heap. The blocks may not add up to more than the file.
+// That limit bounds time and memory when damaged blocks overlap or form a cycle.
 type structure struct {
 	file *File
 	left int64

@@ -122,7 +122,9 @@ func decodeOldSuperblock(c *cursor, version int) superblock {
 		k = c.u16()
 		c.take(2)
 	}
-	base, _, end := c.i64(), c.i64(), c.i64()
+	base := c.i64()
+	c.i64() // the address of the free-space index
+	end := c.i64()
 	if c.i64() != undefined {
 		c.fail(errSeveralFiles)
 	}
@@ -131,7 +133,9 @@ func decodeOldSuperblock(c *cursor, version int) superblock {
 }
 
 func checkWidths(c *cursor) {
-	if addresses, lengths := c.u8(), c.u8(); addresses != addressSize || lengths != addressSize {
+	addresses := c.u8()
+	lengths := c.u8()
+	if addresses != addressSize || lengths != addressSize {
 		c.fail(unsupported("addresses of %d bytes and lengths of %d", addresses, lengths))
 	}
 }

@@ -30,7 +30,7 @@ func (f *File) readSymbolTable(c *cursor) (named[link], error) {
 	if err := r.readHeap(heap); err != nil {
 		return r.links, at("local heap", heap, err)
 	}
-	// Its bytes count against the size of the file as they are used, and so not twice.
+	// The heap's bytes are counted again as names are read from it, so the count starts over.
 	r.structure = f.structure()
 	err := r.readNode(tree, anyLevel)
 	return r.links, err
@@ -41,7 +41,9 @@ func (r *symbolReader) readHeap(address int64) (err error) {
 	c.signature("HEAP")
 	c.version("local heap", 0, 0)
 	c.take(3)
-	size, _, data := c.i64(), c.i64(), c.i64()
+	size := c.i64()
+	c.i64() // the head of the free list
+	data := c.i64()
 	if c.err != nil {
 		return c.err
 	}
@@ -56,8 +58,11 @@ func (r *symbolReader) readNode(address int64, level int) error {
 		return at("group index", address, err)
 	}
 	c := &node.keys
-	for c.take(keySize); err == nil && len(c.rest) > 0; c.take(keySize) {
-		if child := c.i64(); node.level > 0 {
+	c.take(keySize)
+	for err == nil && len(c.rest) > 0 {
+		child := c.i64()
+		c.take(keySize)
+		if node.level > 0 {
 			err = r.readNode(child, node.level-1)
 		} else {
 			err = at("symbol table", child, r.readSymbols(child))
@@ -75,7 +80,8 @@ func (r *symbolReader) readSymbols(address int64) error {
 	if c.err != nil {
 		return c.err
 	}
-	for c = r.cursor(extent{address + symbolNodePrefixSize, int64(count) * symbolSize}); len(c.rest) > 0; {
+	c = r.cursor(extent{address + symbolNodePrefixSize, int64(count) * symbolSize})
+	for len(c.rest) > 0 {
 		l := r.decodeSymbol(&c)
 		addDistinct(&c, &r.links, l.name, l)
 	}
@@ -84,7 +90,9 @@ func (r *symbolReader) readSymbols(address int64) error {
 
 func (r *symbolReader) decodeSymbol(c *cursor) link {
 	l := link{name: r.text(c, c.i64()), address: c.i64()}
-	cached, _, target := c.u32(), c.u32(), c.u32()
+	cached := c.u32()
+	c.u32() // reserved
+	target := c.u32()
 	c.take(12)
 	if cached == symbolIsSoftLink {
 		l.kind = softLink

@@ -73,7 +73,7 @@ func (f *File) appendElements(data []byte, ends []int64, refs []byte) ([]byte, [
 	for i := range int64(count) {
 		if r := ref(i); !r.isNull() {
 			order = append(order, i)
-			total = total + r.size
+			total += r.size
 		}
 		// Unwritten elements all refer to one fill value.
 		if int64(total)-maxUnwritten > f.size {

@@ -19,7 +19,7 @@ type Writer struct {
 	sync   func() error // of a reopened file; otherwise it does nothing
 
 	mu sync.Mutex // guards the fields below, and the links and attributes of every object
-	// k is the K of the indexes of chunks, which the whole file shares. It is 0 until a sealed index fixes it.
+	// k is half the children of a node in a chunk index: one number for the whole file. It is 0 until a sealed index fixes it.
 	k        int
 	metadata metadataWriter
 	closed   bool
@@ -39,7 +39,8 @@ func newEmptyWriter(w io.WriterAt, start int64) *Writer {
 func newWriter(w io.WriterAt, start int64) *Writer {
 	file := &Writer{out: output{w: w}, sync: func() error { return nil }}
 	file.out.claim(start)
-	file.heap.out, file.chunks.out = &file.out, &file.out
+	file.heap.out = &file.out
+	file.chunks.out = &file.out
 	return file
 }
 
@@ -50,11 +51,16 @@ func (w *Writer) Root() *GroupWriter { return w.root }
 // is not an HDF5 file until all else is written. Close does not close the underlying writer,
 // and syncs it only after [Reopen].
 func (w *Writer) Close() error {
-	if err := w.edit(func() error { w.closed = true; return nil }); err != nil {
+	err := w.edit(func() error {
+		w.closed = true
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	set := collect(w.root)
-	if err := parallel.Each(runtime.GOMAXPROCS(0), len(set.datasets), func(i int) error { return set.datasets[i].Finish() }); err != nil {
+	finish := func(i int) error { return set.datasets[i].Finish() }
+	if err := parallel.Each(runtime.GOMAXPROCS(0), len(set.datasets), finish); err != nil {
 		return w.out.fail(err)
 	}
 	if err := w.flush(); err != nil {

@@ -34,8 +34,8 @@ type zfpStage struct {
 	err error
 }
 
-// newZFPStage is for chunks of a shape. If that has too many sides for ZFP, or too long ones, the first are taken as one:
-// the plugin goes by the shape in its parameters.
+// newZFPStage is for chunks of a shape. If the shape has too many sides for ZFP, or sides that are too long, the first
+// sides are merged. That is safe because the plugin uses the shape in its parameters, not the shape of the chunk.
 func newZFPStage(t Datatype, chunk []int64, mode zfp.Mode) (*zfpStage, error) {
 	if zfpTypes[t] == 0 {
 		return nil, fmt.Errorf("ZFP takes float32, float64, int32 and int64, not %v", t)
@@ -109,7 +109,8 @@ func (d *DatasetWriter) filterChunk(s *stages, c pendingChunk) (stored []byte, m
 	}
 	if d.isLossy() && mask == 0 {
 		mask = skipZFP
-		if stream, decoded, worst := p[0].zfp.compress(c.data); stream != nil {
+		stream, decoded, worst := p[0].zfp.compress(c.data)
+		if stream != nil {
 			defer pool.Bytes.Put(decoded)
 			d.noteError(worst)
 			c.data = s.replace(stream)
@@ -128,7 +129,7 @@ func (d *DatasetWriter) filterChunk(s *stages, c pendingChunk) (stored []byte, m
 
 func (d *DatasetWriter) isLossy() bool { return d.spec.Filters.ZFP != zfp.Mode{} }
 
-// pipelineFor returns the filters for chunks that are cut short, which ZFP takes if it takes whole ones.
+// pipelineFor returns the filters for chunks that are cut short. It cannot fail, since ZFP has accepted whole chunks.
 func (d *DatasetWriter) pipelineFor(chunkRows int64) pipeline {
 	p, _ := d.spec.Filters.pipeline(d.spec.Type, slices.Concat([]int64{chunkRows}, d.spec.Dims))
 	return p

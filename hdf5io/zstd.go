@@ -18,7 +18,7 @@ type zstdEncoder struct {
 	coder *zstd.Encoder
 }
 
-// zstdEncoders has a pool for four of the encoder's speeds. A fifth is up to 40 times as slow again.
+// zstdEncoders has a pool for each of the four speeds that are used. The library's fifth speed is up to 40 times slower.
 var zstdEncoders = [...]sync.Pool{
 	zstd.SpeedFastest:           {New: func() any { return newZstdEncoder(zstd.SpeedFastest) }},
 	zstd.SpeedDefault:           {New: func() any { return newZstdEncoder(zstd.SpeedDefault) }},

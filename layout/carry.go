@@ -11,7 +11,7 @@ import (
 )
 
 // carrier copies what other programs have added to a file, attributes and groups, to what is written in its place.
-// Each of its methods takes an old group or dataset, the description of what this package wrote there, and the new one.
+// Each method takes an old group or dataset, a description of what this package wrote there, and the new group or dataset.
 type carrier struct {
 	// zfp has the arrays that have the attribute worst_error.
 	zfp map[*columnar.Array]int

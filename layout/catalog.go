@@ -32,7 +32,7 @@ type treeEntry struct {
 	// Group is the absolute path of the tree's group.
 	Group  string       `json:"group"`
 	Schema *schema.Tree `json:"schema"`
-	// ChunkBytes is the size that its chunks were meant to have, which a short dataset does not show.
+	// ChunkBytes is the size of the tree's whole chunks. A short dataset has a smaller chunk, and so does not show it.
 	ChunkBytes int64 `json:"chunk_bytes"`
 	// Datasets has one entry for each of the plan's arrays.
 	Datasets []datasetEntry `json:"datasets"`
@@ -180,7 +180,7 @@ func (c catalog) layout() (layout Layout, err error) {
 	return layout, nil
 }
 
-// needsNewer returns an error that matches errors.ErrUnsupported, without the words of that.
+// needsNewer returns an error that matches errors.ErrUnsupported, but does not show that error's text.
 func needsNewer(format string, args ...any) error {
 	return fmt.Errorf("the file has %s, which needs a newer root2h5%.0w", fmt.Sprintf(format, args...), errors.ErrUnsupported)
 }

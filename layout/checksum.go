@@ -23,8 +23,8 @@ var le = binary.LittleEndian
 // blockChecksumsName returns the name of the dataset that has the checksums of a tree's blocks.
 func blockChecksumsName(tree int) string { return strconv.Itoa(tree) }
 
-// rowChecksumsName is the same for an array of serialized rows. That has a checksum for each row,
-// which is too many to hold until its length is known, so they have a dataset to themselves.
+// rowChecksumsName returns the name of the dataset that has the checksums of an array of serialized rows.
+// One for each row is too many to keep in memory until the tree is closed, so each such array has a dataset of its own.
 func rowChecksumsName(tree int, a *columnar.Array) string { return fmt.Sprintf("%d_%d", tree, a.Index) }
 
 // byteChecksums has the checksum of each row of one byte, as bools, small integers and empty lists are.

@@ -17,7 +17,7 @@ type compound struct {
 	datatype hdf5io.Datatype
 	// axis is the elements in a row. It is 1 unless all the products are arrays whose first axis has one length.
 	axis int
-	// leaves has those of each product, and slots the variable-length members of all, in order.
+	// leaves has the leaves of each product. slots has the variable-length members of all products, in order.
 	leaves [][]leaf
 	slots  []slot
 }
@@ -164,7 +164,9 @@ func (b *compoundBuilder) leafMember(name string, h schema.Hoisted) hdf5io.Membe
 	l := leaf{route: h.Route, width: 1, offset: b.size, levels: h.Lists, firstSlot: len(b.slots), numbers: h.Type.Count()}
 	l.shared = b.sharedLevels(h.Route)
 	if h.Type.Kind.IsNumber() {
-		m.Type, m.Dims, l.width = datatypes[h.Type.Kind], dimsOf(h.Type)[b.skippedAxes:], h.Type.Width()/b.axis
+		m.Type = datatypes[h.Type.Kind]
+		m.Dims = dimsOf(h.Type)[b.skippedAxes:]
+		l.width = h.Type.Width() / b.axis
 	} else if h.Type.Kind.IsBytes() {
 		l.levels++
 	}
@@ -173,7 +175,7 @@ func (b *compoundBuilder) leafMember(name string, h schema.Hoisted) hdf5io.Membe
 	m.VarLen = l.levels > 0
 	if !m.VarLen {
 		m.Name = name
-		b.size = b.size + l.width
+		b.size += l.width
 		return m
 	}
 	m.Dims = nil
@@ -189,10 +191,10 @@ func (b *compoundBuilder) leafMember(name string, h schema.Hoisted) hdf5io.Membe
 
 func (b *compoundBuilder) addSlot(width int) {
 	b.slots = append(b.slots, slot{b.size, width})
-	b.size = b.size + refSize
+	b.size += refSize
 }
 
-// sharedLevels counts the lists on a route that are also on that of the product's leaf before it.
+// sharedLevels counts the lists on a route that are also on the route of the product's previous leaf.
 func (b *compoundBuilder) sharedLevels(route []int) (levels int) {
 	earlier := b.leaves[len(b.leaves)-1]
 	if len(earlier) == 0 {
@@ -203,7 +205,7 @@ func (b *compoundBuilder) sharedLevels(route []int) (levels int) {
 	for i := 0; route[i] == other[i]; i++ {
 		if t.Kind == schema.List {
 			t = t.Elem
-			levels = levels + 1
+			levels++
 		} else {
 			t = t.Fields[route[i]].Type
 		}

@@ -89,7 +89,8 @@ func (d *compoundDecoder) Decode(column *events.Column, row []byte) error {
 }
 
 func (d *compoundDecoder) decodeLeaf(l *leaf, column *events.Column, row []byte) bool {
-	for step, level := 0, 0; ; step++ {
+	level := 0
+	for step := 0; ; step++ {
 		if kind := column.Type.Kind; kind == schema.List || kind.IsBytes() {
 			count := int(le.Uint32(row[l.offset+level*refSize:]))
 			total := count / l.scale(level)
@@ -122,7 +123,8 @@ func (d *compoundDecoder) decodeLeaf(l *leaf, column *events.Column, row []byte)
 	return true
 }
 
-// takeEnds adds lists of so many items in all to a column or, if it has them already, compares them with its last.
+// takeEnds adds stored offsets to a column, and reports whether they rise to total. If the column has those lists
+// already, from an earlier leaf, takeEnds compares the offsets instead.
 func takeEnds(column *events.Column, stored []byte, total int64, has bool) bool {
 	n := len(stored) / 8
 	if !has {

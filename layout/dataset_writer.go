@@ -56,8 +56,8 @@ func (d *datasetWriter) create(parent *hdf5io.GroupWriter, name string) (err err
 	return err
 }
 
-// resume continues a dataset, whose sums are known. The partial block is about to get a new checksum,
-// which must not vouch for damage.
+// resume continues a dataset, whose sums are known. The partial block is checked first: it is about to get
+// a new checksum, which would hide any damage.
 func (d *datasetWriter) resume(parent *hdf5io.GroupWriter, name string) (err error) {
 	d.DatasetWriter, err = parent.ContinueDataset(name, d.spec, func(index int64, rows []byte) error {
 		if d.hasBlocks() && columnar.Checksum(rows) != le.Uint32(d.sums[index*checksumSize:]) {

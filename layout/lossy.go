@@ -45,7 +45,7 @@ func (l Loss) BlursCounter(tree *schema.Tree, product int) bool {
 		slices.ContainsFunc(tree.Products, func(list schema.Product) bool { return list.Counter != "" && list.Counter == p.Name })
 }
 
-// losses returns those of a tree's products, by their index. Of several for one product, the last holds.
+// losses returns the loss of each of a tree's lossy products, by index. If a product is given several, the last one holds.
 func (o Options) losses(tree *schema.Tree) (map[int]Loss, error) {
 	losses := map[int]Loss{}
 	for _, lossy := range o.Lossy {

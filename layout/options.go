@@ -25,20 +25,21 @@ type Options struct {
 	// EventIDs, if not nil, identifies the events of that tree in place of its products. The converter sets it
 	// when the output lacks the products that number the events.
 	EventIDs eventid.Reader
-	// Compression follows a shuffle. Unless it is deflate, which has a checksum of its own, chunks get a Fletcher32.
+	// Compression is applied to each chunk after a shuffle. Chunks also get a Fletcher32 checksum, except with deflate,
+	// which has its own.
 	Compression hdf5io.Compression
 	// Lossy lists the products that are not stored exactly. A tree that is continued keeps the losses that it has.
 	Lossy []LossyProduct
 	// WillContinue, if not nil, is asked when a tree is closed whether it is to get more entries after [Reopen].
-	// If so, ZFP leaves the partial chunks until they are full. If not, they are lossless once they get more rows.
+	// If so, partial chunks skip ZFP until they are full. If not, ZFP compresses them, and they turn lossless if they grow.
 	WillContinue func() bool
 	// ChunkBytes is the size of a chunk before compression, rounded down to whole rows but to at least one.
 	// With 0 it is 128 KiB, or as little as 4 KiB if that is what OpenChunkBytes allows.
 	ChunkBytes int64
 	// OpenChunkBytes is the memory for the partly filled chunks of one tree; 0 means 64 MiB.
 	OpenChunkBytes int64
-	// Threads is how many of those chunks are compressed at once when a tree is closed, and how many of an
-	// object's; 0 means one for each core.
+	// Threads is how many chunks are compressed at once when a tree is closed or an object is added;
+	// 0 means one for each core.
 	Threads int
 	// Replaces, if not nil, is the file that this one is written to take the place of. It must have passed
 	// [File.CheckContinuable], and stay open and unchanged until the last Close. Each directory, tree and object gets,

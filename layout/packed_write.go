@@ -13,8 +13,8 @@ import (
 // packedWriter stores batches in the packed layout. It has one element for each product.
 type packedWriter []packedProduct
 
-// packedProduct puts rows end to end. A row's place depends on the sizes of all before it, so pieces that are
-// serialized early are left in a queue, for the store that comes to fill the gap before them. No store waits.
+// packedProduct puts rows end to end. A row's place depends on the sizes of all earlier rows. So a piece that is
+// serialized early stays in a queue, and the store that fills the gap before it writes it. No store waits for another.
 type packedProduct struct {
 	serializing
 	data, ends split.RowWriter

@@ -11,7 +11,7 @@ import (
 
 // plan says which HDF5 objects hold a tree. The writer creates them, and the reader finds and checks them.
 type plan struct {
-	// group has the children of each product. Its entries are left out, as they are final only when it is closed.
+	// group has the children of each product. It lacks the attribute "entries", which is known only when the tree is closed.
 	group object
 	// arrays are the distinct datasets, in the order of their first links.
 	arrays []*columnar.Array
@@ -19,13 +19,13 @@ type plan struct {
 	nodes []columnar.Node
 	// links has, for each product, the children of the group that hold it.
 	links [][]object
-	// serialized are those of the arrays whose rows each have a checksum.
+	// serialized are the arrays whose rows each have a checksum.
 	serialized []*columnar.Array
-	// compounds has those of them that hold several products.
+	// compounds has the serialized arrays that hold several products.
 	compounds map[*columnar.Array]*compound
 	// ids is the array of Event_IDs, if the tree is also /Lumi.
 	ids *columnar.Array
-	// losses has those of the products, by index, and zfp the product of each array that ZFP takes.
+	// losses has the loss of each lossy product, by index. zfp has the product of each array that ZFP compresses.
 	losses map[int]Loss
 	zfp    map[*columnar.Array]int
 }
@@ -46,7 +46,7 @@ type attribute struct {
 
 func isSerialized(a *columnar.Array) bool { return a.Row.Kind == schema.Opaque }
 
-// datatypeOf returns the type of an array's elements. Those of a serialized product are opaque.
+// datatypeOf returns the type of an array's elements. A serialized product has variable-length bytes.
 func (p *plan) datatypeOf(a *columnar.Array) hdf5io.Datatype {
 	if c := p.compounds[a]; c != nil {
 		return c.datatype
@@ -102,7 +102,7 @@ func (p *plan) addChildren(children ...object) {
 	p.group.children = append(p.group.children, children...)
 }
 
-// collect numbers the arrays that o is the first to link.
+// collect gives an index and a path to each array at or below o that has none yet.
 func (p *plan) collect(o *object, parent string) {
 	at := strings.TrimPrefix(parent+"/"+o.name, "/")
 	if o.array != nil && o.array.Path == "" {

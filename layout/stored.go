@@ -25,7 +25,7 @@ type storedArrays map[*columnar.Array]storedArray
 
 func (s storedArrays) blocks(a *columnar.Array) columnar.Blocks { return s[a].blocks() }
 
-// checksums returns those of at least n blocks, from block first on. It reads ahead, since each read decodes a chunk.
+// checksums returns the checksums of at least n blocks, from block first on. It reads ahead, since each read decodes a chunk.
 func (s *storedArray) checksums(first, n int64) ([]byte, error) {
 	const ahead = 32
 	if first < s.knownFrom || (first+n-s.knownFrom)*checksumSize > int64(len(s.known)) {

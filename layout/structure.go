@@ -97,7 +97,7 @@ func (t *source) checkStructure() error {
 	if err != nil {
 		return err
 	}
-	s := survey{plan: p, entries: t.entry.Datasets, found: datasets{}, strict: true}
+	s := finder{plan: p, entries: t.entry.Datasets, found: datasets{}, strict: true}
 	if err := s.group(group, &p.group); err != nil {
 		return err
 	}
@@ -121,8 +121,8 @@ func (t *source) openAllChecksums() (err error) {
 	return err
 }
 
-// survey finds the datasets of a plan in a file.
-type survey struct {
+// finder looks for the datasets of a plan in a file.
+type finder struct {
 	plan    *plan
 	entries []datasetEntry
 	found   datasets
@@ -130,7 +130,7 @@ type survey struct {
 	strict bool
 }
 
-func (s survey) group(group *hdf5io.Group, o *object) error {
+func (s finder) group(group *hdf5io.Group, o *object) error {
 	links := make([]string, len(o.children))
 	for i := range o.children {
 		if err := s.child(group, &o.children[i]); err != nil {
@@ -147,7 +147,7 @@ func (s survey) group(group *hdf5io.Group, o *object) error {
 	return checkAttrs(group, o.attrs)
 }
 
-func (s survey) child(parent *hdf5io.Group, o *object) error {
+func (s finder) child(parent *hdf5io.Group, o *object) error {
 	if o.array != nil {
 		return s.dataset(parent, o)
 	}
@@ -158,7 +158,7 @@ func (s survey) child(parent *hdf5io.Group, o *object) error {
 	return s.group(group, o)
 }
 
-func (s survey) dataset(parent *hdf5io.Group, o *object) error {
+func (s finder) dataset(parent *hdf5io.Group, o *object) error {
 	first := s.found[o.array]
 	if first != nil && !s.strict {
 		return nil

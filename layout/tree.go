@@ -89,7 +89,7 @@ func (t *source) openProduct(product int) (datasets, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := survey{plan: p, entries: t.entry.Datasets, found: datasets{}}
+	s := finder{plan: p, entries: t.entry.Datasets, found: datasets{}}
 	return s.found, s.group(group, &object{children: p.links[product]})
 }
 
@@ -123,9 +123,9 @@ func (t *source) stream(d *hdf5io.Dataset, a *columnar.Array, entries int64) eve
 	if c := t.compoundOf(a); c != nil {
 		// Each product answers for an even share. Many get longer segments, as each has its own list of them.
 		n := int64(len(c.products))
-		size = size / n
-		stored = stored / n
-		step = step * min(1+n/16, mostWindows)
+		size /= n
+		stored /= n
+		step *= min(1+n/16, mostWindows)
 	}
 	return columnar.Blocks{Rows: entry.Rows, BlockRows: step}.Stream(entries, size, stored)
 }

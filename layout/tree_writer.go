@@ -173,7 +173,8 @@ func (t *treeWriter) CloseWith(added split.Tally) error {
 }
 
 func (t *treeWriter) finish(total split.Tally) error {
-	if err := parallel.Each(t.options.threads(), len(t.datasets), func(i int) error { return t.Finish(t.Dataset(i)) }); err != nil {
+	finish := func(i int) error { return t.Finish(t.Dataset(i)) }
+	if err := parallel.Each(t.options.threads(), len(t.datasets), finish); err != nil {
 		return err
 	}
 	entry := &t.file.trees[t.index]

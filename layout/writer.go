@@ -34,7 +34,7 @@ type Writer struct {
 	rootLinks map[string]bool
 	// hasLumi and hasAtRoot say that some tree is linked as /Lumi, or has its products linked in the root group.
 	hasLumi, hasAtRoot bool
-	// old is the file that Reopen continues, and replaced that of Options.Replaces.
+	// old is the file that Reopen continues, and replaced is Options.Replaces.
 	old, replaced predecessor
 	// err keeps the file from being completed: a tree is open, or something has failed.
 	err error
@@ -115,7 +115,7 @@ func (w *Writer) addTree(tree *schema.Tree) (events.Sink, error) {
 	return newTreeSink(t, tree)
 }
 
-// place has create add something new at a path, within directories that it shares with what came before it.
+// place calls create to add a tree or an object at a path, after creating any directories that do not exist yet.
 // It returns the absolute path of the new link.
 func (w *Writer) place(path []string, create creator) (string, error) {
 	current := directory{group: w.file.Root()}

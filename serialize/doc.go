@@ -4,4 +4,7 @@
 //
 // Make a codec once for each type, with [NewMsgPack]. Encoders append to the caller's slice, and decoding appends a
 // row to the caller's column, so both can reuse their buffers.
+//
+// [RowEncoder] and [RowDecoder] are what any stored form implements, such as ROOT's own in package tbuffer.
+// [AppendRows] serializes many rows with any encoder.
 package serialize

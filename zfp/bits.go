@@ -36,7 +36,8 @@ func (w *bitWriter) truncate(end int) {
 		return
 	}
 	if last := end / 8; last < len(w.out) {
-		w.out, w.pending = w.out[:last], uint64(w.out[last])
+		w.pending = uint64(w.out[last])
+		w.out = w.out[:last]
 	}
 	w.count = end - 8*len(w.out)
 	w.pending &= lowBits(w.count)
@@ -49,7 +50,7 @@ func (w *bitWriter) finish() []byte {
 	return append(w.out, tail[:(w.count+7)/8]...)
 }
 
-// bitReader reads what bitWriter wrote. Past the end it finds zeros, and overran tells.
+// bitReader reads what bitWriter wrote. Past the end it reads zeros, and overran reports that.
 type bitReader struct {
 	in       []byte
 	position int

@@ -93,7 +93,7 @@ func (c *Codec) decode(dst []byte, r *bitReader) ([]byte, error) {
 	return dst, nil
 }
 
-// extend lengthens s by n bytes, and also returns those.
+// extend lengthens s by n bytes, and also returns the added bytes.
 func extend(s []byte, n int) (all, added []byte) {
 	all = slices.Grow(s, n)[:len(s)+n]
 	return all, all[len(s):]

@@ -43,7 +43,7 @@ func (g *grid) locate(indices []int, block int) {
 		if axis < g.dims-1 {
 			n := blocksAlong(side)
 			start = block % n * blockSide
-			block = block / n
+			block /= n
 		}
 		from := &padding[min(side-start, blockSide)]
 		for i, index := range indices[:done] {

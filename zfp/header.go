@@ -109,7 +109,8 @@ func shortCode(l limits) int {
 }
 
 func readLimits(r *bitReader) limits {
-	switch code := int(r.read(shortModeBits)); {
+	code := int(r.read(shortModeBits))
+	switch {
 	case code < firstPrecision:
 		return unlimited.withBits(code + 1)
 	case code < reversibleCode:

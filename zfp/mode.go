@@ -57,8 +57,15 @@ func (l limits) withBits(n int) limits {
 	l.maxBits = n
 	return l
 }
-func (l limits) withPlanes(n int) limits   { l.maxPlanes = n; return l }
-func (l limits) withExponent(e int) limits { l.minExponent = e; return l }
+func (l limits) withPlanes(n int) limits {
+	l.maxPlanes = n
+	return l
+}
+
+func (l limits) withExponent(e int) limits {
+	l.minExponent = e
+	return l
+}
 
 func (l limits) reversible() bool { return l.minExponent < leastExponent }
 func (l limits) fixedRate() bool  { return l.minBits == l.maxBits }
@@ -118,3 +125,17 @@ func (l limits) validate(t Type) error {
 
 // guardPlanes is how many bit planes the inverse transform can spoil.
 func guardPlanes(dims int) int { return 2 * (dims + 1) }
+
+// Mode returns a mode that gives the same streams as the codec. For expert parameters there is none, and it returns the zero Mode.
+func (c *Codec) Mode() Mode {
+	l := c.limits
+	blockLen := c.grid.blockLen()
+	for _, m := range []Mode{
+		Reversible(), Precision(l.maxPlanes), Accuracy(math.Ldexp(1, l.minExponent)), Rate(float64(l.maxBits) / float64(blockLen)),
+	} {
+		if resolved, err := m.limits(c.typ, blockLen); err == nil && resolved == l {
+			return m
+		}
+	}
+	return Mode{}
+}

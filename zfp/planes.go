@@ -121,9 +121,10 @@ func (p *planes) copyOut(w *bitWriter, first, last int) {
 	for plane := first; plane >= last; {
 		v := uint64(0)
 		n := 0
-		for ; n < 64 && plane >= last; n, plane = n+p.size, plane-1 {
+		for ; n < 64 && plane >= last; plane-- {
 			row, bit := p.at(plane, 0)
 			v |= *row >> bit & mask << (n & 63)
+			n += p.size
 		}
 		w.write(v, n)
 	}
@@ -134,9 +135,11 @@ func (p *planes) copyIn(r *bitReader, first, last, end int) {
 	mask := lowBits(p.size)
 	for plane := first; plane >= last; {
 		n := min(64, (plane-last+1)*p.size)
-		for v := r.read(min(n, end-r.position)); n > 0; n, plane = n-p.size, plane-1 {
+		v := r.read(min(n, end-r.position))
+		for ; n > 0; n -= p.size {
 			p.set(plane, 0, v&mask)
 			v >>= p.size & 63
+			plane--
 		}
 	}
 }

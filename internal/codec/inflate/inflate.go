@@ -93,13 +93,17 @@ func inflate(dst, src []byte) ([]byte, error) {
 func (d *decoder) fill(dst []byte) error {
 	err := d.flate.(flate.Resetter).Reset(&d.input, nil)
 	for err == nil {
+		// Once dst is full, a read of one more byte has to find the end of the stream.
+		room := dst
+		if len(dst) == 0 {
+			room = d.extra[:]
+		}
 		var n int
-		if len(dst) > 0 {
-			n, err = d.flate.Read(dst)
-			dst = dst[n:]
-		} else if n, err = d.flate.Read(d.extra[:]); n > 0 {
+		n, err = d.flate.Read(room)
+		if n > len(dst) {
 			return errTooLong
 		}
+		dst = dst[n:]
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):

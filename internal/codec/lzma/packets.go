@@ -95,7 +95,7 @@ func (d *decoder) match(position uint32) int {
 	case !d.flag(&m.isRep[state]):
 		d.enterState(7, 10)
 		length := d.length(&m.matchLength, position)
-		reps[0], reps[1], reps[2], reps[3] = d.distance(length), reps[0], reps[1], reps[2]
+		*reps = [4]uint32{d.distance(length), reps[0], reps[1], reps[2]}
 		return length
 	case !d.flag(&m.isNotRep0[state]):
 		if !d.flag(&m.isRep0Long[state][position]) {
@@ -105,9 +105,9 @@ func (d *decoder) match(position uint32) int {
 	case !d.flag(&m.isNotRep1[state]):
 		reps[0], reps[1] = reps[1], reps[0]
 	case !d.flag(&m.isNotRep2[state]):
-		reps[0], reps[1], reps[2] = reps[2], reps[0], reps[1]
+		*reps = [4]uint32{reps[2], reps[0], reps[1], reps[3]}
 	default:
-		reps[0], reps[1], reps[2], reps[3] = reps[3], reps[0], reps[1], reps[2]
+		*reps = [4]uint32{reps[3], reps[0], reps[1], reps[2]}
 	}
 	d.enterState(8, 11)
 	return d.length(&m.repLength, position)

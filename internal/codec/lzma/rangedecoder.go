@@ -30,8 +30,8 @@ func (r *rangeDecoder) finished(size int) bool { return r.read == size && r.code
 
 func (r *rangeDecoder) refill(width, code uint32) (uint32, uint32) {
 	if width < minWidth {
-		width = width << 8
-		code = code << 8
+		width <<= 8
+		code <<= 8
 		if uint(r.read) < uint(len(r.in)) {
 			code |= uint32(r.in[r.read])
 		}

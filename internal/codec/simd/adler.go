@@ -15,8 +15,8 @@ func Adler32(data []byte) uint32 {
 
 		done, sum, weighted := adlerVectors(block)
 		a, b = adlerWords(a+uint64(sum), b+a*uint64(done)+uint64(weighted), block[done:])
-		a = a % modulus
-		b = b % modulus
+		a %= modulus
+		b %= modulus
 	}
 	return uint32(b<<16 | a)
 }

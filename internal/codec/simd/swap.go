@@ -19,7 +19,8 @@ func Swap(dst, src []byte, size int) {
 			le.PutUint64(dst[i:i+8], w&evenBytes<<8|w>>8&evenBytes)
 		}
 		for ; i+2 <= len(src); i += 2 {
-			dst[i], dst[i+1] = src[i+1], src[i]
+			dst[i] = src[i+1]
+			dst[i+1] = src[i]
 		}
 	case 4:
 		for i := 0; i+4 <= len(src); i += 4 {

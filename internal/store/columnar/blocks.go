@@ -9,10 +9,10 @@ import (
 
 // Blocks is a stored array, which is read and checked a block at a time.
 type Blocks struct {
-	// Path names it in errors.
+	// Path names the array in errors.
 	Path            string
 	Rows, BlockRows int64
-	// Load appends the rows of one block to dst, which is nil or from pool.Bytes. So is what it returns, even with an error.
+	// Load appends the rows of one block to dst, and returns the result, even with an error. Both are nil or from pool.Bytes.
 	Load func(dst []byte, rows events.Range) ([]byte, error)
 }
 
@@ -23,7 +23,8 @@ func (b Blocks) block(index int64) events.Range {
 
 // All yields the rows of each block.
 func (b Blocks) All(yield func(events.Range) bool) {
-	for i, end := int64(0), int64(0); end < b.Rows; i++ {
+	end := int64(0)
+	for i := int64(0); end < b.Rows; i++ {
 		rows := b.block(i)
 		end = rows.End
 		if !yield(rows) {

@@ -1,27 +1,14 @@
-// Package columnar is what all stores of columns share, whatever holds their arrays: the names and arrays that a type
-// becomes, where a batch goes in them and how it comes back, and a schema's form in JSON. docs/format.md specifies these.
+// Package columnar is what all stores of columns share, whether HDF5 datasets or npy files hold their arrays.
+// docs/format.md specifies the names and the arrays.
+//
+// [Plan] turns a tree's schema into arrays of numbers. An [Array] holds either values or the offsets of lists. A [Node]
+// says which arrays hold a column, and a [Link] gives each array its place among the store's groups or folders.
+//
+// To write, a store gives each batch to a [Ledger], which checks and counts it, and then to a [Writer], which spreads the
+// batch over an [ArrayWriter] for each array.
+//
+// To read, a store describes each array as [Blocks], which load and check their rows a block at a time.
+// [NewColumnReader] joins the arrays of one product, and [NewReader] joins the products into an events.Reader.
+//
+// [EncodeSchema] and [DecodeSchema] make a schema fit for JSON, and [EscapeName] makes a name fit for a link.
 package columnar
-
-import (
-	"errors"
-	"fmt"
-	"hash/crc32"
-)
-
-var (
-	// ErrChecksum marks values that are not those that were written.
-	ErrChecksum = errors.New("the values do not match their checksum")
-	// ErrAltered marks a structure that is not the one that was written.
-	ErrAltered = errors.New("altered since it was written")
-)
-
-// Altered returns an error that matches [ErrAltered].
-func Altered(path, format string, args ...any) error {
-	return fmt.Errorf("%s: %w: %s", path, ErrAltered, fmt.Sprintf(format, args...))
-}
-
-// Castagnoli is the table of CRC-32C.
-var Castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-// Checksum returns the CRC-32C of data.
-func Checksum(data []byte) uint32 { return crc32.Checksum(data, Castagnoli) }

@@ -71,7 +71,7 @@ type offsetReader struct {
 	blocks blockReader
 	// The rows that were read last, and their items. The next rows need only the last offset of these.
 	rows, items events.Range
-	// shared makes ends a copy of the Ends of those rows, for the other products with the same counter.
+	// If shared is set, ends keeps a copy of the Ends of those rows, for the other products with the same counter.
 	shared bool
 	ends   []int64
 }

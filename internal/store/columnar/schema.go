@@ -31,13 +31,19 @@ func DecodeSchema(encoded *schema.Tree) (tree *schema.Tree, err error) {
 // mapText returns a copy of a tree in which each string has been through f.
 func mapText(tree *schema.Tree, f func(string) string) *schema.Tree {
 	t := *tree
-	t.Path, t.Title, t.Products = slices.Clone(t.Path), f(t.Title), slices.Clone(t.Products)
+	t.Path = slices.Clone(t.Path)
+	t.Title = f(t.Title)
+	t.Products = slices.Clone(t.Products)
 	for i := range t.Path {
 		t.Path[i] = f(t.Path[i])
 	}
 	for i := range t.Products {
 		p := &t.Products[i]
-		p.Name, p.Title, p.Class, p.Counter, p.Type = f(p.Name), f(p.Title), f(p.Class), f(p.Counter), mapTypeText(p.Type, f)
+		p.Name = f(p.Name)
+		p.Title = f(p.Title)
+		p.Class = f(p.Class)
+		p.Counter = f(p.Counter)
+		p.Type = mapTypeText(p.Type, f)
 		p.Form = f(p.Form)
 		p.Compound = f(p.Compound)
 	}
@@ -49,10 +55,14 @@ func mapTypeText(original *schema.Type, f func(string) string) *schema.Type {
 		return nil
 	}
 	t := *original
-	t.Class, t.Reason, t.Elem, t.Fields = f(t.Class), f(t.Reason), mapTypeText(t.Elem, f), slices.Clone(t.Fields)
+	t.Class = f(t.Class)
+	t.Reason = f(t.Reason)
+	t.Elem = mapTypeText(t.Elem, f)
+	t.Fields = slices.Clone(t.Fields)
 	for i := range t.Fields {
 		field := &t.Fields[i]
-		field.Name, field.Type = f(field.Name), mapTypeText(field.Type, f)
+		field.Name = f(field.Name)
+		field.Type = mapTypeText(field.Type, f)
 	}
 	return &t
 }

@@ -43,7 +43,7 @@ type placement struct {
 	base  int64
 }
 
-// reservation is a batch that has its rows. They are recycled, since a wide tree needs thousands for few events.
+// reservation is a batch whose rows are reserved. Reservations are recycled, since a wide tree needs thousands for few events.
 type reservation struct {
 	writer     *Writer
 	batch      *events.Batch

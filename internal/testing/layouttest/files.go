@@ -22,13 +22,15 @@ import (
 // Slice returns those of a tree's entries that are from start up to end.
 func Slice(s *eventstest.Source, start, end int64) *eventstest.Source {
 	tree := *s.Tree
-	tree.Entries, tree.Products = min(end, tree.Entries)-min(start, tree.Entries), slices.Clone(tree.Products)
+	tree.Entries = min(end, tree.Entries) - min(start, tree.Entries)
+	tree.Products = slices.Clone(tree.Products)
 	part := &eventstest.Source{Tree: &tree}
 	for i := range tree.Products {
 		p := &tree.Products[i]
 		from := min(start, p.Entries)
 		to := min(end, p.Entries)
-		p.Entries, part.Columns = to-from, append(part.Columns, events.NewColumn(p.Type))
+		p.Entries = to - from
+		part.Columns = append(part.Columns, events.NewColumn(p.Type))
 		part.Columns[i].AppendRows(&s.Columns[i], int(from), int(to))
 	}
 	return part
