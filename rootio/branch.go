@@ -40,6 +40,9 @@ type branch struct {
 	role   int
 	// itemClass is the class of the items of a split collection.
 	itemClass string
+	// code is ROOT's number for the way that the member is written, and counter names the branch that has its lengths.
+	code    int
+	counter string
 }
 
 // Roles of a TBranchElement, its fType.
@@ -119,6 +122,9 @@ func (b *branch) stream() events.Stream {
 		// The estimate sizes batches. Counting a byte for each entry keeps a false count from making a batch huge.
 		estimate := int64(min(float64(l.stored)*b.expansion, math.MaxInt32)) + int64(len(l.embedded))
 		stream[i] = events.Segment{End: l.End, At: l.at, Stored: int64(l.stored), Bytes: max(estimate, l.Len())}
+		if b.elsewhere != "" {
+			stream[i].At = 0 // the position may be in another file
+		}
 	}
 	return stream
 }

@@ -118,6 +118,13 @@ func (b *branch) parseClass(v wire.Value) {
 	b.role = int(number("fType"))
 	if b.kind == "TBranchElement" {
 		b.member = int(number("fID"))
+		b.code = int(number("fStreamerType"))
+		// In a split collection, the first counter is the collection and the second is the member's own.
+		for _, name := range []string{"fBranchCount", "fBranchCount2"} {
+			if v.Has(name) && v.Get(name).Type() == schema.Pointer && v.Get(name).Deref().Has("fName") {
+				b.counter = v.Get(name).Deref().Get("fName").Text()
+			}
+		}
 	}
 }
 

@@ -14,6 +14,11 @@
 // [Options.Unsettled], and otherwise only if later entries contradict both the description and the first entries.
 // Call batch.Settle and start again; batch.Retry is the loop for that.
 //
+// # Other files
+//
+// [Options.Lent] gives a file the class descriptions of others, for classes that it lacks. [Options.OpenSibling] opens
+// a file that holds the baskets of some branch.
+//
 // # Inside
 //
 // Opening a TTree parses its record into branches. A binder matches the branches of each product to the file's class

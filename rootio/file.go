@@ -25,6 +25,17 @@ type Options struct {
 	// Unsettled makes [File.Tree] read no entries. Readers may then return events.ErrStaleSchema, so this is for
 	// jobs that can start over, and that do not want to pay for the products which they leave out.
 	Unsettled bool
+	// Lent are other files' class descriptions. One is used only for a class that this file does not describe at all,
+	// and only where its version and checksum agree with those that the file gives.
+	Lent []*Streamers
+	// OpenSibling opens a file in the same directory as this one, for a branch whose baskets lie there. The name has no
+	// directory part. Calls do not overlap, and none follows a success for the same name. The caller closes the readers
+	// once it is done with the File. If OpenSibling is nil, or its error matches fs.ErrNotExist, the tree lacks the
+	// branch and lists it among its [Attachments].
+	OpenSibling func(name string) (r io.ReaderAt, size int64, err error)
+	// FirstRevision gives the products and types of root2h5's first release, which kept more values opaque.
+	// It is for verifying and appending to the outputs of that release. Lent is then ignored.
+	FirstRevision bool
 }
 
 // File is an open ROOT file. It is safe for concurrent use.
@@ -45,6 +56,7 @@ type File struct {
 	plans     *wire.Plans
 	// strayBaskets are the baskets that a recovery found, by the name of their tree, in file order.
 	strayBaskets map[string][]strayBasket
+	siblings     *siblings
 }
 
 // header is the start of a file.
@@ -57,6 +69,7 @@ type header struct {
 // Open reads the directories of the ROOT file in r. The name is for error messages.
 func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error) {
 	f := &File{options: options, bytes: rootfile.File{Reader: r, Size: size, Name: name}}
+	f.siblings = &siblings{byName: map[string]*File{}}
 	f.catalog = sync.OnceValues(f.readCatalog)
 	f.plans = new(wire.Plans)
 	h, err := f.readHeader()
@@ -140,39 +153,6 @@ func (f *File) readHeader() (header, error) {
 func (f *File) readUpTo(at int64, n int) ([]byte, error) {
 	buf := make([]byte, max(0, min(int64(n), f.bytes.Size-at)))
 	return buf, f.bytes.Read(buf, at)
-}
-
-// StreamerInfos returns the file's class descriptions as ROOT wrote them: a TList, whose internal references
-// count from keyLen bytes before it. It is nil if the file has none.
-func (f *File) StreamerInfos() (record []byte, keyLen int, err error) {
-	record, keyLen, err = f.streamerRecord()
-	if err != nil {
-		return nil, 0, rootfile.Explain(f.explainAge(err))
-	}
-	return record, keyLen, nil
-}
-
-func (f *File) streamerRecord() (record []byte, keyLen int, err error) {
-	if f.streamers == nil {
-		return nil, 0, nil
-	}
-	record, err = f.record(f.streamers)
-	if err != nil {
-		return nil, 0, fmt.Errorf("streamer infos: %w", err)
-	}
-	return record, f.streamers.keyLen, nil
-}
-
-func (f *File) readCatalog() (*wire.Catalog, error) {
-	record, keyLen, err := f.streamerRecord()
-	if record == nil {
-		return wire.NewCatalog(), err
-	}
-	catalog, err := wire.ParseCatalog(record, keyLen)
-	if err != nil {
-		return nil, fmt.Errorf("streamer infos: %w", err)
-	}
-	return catalog, nil
 }
 
 // decode reads the object of a key.

@@ -27,7 +27,7 @@ func Form(ctx context.Context, tree events.Source, index int, entries events.Ran
 		return wire.BareFormOf(class, "some entries lack it")
 	}
 	assembly := wire.NewAssembly(siteOf(p.branch))
-	again := &product{branch: p.branch, facts: p.facts}
+	again := p.withFacts(p.facts)
 	again.compile(t.catalog, p.Entries, assembly)
 	return assembly.Form(t.catalog, class, p.Type, &p.facts, t.observe(ctx, p, entries))
 }

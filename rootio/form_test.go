@@ -89,6 +89,7 @@ func TestRowsGiveBackEveryValue(t *testing.T) {
 	assert.Equal(t, []string{
 		"oldstyle.root split", "opaque.root secret", "opaque.root secretSplit.", "opaque.root secretUnsplit.",
 		"opaque.root liar", "ragged.root reading.", "ragged.root reading.",
+		"undescribed.root lost.", "undescribed.root cell",
 	}, bare)
 }
 

@@ -74,7 +74,7 @@ func (l *leaf) declaration() string {
 // leaves binds a plain branch: one leaf is a value, and a leaf list is a record.
 func (b *binder) leaves(br *branch) (*schema.Type, node) {
 	if i := slices.IndexFunc(br.leaves, func(l *leaf) bool { return l.typeName() == "" }); i >= 0 {
-		return b.raw(br, fmt.Sprintf("the file does not describe what a %s holds", br.leaves[i].class))
+		return b.raw(br, fmt.Sprintf("the file does not say what a %s holds", br.leaves[i].class))
 	}
 	if len(br.leaves) != 1 {
 		return b.leafList(br)

@@ -18,6 +18,8 @@ type product struct {
 	schema.Product
 	branch *branch
 	facts  wire.Facts
+	// firstRevision is that of the file's [Options].
+	firstRevision bool
 	// suspect is set when a reader finds that the plan does not fit the data.
 	suspect atomic.Bool
 	// oneByOne keeps readers from decoding many entries at once.
@@ -33,11 +35,17 @@ type product struct {
 	tables *wire.Tables
 }
 
+// withFacts returns a product of the same branch that is yet to be compiled, with other facts.
+func (p *product) withFacts(facts wire.Facts) *product {
+	return &product{branch: p.branch, facts: facts, firstRevision: p.firstRevision, oneByOne: p.oneByOne}
+}
+
 // compile makes the product's type and plan from its branches and from what the data has shown so far.
 // It returns how many members that took. The assembly may be nil.
 func (p *product) compile(catalog *wire.Catalog, rows int64, assembly *wire.Assembly) (members int) {
 	top := p.branch
 	b := &binder{catalog: catalog, facts: &p.facts, compiler: wire.NewCompiler(catalog, &p.facts), assembly: assembly}
+	b.firstRevision = p.firstRevision
 	b.compiler.Assemble(assembly)
 	b.expected = firstEntries(rows)
 	p.Product = schema.Product{Name: top.name, Title: top.title, Class: top.class, Entries: rows}
@@ -75,6 +83,8 @@ type binder struct {
 	facts    *wire.Facts
 	compiler *wire.Compiler
 	assembly *wire.Assembly
+	// firstRevision keeps the members of undescribed classes opaque.
+	firstRevision bool
 	// expected is the entries that have the value being bound.
 	expected entrySet
 	slots    []*slot
@@ -105,12 +115,19 @@ func (b *binder) decoded(br *branch, plan wire.Plan) (*schema.Type, node) {
 // raw keeps the entries of a branch as opaque bytes.
 func (b *binder) raw(br *branch, reason string) (*schema.Type, node) {
 	b.assembly.HasRawBranch()
-	t, n := b.decoded(br, wire.Rest(reason))
+	plan := wire.Rest(reason)
+	if b.facts.Unwritten(blameSite(br)) {
+		plan = wire.Nothing
+	}
+	t, n := b.decoded(br, plan)
 	return t, perEntryNode{n}
 }
 
 // whyRaw returns the reason why a branch's entries must be kept as they are, if there is one.
 func (b *binder) whyRaw(br *branch) (reason string, is bool) {
+	if b.facts.Unwritten(blameSite(br)) {
+		return br.name + " has no bytes for its values", true
+	}
 	how, is := b.facts.Undecodable(blameSite(br))
 	return fmt.Sprintf("%s is not written as the file describes it: %s", br.name, how), is
 }
@@ -195,7 +212,7 @@ func (b *binder) oldClones(br *branch) (*schema.Type, node) {
 	for _, child := range br.children {
 		reason, isRaw := b.whyRaw(child)
 		if !isRaw && (len(child.leaves) != 1 || child.leaves[0].typeName() == "" || !slices.Equal(child.filled(), br.filled())) {
-			reason = "the file does not describe " + child.name
+			reason = child.name + " is not one leaf of numbers with the entries of its array"
 			isRaw = true
 		}
 		if isRaw {

@@ -117,12 +117,11 @@ func (r *productReader) load(s *slot, k *basket, entry int64) error {
 		return fmt.Errorf("no basket holds entry %d", entry)
 	}
 	l := &b.baskets[i]
-	if b.elsewhere != "" && l.embedded == nil {
-		if key, _, err := r.file.keyAt(l.at); err != nil || key.name != b.name {
-			return fmt.Errorf("its baskets are in another file, %s: %w", b.elsewhere, errors.ErrUnsupported)
-		}
+	holder, err := r.file.holderOf(b, l)
+	if err != nil {
+		return err
 	}
-	err := k.load(r.file, l)
+	err = k.load(holder, l)
 	if err == nil && k.offsets == nil && s.sizes != nil {
 		err = r.computeOffsets(k, s)
 	}

@@ -22,5 +22,6 @@ func (f *File) openRNTuple(key *Key) (events.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rntuple.Open(f.bytes, key.Path, anchor, rntuple.Options{Unsettled: f.options.Unsettled})
+	options := rntuple.Options{Unsettled: f.options.Unsettled, FirstRevision: f.options.FirstRevision}
+	return rntuple.Open(f.bytes, key.Path, anchor, options)
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/root/wire"
 )
 
 // settleBytes is about the size of the batches in which a product is looked through.
@@ -103,29 +104,61 @@ func (p *product) entriesIn(bytes int64) int64 {
 func (t *ttree) study(ctx context.Context, p *product, entries events.Range, step int64) (int64, error) {
 	learned := int64(-1)
 	for {
-		r := p.newReader(t.file)
-		col := events.NewColumn(p.Type)
-		var err error
-		for err == nil && entries.Start < entries.End {
-			col.Reset()
-			span := events.Range{Start: entries.Start, End: min(entries.End, entries.Start+step)}
-			err = errors.Join(ctx.Err(), r.read(&col, span))
-			if err == nil {
-				entries.Start = span.End
-			}
-		}
-		r.close()
-		col.Release()
-		if !errors.Is(err, events.ErrStaleSchema) {
+		failed, cursor, err := t.readUntilLesson(ctx, p, entries, step)
+		if err != nil || !cursor.HasLessons() {
 			return learned, err
 		}
-		err = p.facts.Learn(&r.cursor)
+		if !p.firstRevision {
+			if err := p.facts.TryReadings(cursor, t.trial(ctx, p, failed, step)); err != nil {
+				return learned, err
+			}
+		}
+		err = p.facts.Learn(cursor)
 		if err == nil {
 			err = t.compile(p)
 		}
 		if err != nil {
 			return learned, fmt.Errorf("%s: %w", p.Name, err)
 		}
-		learned = entries.Start
+		learned = failed.Start
+		entries.Start = failed.Start
 	}
+}
+
+// trial returns the function that reads a product as other facts would have it, and leaves the product unchanged.
+func (t *ttree) trial(ctx context.Context, p *product, failed events.Range, step int64) wire.Trial {
+	return func(facts *wire.Facts, allEntries bool) (*wire.Cursor, error) {
+		entries := failed
+		if allEntries {
+			entries = events.Range{End: p.Entries}
+		}
+		other := p.withFacts(*facts)
+		other.compile(t.catalog, p.Entries, nil)
+		_, cursor, err := t.readUntilLesson(ctx, other, entries, step)
+		return cursor, err
+	}
+}
+
+// readUntilLesson reads entries in batches of step. If one leaves lessons, it returns that batch and the cursor
+// that has the lessons.
+func (t *ttree) readUntilLesson(ctx context.Context, p *product, entries events.Range, step int64) (events.Range, *wire.Cursor, error) {
+	r := p.newReader(t.file)
+	defer r.close()
+	col := events.NewColumn(p.Type)
+	defer col.Release()
+	for start := entries.Start; start < entries.End; start += step {
+		if err := ctx.Err(); err != nil {
+			return events.Range{}, nil, err
+		}
+		col.Reset()
+		span := events.Range{Start: start, End: min(entries.End, start+step)}
+		err := r.read(&col, span)
+		if errors.Is(err, events.ErrStaleSchema) {
+			return span, &r.cursor, nil
+		}
+		if err != nil {
+			return span, nil, err
+		}
+	}
+	return events.Range{}, &r.cursor, nil
 }

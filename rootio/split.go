@@ -3,6 +3,7 @@ package rootio
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.org/root2h5/internal/root/wire"
@@ -45,6 +46,27 @@ func (b *binder) elementOf(br *branch) *wire.Element {
 		return nil
 	}
 	return &s.Elements[br.member]
+}
+
+// elementOrDeclared returns the member that a branch holds. If its class is not described, the branch may still
+// give its type, and the member then gets the given name. Otherwise the result is nil.
+func (b *binder) elementOrDeclared(br *branch, name string) *wire.Element {
+	if e := b.elementOf(br); e != nil || b.firstRevision || br.member < 0 || len(br.children) > 0 {
+		return e
+	}
+	prefix := strings.TrimSuffix(withoutDims(br.name), name)
+	return wire.BranchElement(name, br.code, dimsOf(br.name), strings.TrimPrefix(br.counter, prefix))
+}
+
+// dimsOf returns the axes that end a branch's name, as in x[2][3].
+func dimsOf(name string) []int {
+	var dims []int
+	for _, bracket := range strings.Split(name[len(withoutDims(name)):], "[")[1:] {
+		if d, err := strconv.Atoi(strings.TrimSuffix(bracket, "]")); err == nil {
+			dims = append(dims, d)
+		}
+	}
+	return dims
 }
 
 // itemScope is the split collection whose items are being bound.
@@ -102,7 +124,8 @@ func (b *binder) splitObject(br *branch, class string, scope *itemScope, at wire
 	s.unroll(&r, assumed, "", 0, at)
 	// Branches that no member claimed still say what they hold.
 	for _, stray := range s.unclaimed {
-		s.bind(&r, stray, b.elementOf(stray), memberName(br, stray), memberName(br, stray))
+		name := memberName(br, stray)
+		s.bind(&r, stray, b.elementOrDeclared(stray, name), name, name)
 	}
 	return r.Type(class), r.members
 }
@@ -128,6 +151,9 @@ func (s *splitter) unroll(r *recordBuilder, class *wire.Streamer, path string, d
 	}
 	if i := slices.IndexFunc(s.unclaimed, func(br *branch) bool { return br.class == class.Name }); i >= 0 {
 		class = s.catalog.Find(class.Name, s.unclaimed[i].version, s.unclaimed[i].checksum)
+	}
+	if class == nil { // only another version was lent
+		return
 	}
 	at.HasVersion(class)
 	for i := range class.Elements {
@@ -192,7 +218,7 @@ func (s *splitter) bind(r *recordBuilder, br *branch, e *wire.Element, name, pat
 		case isPlain && !isRaw:
 			return s.loneMember(br, s.scope)
 		case s.scope != nil && !isPlain:
-			return s.rawFamily(br, "the file does not describe how branches nest inside a split collection")
+			return s.rawFamily(br, "the file does not say how branches nest inside a split collection")
 		case e != nil && len(br.children) > 0 && !br.isCollection() && br.kind == "TBranchElement":
 			return s.splitObject(br, e.Class(), nil, s.placeOf(br))
 		}
@@ -227,7 +253,7 @@ func (b *binder) member(record *wire.Record, br *branch, e *wire.Element, scope 
 
 // loneMember binds the branch of one member without the rest of its class.
 func (b *binder) loneMember(br *branch, scope *itemScope) (*schema.Type, node) {
-	e := b.elementOf(br)
+	e := b.elementOrDeclared(br, withoutDims(br.name))
 	if e == nil {
 		return b.raw(br, fmt.Sprintf("the file does not describe member %d of %s", br.member, br.class))
 	}

@@ -72,18 +72,23 @@ func (f *File) openTTree(key *Key) (*ttree, error) {
 	if err != nil {
 		return nil, err
 	}
+	var absent []*Key
+	if !f.options.FirstRevision {
+		branches, absent = f.withoutAbsent(key, branches)
+	}
 	if f.Recovered {
 		entries = f.recoverTree(key, branches, entries)
 	}
 	t := &ttree{file: f, key: key, schema: &schema.Tree{Path: key.Path, Title: key.Title, Entries: entries}}
 	t.attached = parseAttachments(object, key.Path)
+	t.attached = append(t.attached, absent...)
 	if f.Recovered {
 		t.attached = append(t.attached, f.lostBranches(key, branches)...)
 	}
 	t.friends = parseFriends(object)
 	t.catalog, _ = f.catalog() // decode has succeeded with it
 	for _, br := range branches {
-		p := &product{branch: br}
+		p := &product{branch: br, firstRevision: f.options.FirstRevision}
 		if err := t.compile(p); err != nil {
 			return nil, fmt.Errorf("%s: %w", br.name, err)
 		}

@@ -11,7 +11,7 @@ cd "$work"
 for macro in cms_model.C+ nanoaod.C+ leaves.C+ containers.C+ classes.C+ 'classes.C+(true)' storage.C+ opaque.C+ \
 	rootclasses.C+ pointers.C+ oldstyle.C+ versions_old.C+ versions_new.C+ names.C+ ragged.C+ values.C+ \
 	unclosed.C+ 'unclosed.C+(false)' autosaved.C+ beside.C+ irregular.C+ dataset.C+ corners.C+ unruly.C+ \
-	late.C+ clones_pointers.C+ jobs.C; do
+	late.C+ clones_pointers.C+ undescribed.C+ jobs.C; do
 	root -l -b -q "$macro"
 done
 
@@ -28,6 +28,7 @@ buffers pointers pointers_split0 Pointers
 buffers rootclasses rootclasses_split0 Objects
 
 mv jobs/*.root "$here/jobs"
+mv sibling.baskets "$here"
 
 # Keep the two ends of the sparse file, without the hole of 5 GB between them.
 head -c 512 sparse.root >"$here/sparse.head"

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/root/wire"
 )
 
 // settleBytes is about the size of the batches in which a product is looked through.
@@ -50,13 +51,41 @@ func (s *source) settle(ctx context.Context, product int, entries events.Range) 
 		if !errors.Is(err, events.ErrStaleSchema) {
 			return err
 		}
-		if err := p.facts.Learn(&r.products[0].wire); err != nil {
+		cursor := &r.products[0].wire
+		if !s.options.FirstRevision {
+			failed := events.Range{Start: stop, End: min(entries.End, stop+s.entriesIn(product, settleBytes))}
+			if err := p.facts.TryReadings(cursor, s.trial(ctx, p, failed)); err != nil {
+				return err
+			}
+		}
+		if err := p.facts.Learn(cursor); err != nil {
 			return s.wrap(p.field.wrap(err))
 		}
 		if err := s.compile(p); err != nil {
 			return s.wrap(err)
 		}
 		next = stop
+	}
+}
+
+// trial returns the function that reads a product as other facts would have it, and leaves the product unchanged.
+func (s *source) trial(ctx context.Context, p *product, failed events.Range) wire.Trial {
+	return func(facts *wire.Facts, allEntries bool) (*wire.Cursor, error) {
+		entries := failed
+		if allEntries {
+			entries = events.Range{End: s.schema.Entries}
+		}
+		other := &product{field: p.field, facts: *facts}
+		alone := &source{storage: s.storage, clusters: s.clusters, catalog: s.catalog, schema: s.schema, products: []*product{other}}
+		if err := alone.compile(other); err != nil {
+			return nil, s.wrap(err)
+		}
+		r := alone.newReader([]int{0})
+		defer r.Close()
+		if _, err := r.scan(ctx, entries, 0); err != nil && !errors.Is(err, events.ErrStaleSchema) {
+			return nil, err
+		}
+		return &r.products[0].wire, nil
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 // source is an RNTuple as a source of events.
 type source struct {
+	options       Options
 	storage       *storage
 	clusters      []cluster
 	catalog       *wire.Catalog
@@ -26,6 +27,8 @@ type source struct {
 type Options struct {
 	// Unsettled makes Open read no entries, and leaves the types of streamer fields to [events.Settler.Settle].
 	Unsettled bool
+	// FirstRevision decodes streamer fields only as their classes are described, and tries no other readings.
+	FirstRevision bool
 }
 
 // Open reads the description of the RNTuple at a path in a file, given the uncompressed object of its key.
@@ -35,7 +38,7 @@ func Open(file rootfile.File, path []string, anchorRecord []byte, options Option
 	if err != nil {
 		return nil, err
 	}
-	s := &source{storage: &storage{File: file, maxKeySize: a.maxKeySize}}
+	s := &source{options: options, storage: &storage{File: file, maxKeySize: a.maxKeySize}}
 	d, err := readDescription(s.storage, a)
 	if err != nil {
 		return nil, err
@@ -47,6 +50,9 @@ func Open(file rootfile.File, path []string, anchorRecord []byte, options Option
 	s.catalog, err = parseCatalog(d.streamerInfos)
 	if err != nil {
 		return nil, fmt.Errorf("streamer infos: %w", err)
+	}
+	if !options.FirstRevision {
+		s.catalog = s.catalog.Revised(nil)
 	}
 	s.attributeSets = d.attributeSets
 	s.clusters = d.clusters

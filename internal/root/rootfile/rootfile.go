@@ -51,13 +51,16 @@ type readError struct{ error }
 
 func (e readError) Unwrap() error { return e.error }
 
+// IsReadError reports whether an error came from the file's reader, and so says nothing about the file's content.
+func IsReadError(err error) bool { return errors.As(err, new(readError)) }
+
 // Wrap puts the file's name before an error, and explains it.
 func (f File) Wrap(err error) error { return fmt.Errorf("%s: %w", f.Name, Explain(err)) }
 
 // Explain adds "the file seems damaged" to an error that has no other known cause.
 func Explain(err error) error {
 	otherCauses := []error{errors.ErrUnsupported, events.ErrStaleSchema, context.Canceled, context.DeadlineExceeded}
-	if errors.As(err, new(readError)) || slices.ContainsFunc(otherCauses, func(kind error) bool { return errors.Is(err, kind) }) {
+	if IsReadError(err) || slices.ContainsFunc(otherCauses, func(kind error) bool { return errors.Is(err, kind) }) {
 		return err
 	}
 	return fmt.Errorf("%w; the file seems damaged", err)

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -14,6 +13,10 @@ type Catalog struct {
 	numbers map[string]int
 	// used is set only in a private copy. It collects the keys that are looked up in classes and numbers.
 	used map[string]bool
+	// enums gives the codes of the types that underlie enums, as far as containers show them. Only a revised catalog has it.
+	enums map[string]int
+	// isRevised marks a catalog from [Catalog.Revised].
+	isRevised bool
 }
 
 // NewCatalog returns a catalog of the given descriptions.
@@ -34,8 +37,14 @@ func NewCatalog(streamers ...*Streamer) *Catalog {
 	return cat
 }
 
-// ParseCatalog reads a file's list of streamer infos, whose record has a key of keyLen bytes.
+// ParseCatalog returns the catalog of what [ParseStreamers] reads.
 func ParseCatalog(record []byte, keyLen int) (*Catalog, error) {
+	streamers, err := ParseStreamers(record, keyLen)
+	return NewCatalog(streamers...), err
+}
+
+// ParseStreamers reads a file's list of streamer infos, whose record has a key of keyLen bytes.
+func ParseStreamers(record []byte, keyLen int) ([]*Streamer, error) {
 	list, err := Decode(NewCatalog(), "TList", record, keyLen)
 	if err != nil {
 		return nil, err
@@ -51,7 +60,7 @@ func ParseCatalog(record []byte, keyLen int) (*Catalog, error) {
 			streamers = append(streamers, s)
 		}
 	}
-	return NewCatalog(streamers...), list.Err()
+	return streamers, list.Err()
 }
 
 func parseStreamer(info Value) *Streamer {
@@ -149,17 +158,27 @@ func (cat *Catalog) versions(class string) []*Streamer {
 	}
 	if base, args := template(class); base == "pair" && len(args) == 2 {
 		elements := []Element{cat.declare(args[0], "first"), cat.declare(args[1], "second")}
+		for i := range elements {
+			elements[i].isInferred = true
+		}
 		return []*Streamer{{Name: class, Elements: elements, Unversioned: true}}
 	}
 	return known
 }
 
 // Find returns the description of a class with this checksum, or else this version, or else the likeliest.
-// It is nil if the class is not described.
+// It is nil if the class is not described. A lent description has to agree with both, where they are not 0.
 func (cat *Catalog) Find(class string, version int, checksum uint32) *Streamer {
 	versions := cat.versions(class)
 	if len(versions) == 0 {
 		return nil
+	}
+	if versions[0].isLent {
+		i := slices.IndexFunc(versions, func(s *Streamer) bool { return s.is(version, checksum) })
+		if i < 0 {
+			return nil
+		}
+		return versions[i]
 	}
 	i := slices.IndexFunc(versions, func(s *Streamer) bool { return checksum != 0 && s.Checksum == checksum })
 	if i < 0 {
@@ -243,5 +262,3 @@ func (cat *Catalog) container(class string) (containerKind, string) {
 	}
 	return sequenceContainer, plain(this.Title[1:end])
 }
-
-func notDescribed(class string) string { return fmt.Sprintf("the file does not describe %s", class) }

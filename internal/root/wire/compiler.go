@@ -69,7 +69,7 @@ type Compiler struct {
 
 // NewCompiler returns a compiler that knows the catalog's classes and the given facts about the product.
 func NewCompiler(catalog *Catalog, facts *Facts) *Compiler {
-	return &Compiler{catalog: catalog, facts: facts, ancestors: map[string]map[string]bool{}}
+	return &Compiler{catalog: catalog.withoutUnfitLoans(facts), facts: facts, ancestors: map[string]map[string]bool{}}
 }
 
 // Members returns the weight of all the members that have been compiled.
@@ -122,6 +122,11 @@ func (k *Compiler) value(typeName string, at site) Plan {
 		k.dependsOnData = true
 		return opaque(notDescribed(name))
 	}
+	// An object without header or members would take no bytes, so nothing would bound the length of a list of them.
+	var bare Record
+	if codec, is := k.withoutHeader(&bare, name, at); is && len(bare.Fields) > 0 {
+		return Plan{Type: bare.Type(name), Codec: codec}
+	}
 	var r Record
 	codec := k.object(&r, name, nil, at)
 	return Plan{Type: r.Type(name), Codec: codec}
@@ -154,7 +159,8 @@ func (k *Compiler) enter(class string) (leave func()) {
 // so it is unrolled only as deep as the data goes: the deepest lists are empty, and their items have no members.
 func (k *Compiler) item(typeName string, at site) Plan {
 	at += "[]"
-	if slices.Contains(k.enclosing, classKey(typeName)) && !k.facts.hasExtra(at, hasItems) {
+	isRecursive := slices.Contains(k.enclosing, classKey(typeName))
+	if !k.facts.hasExtra(at, hasItems) && (isRecursive || k.isAssumedEmpty(typeName, at)) {
 		k.dependsOnData = true
 		return Plan{Type: schema.RecordOf(typeName), Codec: unexplored{at, hasItems}}
 	}

@@ -30,10 +30,13 @@ func (k *Compiler) container(name string, itemCode int, at site) *list {
 	case tooDeep:
 		item = opaque(reason)
 	case kind == sequenceContainer && isNumberCode(itemCode) && k.isUnknown(itemName):
-		item = numberPlan(itemCode, "", nil)
-	default:
+		item = k.maybeEnum(itemName, at+"[]", func() Plan { return numberPlan(itemCode, "", nil) })
+	case itemCode != 0 && k.isUnknown(itemName): // the code says that the items are objects
 		defer k.enter("")()
 		item = k.item(itemName, at)
+	default:
+		defer k.enter("")()
+		item = k.maybeEnum(itemName, at+"[]", func() Plan { return k.item(itemName, at) })
 	}
 	l := &list{t: schema.ListOf(item.Type), whole: item.Codec, items: item.Codec}
 	if pair, ok := item.Codec.(*object); ok && kind == mapContainer {

@@ -18,6 +18,8 @@ type Cursor struct {
 	err     error
 	lessons []lesson
 	graph   graph
+	// doubt is the last value that may have been written in another way than it was read.
+	doubt *doubt
 	// observed, if not nil, takes what the decoders observe.
 	observed *Facts
 }

@@ -10,6 +10,9 @@
 // in its [Cursor]; [Facts.Learn] records it, and the next compilation takes it into account. Every lesson is new,
 // so this ends, at worst with the value kept as opaque bytes.
 //
+// Before a value becomes opaque, [Facts.TryReadings] tries the other ways in which it may be written, such as each
+// width of an enum. [Catalog.Revised] adds descriptions that other files lend.
+//
 // To encode a product, an [Assembly] gathers what is known about its branches into a form: a self-contained text from
 // which [NewRows] compiles the plan of the whole object, whether or not the tree split it.
 package wire

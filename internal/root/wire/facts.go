@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.org/root2h5/internal/root/rootfile"
 )
@@ -29,6 +30,10 @@ const (
 	hasExtra
 	// inBranch: the site was a branch of a split product; the detail is its number in the order of reading.
 	inBranch
+	// writtenAs: the values at the site have the reading in the detail, in place of the described one.
+	writtenAs
+	// unfitLoan: the data has another version of the class in the detail than those that were lent.
+	unfitLoan
 )
 
 // subject is what a lesson is about.
@@ -63,6 +68,9 @@ func (c *Cursor) teachExtra(at site, what string) {
 // unless the error has led to a lesson already.
 func (c *Cursor) Blame(at string) {
 	if c.err != nil && at != "" && !errors.Is(c.err, errLesson) {
+		if c.start == c.end && strings.HasPrefix(at, "!") {
+			c.doubt = &doubt{site(at), []string{unwritten}}
+		}
 		c.lessons = append(c.lessons, lesson{subject: subject{undecodable, site(at)}, detail: c.err.Error()})
 		c.err = errors.Join(c.err, errLesson)
 	}
@@ -76,6 +84,8 @@ type Facts struct {
 	known map[subject][]lesson
 	// effort counts the members compiled, over all compilations.
 	effort int
+	// trials counts the passes over the data that have tried other readings.
+	trials int
 }
 
 // maxEffort bounds the work of learning one type. Each round of lessons costs a pass over the data, and counts as

@@ -32,6 +32,20 @@ func (c *Cursor) byteCount() int {
 	return c.pos + count
 }
 
+// byteCountAt returns what byteCount would at a position, but neither moves the cursor nor fails.
+func (c *Cursor) byteCountAt(pos int) int {
+	left := c.end - pos - 4
+	if left < 0 {
+		return noEnd
+	}
+	word := binary.BigEndian.Uint32(c.buf[pos:])
+	count := word &^ byteCountFlag
+	if word&byteCountFlag == 0 || int64(count) > int64(left) {
+		return noEnd
+	}
+	return pos + 4 + int(count)
+}
+
 func (c *Cursor) header() header {
 	end := c.byteCount()
 	return header{end: end, version: int(int16(c.U16()))}

@@ -66,6 +66,9 @@ func (k *Compiler) member(r *Record, e *Element, at site) *Member {
 	case e.Code == codeLoop, isNumberCode(e.Code - countedArray):
 		return k.counted(r, e, at)
 	}
+	if e.isInferred {
+		return r.Field(e.Name, k.maybeEnum(e.TypeName, at, func() Plan { return k.element(e, at) }))
+	}
 	return r.Field(e.Name, k.element(e, at))
 }
 
@@ -107,6 +110,9 @@ func (k *Compiler) base(r *Record, e *Element, at site) *Member {
 	_, unusable := k.unusable(e.Name, at)
 	if _, isContainer := k.catalog.ItemType(e.Name); unusable || isContainer || isSpecial(e.Name) {
 		return r.Field(e.Name, k.value(e.Name, at))
+	}
+	if codec, is := k.withoutHeader(r, e.Name, at); is {
+		return &Member{field: wholeRecord, codec: codec}
 	}
 	o := k.object(r, e.Name, k.catalog.Base(e), at)
 	m := &Member{field: wholeRecord, codec: o}

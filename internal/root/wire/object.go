@@ -59,12 +59,14 @@ type object struct {
 	// layouts are the versions that the site is known or assumed to hold. described are all the versions in the catalog.
 	layouts   []*layout
 	described []*Streamer
+	// doubt, if not nil, has the other readings of an object that starts without a byte count.
+	doubt *doubt
 }
 
 // object adds the members of a class to a record. Until the data shows otherwise the site holds the given version,
 // or the likeliest. A class with no description is taken to have no members, as many base classes do.
 func (k *Compiler) object(r *Record, class string, assumed *Streamer, at site) *object {
-	o := &object{class: class, at: at, described: k.catalog.versions(class)}
+	o := &object{class: class, at: at, described: k.catalog.versions(class), doubt: k.headerDoubt(class, at)}
 	if len(o.described) == 0 || len(k.catalog.classes[classKey(class)]) > 1 {
 		k.dependsOnData = true
 	}
@@ -89,9 +91,9 @@ func (o *object) isFlat() bool { return len(o.layouts) == 1 && o.layouts[0].flat
 func (o *object) Decode(c *Cursor, record *events.Column, n int) {
 	if n > 1 && o.isFlat() {
 		start := c.pos
-		end := c.byteCount()
-		c.pos = start
-		if stride := end - start; end != noEnd && n <= c.Left()/stride {
+		end := c.byteCountAt(start)
+		stride := end - start
+		if end != noEnd && n <= c.Left()/stride {
 			o.gather(c, record, stride, n, start+stride)
 			if c.err == nil {
 				c.pos = start + n*stride
@@ -115,6 +117,9 @@ func (o *object) Decode(c *Cursor, record *events.Column, n int) {
 // begin reads an object's header and returns its layout, or nil after a failure.
 func (o *object) begin(c *Cursor) (header, *layout) {
 	h := c.header()
+	if h.end == noEnd && o.doubt != nil {
+		c.doubt = o.doubt
+	}
 	if h.end == noEnd && len(o.described) == 0 {
 		c.Failf("%s", notDescribed(o.class)) // and without a byte count, nothing shows that it is empty
 	}
@@ -140,6 +145,9 @@ func (o *object) choose(c *Cursor, version int, mayHaveChecksum bool) *layout {
 	}
 	if i := slices.IndexFunc(o.described, func(s *Streamer) bool { return s.matches(version, checksum) }); i >= 0 {
 		c.teach(lesson{subject: subject{hasVersion, o.at}, streamer: o.described[i]})
+	}
+	if len(o.described) > 0 && o.described[0].isLent {
+		c.teach(lesson{subject: subject{topic: unfitLoan}, detail: o.class})
 	}
 	c.Failf("the data starts with no version of %s that the file describes", o.class)
 	return nil

@@ -10,6 +10,8 @@ type Streamer struct {
 	Elements []Element `json:"elements,omitempty"`
 	// oldest, when not 0, makes the description hold for every version from it to Version.
 	oldest int
+	// isLent marks a description from another file.
+	isLent bool
 	// Unversioned marks a description that holds whatever version or checksum the data gives.
 	Unversioned bool `json:"unversioned,omitempty"`
 }
@@ -31,6 +33,8 @@ type Element struct {
 	BaseChecksum uint32 `json:"base_checksum,omitempty"`
 	// ItemCode is the code of a container's items. It alone tells an enum from a class.
 	ItemCode int `json:"item_code,omitempty"`
+	// isInferred marks a member of a pair that the file does not describe. Only its type's name is known.
+	isInferred bool
 }
 
 // Codes of elements, as TVirtualStreamerInfo numbers them.

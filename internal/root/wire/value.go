@@ -3,7 +3,6 @@ package wire
 import (
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 	"sync"
 
@@ -49,20 +48,16 @@ func (p *Plans) Decode(catalog *Catalog, class string, record []byte, keyLen int
 	for {
 		plan := p.compile(origin, &facts)
 		facts.effort += plan.effort
-		root := &decoded{product: events.NewColumn(plan.withTables)}
-		value := plan.tables.Value(&root.product)
-		c := &Cursor{}
-		c.Reset(record, 0, len(record), keyLen)
-		plan.Decode(c, value, 1)
-		if plan.tables != nil {
-			plan.tables.Follow(c, &root.product)
-			plan.tables.EndEntry(c, &root.product)
-			root.tables = plan.tables.columns(&root.product)
-		}
+		root, c := plan.decode(record, keyLen)
 		if !c.HasLessons() {
-			return Value{root: root, col: value, class: class}, c.err
+			return Value{root: root, col: plan.tables.Value(&root.product), class: class}, c.err
 		}
 		root.product.Release()
+		if catalog.isRevised {
+			if err := facts.TryReadings(c, keyTrial(catalog, class, record, keyLen)); err != nil {
+				return Value{}, err
+			}
+		}
 		var lessons []byte
 		for _, l := range c.lessons {
 			lessons = fmt.Appendf(lessons, "%d %q %q %p;", l.topic, l.site, l.detail, l.streamer)
@@ -82,10 +77,7 @@ func (p *Plans) compile(origin planOrigin, facts *Facts) *keyPlan {
 		return plan
 	}
 	// The plan outlives these facts, which go on to learn more.
-	k := NewCompiler(origin.catalog, &Facts{known: maps.Clone(facts.known)})
-	plan = &keyPlan{Plan: k.Object(origin.class, origin.class)}
-	plan.withTables, plan.tables = k.Finish(plan.Type)
-	plan.effort = k.facts.effort
+	plan = compileKey(origin.catalog, origin.class, facts.clone())
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.known == nil {
@@ -95,6 +87,37 @@ func (p *Plans) compile(origin planOrigin, facts *Facts) *keyPlan {
 		p.known[origin] = plan
 	}
 	return plan
+}
+
+func compileKey(catalog *Catalog, class string, facts *Facts) *keyPlan {
+	k := NewCompiler(catalog, facts)
+	plan := &keyPlan{Plan: k.Object(class, class)}
+	plan.withTables, plan.tables = k.Finish(plan.Type)
+	plan.effort = facts.effort
+	return plan
+}
+
+// decode reads a key's record. The cursor has any error or lessons.
+func (plan *keyPlan) decode(record []byte, keyLen int) (*decoded, *Cursor) {
+	root := &decoded{product: events.NewColumn(plan.withTables)}
+	c := &Cursor{}
+	c.Reset(record, 0, len(record), keyLen)
+	plan.Decode(c, plan.tables.Value(&root.product), 1)
+	if plan.tables != nil {
+		plan.tables.Follow(c, &root.product)
+		plan.tables.EndEntry(c, &root.product)
+		root.tables = plan.tables.columns(&root.product)
+	}
+	return root, c
+}
+
+func keyTrial(catalog *Catalog, class string, record []byte, keyLen int) Trial {
+	return func(facts *Facts, _ bool) (*Cursor, error) {
+		root, c := compileKey(catalog, class, facts).decode(record, keyLen)
+		root.product.Release()
+		c.Blame(class) // a trial must not pass with an error that no site has taken
+		return c, nil
+	}
 }
 
 type decoded struct {
