@@ -1,8 +1,9 @@
 package expr
 
 import (
-	"fmt"
 	"slices"
+
+	"example.org/root2h5/internal/recipe/array"
 )
 
 // broadcast gives two values the same lists. The one with fewer levels has its items repeated.
@@ -14,9 +15,21 @@ func (r *run) broadcast(a, b value, at int) (value, value) {
 	return a, repeat(b, a.lists)
 }
 
+// broadcastAll is broadcast for any number of values.
+func (r *run) broadcastAll(at int, values ...value) []value {
+	// The first round gives the first value the lists of all, and the second gives those lists to the others.
+	for range 2 {
+		for i := 1; i < len(values); i++ {
+			values[0], values[i] = r.broadcast(values[0], values[i], at)
+		}
+	}
+	return values
+}
+
+// repeat gives a value further levels of lists, in which each of its items is repeated.
 func repeat(v value, lists [][]int64) value {
 	for _, ends := range lists[len(v.lists):] {
-		repeated := itemPool.Get(total(ends))
+		repeated := itemPool.Get(array.Total(ends))
 		j := int64(0)
 		for i, end := range ends {
 			for one := v.items[i]; j < end; j++ {
@@ -31,7 +44,7 @@ func repeat(v value, lists [][]int64) value {
 }
 
 // align checks that the levels of lists which two values both have agree in their lengths.
-// Where they do not and the event is idle, it empties both.
+// Where the lengths differ, it empties both lists, and stops the run unless the event is idle.
 func (r *run) align(a, b value, at int) (value, value) {
 	depth := min(len(a.lists), len(b.lists))
 	if slices.EqualFunc(a.lists[:depth], b.lists[:depth], slices.Equal) {
@@ -41,10 +54,8 @@ func (r *run) align(a, b value, at int) (value, value) {
 	for event := range rows {
 		rows[event] = int64(event)
 		if inA, inB := firstDifference(a.lists[:depth], b.lists[:depth], event); inA != inB {
-			rows[event] = blank
-			if r.idle[event] == 0 && r.err == nil {
-				r.abort(event, at, fmt.Sprintf("a list of %d meets a list of %d", inA, inB))
-			}
+			rows[event] = array.Blank
+			r.abort(event, at, lengthsDiffer(inA, inB))
 		}
 	}
 	return r.take(a, 0, nil, rows), r.take(b, 0, nil, rows)
@@ -55,8 +66,8 @@ func firstDifference(a, b [][]int64, event int) (inA, inB int64) {
 	for level := range a {
 		i, end := span(a[:level], event)
 		for j, _ := span(b[:level], event); i < end; i, j = i+1, j+1 {
-			startA, endA := bounds(a[level], int(i))
-			if startB, endB := bounds(b[level], int(j)); endA-startA != endB-startB {
+			startA, endA := array.Bounds(a[level], int(i))
+			if startB, endB := array.Bounds(b[level], int(j)); endA-startA != endB-startB {
 				return endA - startA, endB - startB
 			}
 		}

@@ -3,10 +3,11 @@ package expr
 import (
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
-	"example.org/root2h5/events"
+	"example.org/root2h5/internal/recipe/array"
 	"example.org/root2h5/schema"
 )
 
@@ -34,6 +35,10 @@ type typ struct {
 	yields bool
 	// constant says that no product is involved.
 	constant bool
+	// counter, if not empty, is shared by the values whose outermost lists are sure to have the same lengths.
+	counter string
+	// integerKind is how an integer is stored, if it comes from a product or a cast.
+	integerKind schema.Kind
 }
 
 func (t typ) String() string {
@@ -51,20 +56,61 @@ func (t typ) String() string {
 type node struct {
 	typ
 	evaluate func(*run) value
-	// member, which only records have, returns the node of a member.
-	member func(*term) (*node, error)
+	// operands are the nodes that this node evaluates.
+	operands []*node
+
+	// array, which products and their members and items have, gives the values without copying them.
+	array func(*run, *array.Arena) array.Array
+	// storedAs is the type of that array. A group of products has none.
+	storedAs *schema.Type
+	// use is what the node itself reads. If that is one member, read only for its lengths, wholeUse is the record.
+	use, wholeUse *Use
+	// matching, which some masks have, gives the items where the mask is true without evaluating it.
+	matching func(*run, *array.Arena) *array.Selection
+
+	// members are the names in a record, and member returns the node of one of them.
+	members []string
+	member  func(*term) (*node, error)
+	// list says where a stored list of records is. If the node is the name of a collection, that is collection.
+	list       *List
+	collection *Collection
 }
 
-// checker turns terms into nodes, and notes what they read.
+// uses returns all that a node and its operands read.
+func (n *node) uses() (uses []Use) {
+	seen := map[*node]bool{}
+	var visit func(*node)
+	visit = func(n *node) {
+		if seen[n] {
+			return
+		}
+		seen[n] = true
+		if n.use != nil {
+			uses = append(uses, *n.use)
+		}
+		for _, operand := range n.operands {
+			visit(operand)
+		}
+	}
+	visit(n)
+	return uses
+}
+
+// checker turns the terms of one text into nodes.
 type checker struct {
 	source
-	tree *schema.Tree
-	// names has those of the tree's products, made unique, and indices their positions.
-	names     []string
-	indices   map[string]int
-	used      []int
-	parts     events.Parts
-	functions map[string][2]function
+	*Scope
+}
+
+func (s *Scope) checker(text string) *checker { return &checker{source(text), s} }
+
+// checkFrom parses and checks the text from a byte position on.
+func (c *checker) checkFrom(start int) (*node, error) {
+	root, err := c.parse(start)
+	if err != nil {
+		return nil, err
+	}
+	return c.check(root, 0)
 }
 
 func (c *checker) check(t *term, nesting int) (*node, error) {
@@ -73,6 +119,9 @@ func (c *checker) check(t *term, nesting int) (*node, error) {
 	}
 	if path := t.path(); path != nil {
 		return c.resolve(path)
+	}
+	if t.isTotal() {
+		return c.total(t)
 	}
 	args := make([]*node, len(t.args))
 	for i, arg := range t.args {
@@ -86,6 +135,19 @@ func (c *checker) check(t *term, nesting int) (*node, error) {
 			return nil, err
 		}
 	}
+	n, err := c.combine(t, args)
+	if err != nil {
+		return nil, err
+	}
+	// A node evaluates its arguments, unless it says that it evaluates only some of their members.
+	if n.operands == nil && n.use == nil && !slices.Contains(args, n) {
+		n.operands = args
+	}
+	return n, nil
+}
+
+// combine returns the node of a term whose arguments have been checked.
+func (c *checker) combine(t *term, args []*node) (*node, error) {
 	switch t.form {
 	case numberForm:
 		return c.number(t)
@@ -99,6 +161,9 @@ func (c *checker) check(t *term, nesting int) (*node, error) {
 		return c.call(t, args)
 	case unaryForm:
 		return c.unary(t, args[0])
+	}
+	if t.text == "in" {
+		return c.in(t, args[0], args[1:])
 	}
 	return c.binary(t, args[0], args[1])
 }
@@ -135,7 +200,7 @@ func namedConstant(name string) *node {
 
 func constant(k kind, one item, bytes []byte) *node {
 	return &node{typ: typ{kind: k, yields: true, constant: true}, evaluate: func(r *run) value {
-		items := itemPool.Get(len(r.idle))
+		items := itemPool.Get(r.Rows)
 		for i := range items {
 			items[i] = one
 		}
@@ -152,6 +217,8 @@ func (c *checker) need(t *term, last kind, operands ...*node) error {
 		wanted := "numbers"
 		hint := ""
 		switch last {
+		case text:
+			wanted = "numbers or strings"
 		case integer:
 			wanted = "integers"
 		case boolean:

@@ -1,12 +1,16 @@
 package expr
 
-import "example.org/root2h5/internal/pool"
+import (
+	"cmp"
+
+	"example.org/root2h5/internal/pool"
+)
 
 // combined returns the type of an operation on two others.
 func combined(a, b typ, k kind) typ {
 	constant := a.constant && b.constant
 	return typ{
-		kind: k, depth: max(a.depth, b.depth), constant: constant,
+		kind: k, depth: max(a.depth, b.depth), constant: constant, counter: cmp.Or(a.counter, b.counter),
 		yields: constant || k == boolean || k == integer && a.yields && b.yields,
 	}
 }
@@ -27,6 +31,18 @@ func paired(t *term, a, b *node, k kind, f func(a, b item) item) *node {
 	return &node{typ: combined(a.typ, b.typ, k), evaluate: func(r *run) value {
 		x, y := r.broadcast(r.evaluate(a), r.evaluate(b), t.at)
 		return zip(x, y, f)
+	}}
+}
+
+// pairedFloats is paired for floats, with one call for each pair.
+func pairedFloats(t *term, a, b *node, k kind, f func(a, b float64) float64) *node {
+	return &node{typ: combined(a.typ, b.typ, k), evaluate: func(r *run) value {
+		x, y := r.broadcast(r.evaluate(a), r.evaluate(b), t.at)
+		for i, right := range y.items {
+			x.items[i] = k.round(f(x.items[i].float(), right.float()))
+		}
+		itemPool.Put(y.items)
+		return x
 	}}
 }
 
@@ -51,7 +67,7 @@ func checked(t *term, x *node) *node {
 		v := r.evaluate(x)
 		for i, a := range v.items {
 			if !a.defined() {
-				r.abort(eventOf(v.lists, i), t.at, problem)
+				r.abortItem(v.lists, i, t.at, problem)
 				v.items[i] = item{}
 			}
 		}
@@ -65,15 +81,7 @@ func logic(t *term, a, b *node) *node {
 	join := operations[t.text[:1]].ints
 	return &node{typ: combined(a.typ, b.typ, boolean), evaluate: func(r *run) value {
 		x := r.evaluate(a)
-		decided := r.decided(x, decisive)
-		for event, d := range decided {
-			r.idle[event] += d
-		}
-		y := r.evaluate(b)
-		for event, d := range decided {
-			r.idle[event] -= d
-		}
-		pool.Int64s.Put(decided)
+		y := r.evaluateUnless(r.decided(x, decisive), b)
 		x, y = r.broadcast(x, y, t.at)
 		return zip(x, y, join)
 	}}

@@ -1,13 +1,11 @@
 package expr
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	"example.org/root2h5/events"
+	"example.org/root2h5/internal/recipe/array"
 	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/schema"
 )
@@ -25,38 +23,72 @@ func (t *term) path() (names []*term) {
 	return names
 }
 
+// dotted spells a path without backquotes.
+func dotted(path []*term) string {
+	names := make([]string, len(path))
+	for i, t := range path {
+		names[i] = t.text
+	}
+	return strings.Join(names, ".")
+}
+
 // resolve takes as much of a path as it can for the name of a product, which may have dots in it and after it.
+// Failing that, the path starts with the name of a group of products.
 func (c *checker) resolve(path []*term) (*node, error) {
 	if len(path) > maxNesting {
 		return nil, c.errorAt(path[0].at, "the name has more than %d parts", maxNesting)
 	}
-	product := -1
-	members := path
-	name := ""
-	for i, part := range path {
-		name += part.text + "."
-		for _, spelling := range []string{name, name[:len(name)-1]} {
-			if found, ok := c.indices[spelling]; ok {
-				product = found
-				members = path[i+1:]
+	n, used, err := c.resolveStart(path)
+	for ; err == nil && used < len(path); used++ {
+		n, err = c.member(c.withCompanions(n, dotted(path[:used])), path[used])
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.withCompanions(n, dotted(path)), nil
+}
+
+// resolveStart returns the node that a path starts with, and how many of the path's names that takes.
+func (c *checker) resolveStart(path []*term) (*node, int, error) {
+	for used := len(path); used > 0; used-- {
+		name := dotted(path[:used])
+		for _, spelling := range []string{name, name + "."} {
+			if index, ok := c.indices[spelling]; ok && !c.isContainer(index) {
+				n, err := c.product(index, path[0])
+				return n, used, err
 			}
 		}
 	}
-	if product < 0 {
-		if n := namedConstant(name[:len(name)-1]); n != nil {
-			return n, nil
-		}
-		hint := suggest(name[:len(name)-1], c.names)
-		if hint == "" {
-			hint = suggest(path[0].text, c.names)
-		}
-		return nil, c.errorAt(path[0].at, "there is no product %.80q%s", name[:len(name)-1], hint)
+	if n := namedConstant(dotted(path)); n != nil {
+		return n, len(path), nil
 	}
-	n, err := c.product(product, path[0])
-	for ; err == nil && len(members) > 0; members = members[1:] {
-		n, err = c.member(n, members[0])
+	if len(path) > 1 {
+		if index, ok := c.indices[path[0].text+"_"+path[1].text]; ok {
+			n, err := c.product(index, path[0])
+			return n, 2, err
+		}
 	}
-	return n, err
+	for used := len(path); used > 0; used-- {
+		name := dotted(path[:used])
+		if g := c.group(name); len(g.products) > 0 {
+			return c.groupNode(name, g), used, nil
+		}
+	}
+	hint := suggest(dotted(path), c.names)
+	if hint == "" {
+		hint = suggest(path[0].text, c.names)
+	}
+	return nil, 0, c.errorAt(path[0].at, "there is no product %.80q%s", dotted(path), hint)
+}
+
+// isContainer reports whether a product is an ATLAS container, whose members are products of their own.
+func (c *checker) isContainer(index int) bool {
+	p := &c.tree.Products[index]
+	if p.Type.Kind.IsNumber() {
+		return false
+	}
+	prefix := p.Name + dynamicSuffix + "."
+	return slices.ContainsFunc(c.names, func(name string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // suggest returns the end of a message, with the names that are like a wrong one, spelt as they would be written.
@@ -79,106 +111,133 @@ func (c *checker) product(index int, t *term) (*node, error) {
 	if p.Entries != c.tree.Entries {
 		return nil, c.errorAt(t.at, "%q has %d entries, but its tree has %d", p.Name, p.Entries, c.tree.Entries)
 	}
-	if !slices.Contains(c.used, index) {
-		c.used = append(c.used, index)
-	}
-	return c.part(index, p.Type.Hoist(), t)
+	return c.part(Use{Product: index}, p.Type.Hoist(), t)
 }
 
 func (c *checker) member(n *node, t *term) (*node, error) {
-	if n.member == nil {
+	switch {
+	case n.kind != record:
 		return nil, c.errorAt(t.at, "%v has no member %.80q", n.typ, t.text)
+	case !slices.Contains(n.members, t.text):
+		return nil, c.errorAt(t.at, "there is no member %.80q%s", t.text, suggest(t.text, n.members))
 	}
 	return n.member(t)
 }
 
+func memberNames(h schema.Hoisted) []string {
+	return schema.UniqueNames(h.Members, func(m schema.Hoisted) string { return m.Name })
+}
+
+// undecodedError marks the mistake of using an opaque value.
+type undecodedError struct{ error }
+
+func (e undecodedError) Unwrap() error { return e.error }
+
 // part returns the node that reads a product, or a member at any depth in it.
-func (c *checker) part(product int, h schema.Hoisted, t *term) (*node, error) {
+func (c *checker) part(use Use, h schema.Hoisted, t *term) (*node, error) {
 	if h.Type.Kind == schema.Opaque {
-		return nil, c.errorAt(t.at, "%.80q could not be decoded: %q", t.text, h.Type.Reason)
+		return nil, undecodedError{c.errorAt(t.at, "%.80q could not be decoded: %q", t.text, h.Type.Reason)}
 	}
-	parts := c.parts.Add(product)
-	for _, step := range h.Route {
-		parts = parts.Add(step)
+	product := &c.tree.Products[use.Product]
+	route := h.Route
+	// A list of records with companions is a record, whose first member is the list.
+	if h.Lists == 0 && h.Type.HasCompanions() && h.Type.Fields[0].Inline {
+		h.Lists = 1
+		route = append(slices.Clip(route), 0, 0)
+		h.Type = h.Type.Fields[0].Type.Elem
+		h.Members = slices.DeleteFunc(slices.Clone(h.Members), func(m schema.Hoisted) bool { return m.Route[len(h.Route)] != 0 })
 	}
-	place := slices.Index(c.used, product)
-	n := &node{typ: typeOf(h), evaluate: func(r *run) value { return r.load(r.columns[place], h.Route) }}
+	n := stored(typeOf(h), nested(h.Type, h.Lists), func(r *run, arena *array.Arena) array.Array {
+		return r.Product(use.Product).Member(route, arena)
+	})
+	n.counter = product.Counter
+	n.use = &use
 	if n.kind != record {
 		return n, nil
 	}
+	n.members = memberNames(h)
 	n.member = func(t *term) (*node, error) {
-		names := schema.UniqueNames(h.Members, func(m schema.Hoisted) string { return m.Name })
-		if i := slices.Index(names, t.text); i >= 0 {
-			return c.part(product, h.Members[i], t)
-		}
-		return nil, c.errorAt(t.at, "there is no member %.80q%s", t.text, suggest(t.text, names))
+		inner := Use{Product: use.Product, Path: append(slices.Clip(use.Path), t.text)}
+		return c.part(inner, h.Members[slices.Index(n.members, t.text)], t)
+	}
+	if len(route) > len(h.Route) && len(n.members) > 0 {
+		n.use = &Use{Product: use.Product, Path: append(slices.Clip(use.Path), n.members[0])}
+		n.wholeUse = &use
+	}
+	if h.Lists == 1 && route[len(route)-1] == 0 && len(routeToList(product.Type, route)) == len(route)-1 {
+		n.list = &List{Use: *n.use, Route: route[:len(route)-1]}
 	}
 	return n, nil
 }
 
-func typeOf(h schema.Hoisted) typ {
-	t := typ{kind: integer, depth: h.Lists + len(h.Type.Dims)}
-	switch k := h.Type.Kind; k {
-	case schema.Bool:
-		t.kind = boolean
-		t.yields = true
-	case schema.Float32:
-		t.kind = single
-	case schema.Float64:
-		t.kind = double
-	case schema.String:
-		t.kind = text
-	case schema.Record:
-		t.kind = record
-	default:
-		t.yields = k.Size() <= 2
+// nested returns a type within so many lists.
+func nested(t *schema.Type, lists int) *schema.Type {
+	for range lists {
+		t = schema.ListOf(t)
 	}
 	return t
 }
 
-// load returns what a route leads to in a column.
-func (r *run) load(c *events.Column, route []int) (v value) {
-	n := len(r.idle)
-	for _, step := range route {
-		if c.Type.Kind == schema.List {
-			v.lists = append(v.lists, c.Ends)
-			n = int(c.Total())
-		}
-		c = &c.Children[step]
+// groupNode returns the record whose members are the products of a group.
+func (c *checker) groupNode(name string, g group) *node {
+	leader := g.products[g.leader()]
+	n := stored(typ{kind: record, depth: g.depth}, nil, func(r *run, _ *array.Arena) array.Array { return r.Product(leader) })
+	n.use = &Use{Product: leader}
+	n.members = g.names
+	n.member = func(t *term) (*node, error) { return c.product(g.products[slices.Index(g.names, t.text)], t) }
+	if g.depth > 0 {
+		n.collection = c.newCollection(name, nil, g)
+		n.counter = n.collection.Counter
 	}
-	for _, length := range c.Type.Dims {
-		ends := r.borrow(n)
-		for i := range ends {
-			ends[i] = int64((i + 1) * length)
-		}
-		v.lists = append(v.lists, ends)
-		n = n * length
-	}
-	if c.Type.Kind != schema.Record {
-		v.items = itemPool.Get(n)
-		v.bytes = c.Data
-		widen(v.items, c)
-	}
-	return v
+	return n
 }
 
-func widen(items []item, c *events.Column) {
-	switch k := c.Type.Kind; {
-	case k == schema.String:
-		for i := range items {
-			items[i] = item{uint64(c.Offset(i)), c.Ends[i]}
-		}
-	case k == schema.Float32:
-		for i := range items {
-			items[i] = ofFloat(float64(math.Float32frombits(binary.LittleEndian.Uint32(c.Data[4*i:]))))
-		}
-	case k.IsSigned():
-		for i := range items {
-			items[i] = ofInt(c.Int(i))
-		}
-	default:
-		for i := range items {
-			items[i] = item{low: c.Bits(i)}
+// withCompanions gives a record that is stored as one the further members that are named after it.
+func (c *checker) withCompanions(n *node, name string) *node {
+	if n.kind != record || n.storedAs == nil || n.depth > 0 && n.list == nil {
+		return n
+	}
+	g := c.companionsOf(name, n.depth)
+	joined := *n
+	joined.members = slices.Clip(n.members)
+	for _, member := range g.names {
+		if !slices.Contains(n.members, member) {
+			joined.members = append(joined.members, member)
 		}
 	}
+	joined.member = func(t *term) (*node, error) {
+		if i := slices.Index(g.names, t.text); i >= 0 {
+			return c.product(g.products[i], t)
+		}
+		return n.member(t)
+	}
+	if n.list != nil {
+		joined.collection = c.newCollection(name, []List{*n.list}, g)
+	}
+	return &joined
+}
+
+func typeOf(h schema.Hoisted) typ {
+	t := numberType(h.Type.Kind)
+	t.depth = h.Lists + len(h.Type.Dims)
+	switch h.Type.Kind {
+	case schema.String:
+		t.kind = text
+	case schema.Record:
+		t.kind = record
+	}
+	return t
+}
+
+// numberType returns the type of one stored number.
+func numberType(k schema.Kind) typ {
+	switch k {
+	case schema.Bool:
+		return typ{kind: boolean, yields: true}
+	case schema.Float32:
+		return typ{kind: single}
+	case schema.Float64:
+		return typ{kind: double}
+	}
+	return typ{kind: integer, yields: k.Size() <= 2, integerKind: k}
 }

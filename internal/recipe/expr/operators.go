@@ -85,7 +85,7 @@ func (c *checker) arithmetic(t *term, op operation, a, b *node) (*node, error) {
 		return checked(t, paired(t, a, b, integer, op.ints)), c.need(t, integer, a, b)
 	}
 	k := precision(a.typ, b.typ)
-	return paired(t, asFloat(a, k), asFloat(b, k), k, k.rounding(op.floats)), c.need(t, double, a, b)
+	return pairedFloats(t, asFloat(a, k), asFloat(b, k), k, op.floats), c.need(t, double, a, b)
 }
 
 // precision returns the kind of float in which numpy would combine two numbers.
@@ -119,28 +119,39 @@ func asFloat(x *node, k kind) *node {
 }
 
 func (c *checker) compare(t *term, a, b *node) (*node, error) {
-	wanted := comparisons[t.text]
-	var test func(x, y item) item
-	switch {
-	case (a.kind == text || b.kind == text) && (t.text == "==" || t.text == "!="):
+	if (a.kind == text || b.kind == text) && (t.text == "==" || t.text == "!=") {
 		if a.kind != b.kind {
 			return nil, c.errorAt(t.at, "%v cannot be compared with %v", a.typ, b.typ)
 		}
 		return compareStrings(t, a, b), nil
-	case a.kind.isFloat() && b.kind.isFloat():
+	}
+	if a.kind.isFloat() && b.kind.isFloat() {
 		k := precision(a.typ, b.typ)
 		a = asFloat(a, k)
 		b = asFloat(b, k)
-		test = func(x, y item) item { return ofBool(orderFloats(x, y)&wanted != 0) }
-	case a.kind.isFloat():
-		wanted = wanted.mirrored()
-		test = func(x, y item) item { return ofBool(orderIntFloat(y, x)&wanted != 0) }
-	case b.kind.isFloat():
-		test = func(x, y item) item { return ofBool(orderIntFloat(x, y)&wanted != 0) }
-	default:
-		test = func(x, y item) item { return ofBool(orderInts(x, y)&wanted != 0) }
 	}
-	return paired(t, a, b, boolean, test), c.need(t, double, a, b)
+	n := paired(t, a, b, boolean, comparison(a.kind, b.kind, comparisons[t.text]))
+	if t.text == "==" {
+		n.matching = matching(a, b)
+	}
+	return n, c.need(t, double, a, b)
+}
+
+// test gives a boolean for two numbers.
+type test func(x, y item) item
+
+// comparison returns the test of whether numbers of two kinds are in one of the wanted orders.
+func comparison(a, b kind, wanted order) test {
+	switch {
+	case a.isFloat() && b.isFloat():
+		return func(x, y item) item { return ofBool(orderFloats(x, y)&wanted != 0) }
+	case a.isFloat():
+		wanted = wanted.mirrored()
+		return func(x, y item) item { return ofBool(orderIntFloat(y, x)&wanted != 0) }
+	case b.isFloat():
+		return func(x, y item) item { return ofBool(orderIntFloat(x, y)&wanted != 0) }
+	}
+	return func(x, y item) item { return ofBool(orderInts(x, y)&wanted != 0) }
 }
 
 func compareStrings(t *term, a, b *node) *node {

@@ -35,6 +35,8 @@ const (
 	binaryForm
 )
 
+func (t *term) isTotal() bool { return t.form == callForm && t.text == "total" }
+
 // Names returns the bare names that an expression refers to, sorted and each once. Strings, the names of functions
 // and members after a dot are not among them.
 func Names(text string) ([]string, error) {
@@ -50,6 +52,9 @@ func Names(text string) ([]string, error) {
 func (t *term) appendNames(names []string) []string {
 	if t.form == nameForm {
 		return append(names, t.text)
+	}
+	if t.isTotal() {
+		return names
 	}
 	for _, arg := range t.args {
 		names = arg.appendNames(names)
@@ -107,11 +112,37 @@ func (p *parser) expression(loosest precedence) (*term, error) {
 // operation reads a binary operator and its right operand.
 func (p *parser) operation(left *term) (*term, error) {
 	operator := p.take()
+	if operator.text == "in" || operator.text == "not" {
+		return p.membership(left, operator)
+	}
 	right, err := p.expression(precedenceOf(operator) + 1)
 	if err != nil {
 		return nil, err
 	}
 	t := &term{form: binaryForm, text: operator.text, at: operator.at, args: []*term{left, right}}
+	return t, p.refuseAmbiguous(t)
+}
+
+// membership reads what follows the first word of "in [a, b]" or "not in [a, b]".
+func (p *parser) membership(left *term, operator token) (*term, error) {
+	if operator.text == "not" && !p.take().isWord("in") {
+		return nil, p.unexpected(operator.at)
+	}
+	if !p.next.isSign("[") {
+		return nil, p.errorAt(p.next.at, "in takes a list in brackets, as in x in [1, 2]")
+	}
+	p.take()
+	choices, err := p.list("]")
+	if err != nil {
+		return nil, err
+	}
+	if next := precedenceOf(p.next); next >= comparisonPrecedence {
+		return nil, p.errorAt(p.next.at, "use parentheses to say whether in or %s comes first", p.next.text)
+	}
+	t := &term{form: binaryForm, text: "in", at: operator.at, args: append([]*term{left}, choices...)}
+	if operator.text == "not" {
+		return &term{form: unaryForm, text: "not", at: operator.at, args: []*term{t}}, p.refuseAmbiguous(t)
+	}
 	return t, p.refuseAmbiguous(t)
 }
 

@@ -13,6 +13,9 @@ const (
 
 // precedenceOf returns 0 for a token that is not a binary operator.
 func precedenceOf(t token) precedence {
+	if t.isWord("in") || t.isSign("not") {
+		return comparisonPrecedence
+	}
 	if t.kind != signToken {
 		return 0
 	}
@@ -47,7 +50,7 @@ var families = map[string]family{
 	"==": comparisonFamily, "!=": comparisonFamily, "<": comparisonFamily, "<=": comparisonFamily, ">": comparisonFamily, ">=": comparisonFamily,
 	"+": arithmeticFamily, "-": arithmeticFamily, "*": arithmeticFamily, "/": arithmeticFamily, "%": arithmeticFamily,
 	"&": bitFamily, "|": bitFamily, "<<": bitFamily, ">>": bitFamily,
-	"**": powerFamily,
+	"**": powerFamily, "in": comparisonFamily,
 }
 
 // family returns the family of a binary operator outside parentheses, and 0 for any other term.

@@ -45,7 +45,8 @@ func (p *Padding) collections(tally Tally) (collections []Collection, smallest [
 		// Some writers give every array a counter of its own, so a counter stands for the prefix of its first list.
 		if k.counter != "" {
 			prefixes[k.counter] = cmp.Or(prefixes[k.counter], schema.Prefix(l.product.Name))
-			k.counter, k.prefix = "", prefixes[k.counter]
+			k.prefix = prefixes[k.counter]
+			k.counter = ""
 		}
 		place, ok := places[k]
 		if !ok {

@@ -24,7 +24,7 @@ func Evaluate(ctx context.Context, source events.Source, condition *expr.Conditi
 
 	// As one product with the streams of all that it reads, the verdict is shared out along their baskets.
 	o.add(schema.Product{Type: schema.Of(schema.Bool), Entries: o.tree.Entries}, computed{
-		streams: func() []events.Stream { return withOutput(streams, o.tree.Entries, 1) },
+		streams: func() []events.Stream { return WithOutput(streams, o.tree.Entries, 1) },
 		open: func() columnReader {
 			t := &tester{input: newInput(o.source, &o.tree, condition.Products...), condition: condition, step: step}
 			for i := range t.Columns {

@@ -34,9 +34,9 @@ func WithSourceEntry(filtered events.Source, mask *Mask, name string) (events.So
 		}
 		data := c.Grow(8 * int(entries.Len()))
 		entry := mask.Select(entries.Start)
-		for ; len(data) > 0; data, entry = data[8:], entry+1 {
-			entry = mask.next(kept, entry, mask.entries.End)
+		for ; len(data) > 0; data = data[8:] {
 			binary.LittleEndian.PutUint64(data, uint64(entry))
+			entry = mask.Next(entry + 1)
 		}
 	})
 }
@@ -66,12 +66,20 @@ func storageOf(streams []events.Stream, entries int64, mask *Mask) storage {
 				s.holes = append(s.holes, start)
 				inHole = true
 			}
-			start, rank, inHole = segment.End, after, inHole && after == rank
+			inHole = inHole && after == rank
+			start = segment.End
+			rank = after
 		}
 	}
 	slices.Sort(s.holes)
 	s.holes = slices.Compact(s.holes)
 	return s
+}
+
+func (f *filter) Prune(parts events.Parts) events.Source {
+	pruned := *f
+	pruned.source = events.Prune(f.source, parts)
+	return &pruned
 }
 
 func (f *filter) Schema() *schema.Tree { return &f.tree }
@@ -105,7 +113,7 @@ func (f *filter) NewReader(products []int) events.Reader {
 	for _, p := range products {
 		s := f.storage[p]()
 		r.holes = append(r.holes, s.holes)
-		perEntry = perEntry + s.perEntry
+		perEntry += s.perEntry
 	}
 	perEntry /= float64(max(1, len(products)))
 	r.longestSpan = min(spanEntries, entriesIn(spanBytes/float64(min(16, 1+len(products))), perEntry))

@@ -36,12 +36,8 @@ func (m *Mask) base() int64 { return m.entries.Start &^ 63 }
 func (m *Mask) set(first int64, passes []byte) {
 	for bit := first - m.base(); len(passes) > 0; {
 		n := min(len(passes), int(64-bit&63))
-		var word uint64
-		for i, pass := range passes[:n] {
-			word |= uint64(pass) << i
-		}
-		atomic.OrUint64(&m.words[bit>>6], word<<(bit&63))
-		bit = bit + int64(n)
+		atomic.OrUint64(&m.words[bit>>6], pack(passes[:n])<<(bit&63))
+		bit += int64(n)
 		passes = passes[n:]
 	}
 }
@@ -61,6 +57,12 @@ func ones(words []uint64) (n int64) {
 	}
 	return n
 }
+
+// Entries returns the entries that the mask covers.
+func (m *Mask) Entries() events.Range { return m.entries }
+
+// Next returns the first kept entry from one on, or the mask's end.
+func (m *Mask) Next(from int64) int64 { return m.next(kept, from, m.entries.End) }
 
 // Kept returns how many entries are kept.
 func (m *Mask) Kept() int64 {
@@ -86,7 +88,8 @@ func (m *Mask) Rank(entry int64) int64 {
 // Select returns the kept entry that has so many before it, which are fewer than Kept.
 func (m *Mask) Select(rank int64) int64 {
 	block, _ := slices.BinarySearch(m.before, rank+1)
-	word, rank := (block-1)*blockWords, rank-m.before[block-1]
+	word := (block - 1) * blockWords
+	rank -= m.before[block-1]
 	for ; rank >= int64(bits.OnesCount64(m.words[word])); word++ {
 		rank -= int64(bits.OnesCount64(m.words[word]))
 	}

@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"example.org/root2h5/events"
@@ -40,6 +41,15 @@ func (o *overlay) add(p schema.Product, how computed) {
 }
 
 func (o *overlay) Schema() *schema.Tree { return &o.tree }
+
+// Prune applies to the source's own products. The computed ones stay whole.
+func (o *overlay) Prune(parts events.Parts) events.Source {
+	own := maps.Clone(parts)
+	maps.DeleteFunc(own, func(product int, _ events.Parts) bool { return product >= len(o.source.Schema().Products) })
+	pruned := *o
+	pruned.source = events.Prune(o.source, own)
+	return &pruned
+}
 
 func (o *overlay) Streams(product int) []events.Stream {
 	if how, ok := o.computed[product]; ok {
@@ -128,14 +138,14 @@ func withGenerated(source events.Source, p schema.Product, width int, g generato
 	}
 	p.Entries = o.tree.Entries
 	o.add(p, computed{
-		streams: func() []events.Stream { return withOutput(nil, p.Entries, width) },
+		streams: func() []events.Stream { return WithOutput(nil, p.Entries, width) },
 		open:    func() columnReader { return g },
 	})
 	return o, nil
 }
 
-// withOutput returns streams that also count the bytes which are made for each entry, so that batches are sized for them.
-func withOutput(streams []events.Stream, entries int64, width int) []events.Stream {
+// WithOutput returns streams that also count the bytes which are made for each entry, so that batches are sized for them.
+func WithOutput(streams []events.Stream, entries int64, width int) []events.Stream {
 	const segmentBytes, mostSegments = 256 << 10, 1 << 16
 	var first events.Stream
 	if len(streams) > 0 {

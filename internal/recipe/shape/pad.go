@@ -11,9 +11,6 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// maxRowBytes limits one entry of a padded product.
-const maxRowBytes = 16 << 20
-
 // Pad asks for one list product to become a fixed array.
 type Pad struct {
 	// Product is an index into the tree's products.
@@ -22,6 +19,8 @@ type Pad struct {
 	Length int
 	// Fill is the decimal number for the places that are left. If it is empty, floats get NaN and all else 0.
 	Fill string
+	// Members, if not nil, are the members to pad, from [MembersToPad]. The others stay lists.
+	Members []string
 }
 
 // Padding is a plan to pad some products. Call [Padding.Survey], and give its result to [Padding.Apply].
@@ -37,27 +36,12 @@ type Padding struct {
 type list struct {
 	Pad
 	product *schema.Product
-	padded  *schema.Type
-	// filler has the type of an item, and one number in each of its columns.
-	filler events.Column
-	bytes  int64
+	*padLayout
+	bytes int64
 	// witness is the smallest of the lists that have this one's counter. It stands for them all in the survey.
 	witness *list
 	// prints is kept by a witness for others.
 	prints *blockPrints
-}
-
-// CanPad reports whether t is a list of numbers, of fixed arrays, or of records that hold only those and such records.
-func CanPad(t *schema.Type) bool {
-	if t.Kind != schema.List {
-		return false
-	}
-	for _, inner := range t.Elem.All() {
-		if !inner.Kind.IsNumber() && inner.Kind != schema.Record {
-			return false
-		}
-	}
-	return true
 }
 
 // NewPadding checks that some products can be padded as asked. It reads no values.
@@ -84,94 +68,60 @@ func NewPadding(source events.Source, pads []Pad) (*Padding, error) {
 }
 
 func (p *Padding) newList(pad Pad) (*list, error) {
-	l := &list{Pad: pad, product: &p.tree.Products[pad.Product], bytes: bytesOf(p.source.Streams(pad.Product))}
-	t := l.product.Type
-	switch {
-	case len(p.lists) > 0 && p.lists[len(p.lists)-1].Product == pad.Product:
+	if len(p.lists) > 0 && p.lists[len(p.lists)-1].Product == pad.Product {
 		return nil, errors.New("it is given twice")
-	case !CanPad(t):
-		return nil, fmt.Errorf("it is %.200q, not a list of numbers, of fixed arrays or of records of those", t)
-	case pad.Length < 1 || pad.Length > maxRowBytes/max(1, widthOf(t.Elem)):
-		return nil, fmt.Errorf("the length is %d, and must be from 1 to %d", pad.Length, maxRowBytes/max(1, widthOf(t.Elem)))
 	}
-	padded := schema.Tree{Path: p.tree.Path, Products: []schema.Product{{Name: l.product.Name, Type: paddedType(t.Elem, pad.Length)}}}
-	if err := padded.Validate(); err != nil {
-		return nil, err
-	}
-	l.padded = padded.Products[0].Type
-	l.filler = events.NewColumn(t.Elem)
-	return l, setFill(&l.filler, pad.Fill)
-}
-
-// widthOf returns the bytes in one value of a type that has only numbers and records.
-func widthOf(t *schema.Type) (width int) {
-	for _, inner := range t.All() {
-		if inner.Kind.IsNumber() {
-			width += inner.Width()
-		}
-	}
-	return width
-}
-
-// paddedType gives each number in an item one more axis. The result is no longer of any C++ class.
-func paddedType(item *schema.Type, length int) *schema.Type {
-	if item.Kind.IsNumber() {
-		return schema.Of(item.Kind, append([]int{length}, item.Dims...)...)
-	}
-	fields := make([]schema.Field, len(item.Fields))
-	for i, f := range item.Fields {
-		fields[i] = schema.Field{Name: f.Name, Type: paddedType(f.Type, length)}
-	}
-	return schema.RecordOf("", fields...)
-}
-
-// setFill puts one number in each column of numbers.
-func setFill(c *events.Column, fill string) (err error) {
-	if kind := c.Type.Kind; kind.IsNumber() {
-		if fill == "" && kind.IsFloat() {
-			fill = "nan"
-		}
-		c.Data, err = ParseNumber(cmp.Or(fill, "0"), kind)
-		if err != nil {
-			return fmt.Errorf("the fill value %q does not fit %v", fill, kind)
-		}
-	}
-	for i := range c.Children {
-		if err := setFill(&c.Children[i], fill); err != nil {
-			return fmt.Errorf("member %q: %w", c.Type.Fields[i].Name, err)
-		}
-	}
-	return nil
+	product := &p.tree.Products[pad.Product]
+	layout, err := newPadLayout(product, pad)
+	return &list{Pad: pad, product: product, padLayout: layout, bytes: bytesOf(p.source.Streams(pad.Product))}, err
 }
 
 // Apply returns the source with its lists padded in their places, and after its products one mask for each collection.
 // The tally covers all the entries that will be read.
-func (p *Padding) Apply(tally Tally) (events.Source, []Collection) {
-	o := newOverlay(p.source)
+func (p *Padding) Apply(tally Tally) (events.Source, []Collection) { return p.apply(tally) }
+
+func (p *Padding) apply(tally Tally) (*padded, []Collection) {
+	v := &padded{padding: p, tree: *p.tree, lists: map[int]*list{}, cutOff: map[int]*int64{}}
+	v.tree.Products = slices.Clone(v.tree.Products)
 	for _, l := range p.lists {
-		product := &o.tree.Products[l.Product]
+		product := &v.tree.Products[l.Product]
 		product.Type = l.padded
 		product.Class = ""
 		product.Counter = ""
-		o.computed[l.Product] = p.computedFrom(l, widthOf(l.padded), func(in input) columnReader {
-			return &padder{input: in, list: l, check: lengthCheck{padding: p, list: l}}
-		})
+		v.lists[l.Product] = l
 	}
 	collections, smallest := p.collections(tally)
 	for i, c := range collections {
 		l := smallest[i]
-		valid := schema.Product{
+		v.lists[len(v.tree.Products)] = l
+		v.tree.Products = append(v.tree.Products, schema.Product{
 			Name: c.Valid, Title: "true where " + c.Products[0] + " and the rest of its collection are not padding",
 			Type: schema.Of(schema.Bool, l.Length), Entries: l.product.Entries,
-		}
-		o.add(valid, p.computedFrom(l, l.Length, func(in input) columnReader { return validReader{in} }))
+		})
 	}
-	return o, collections
+	return v, collections
 }
 
-func (p *Padding) computedFrom(l *list, width int, open func(input) columnReader) computed {
-	return computed{
-		streams: func() []events.Stream { return withOutput(p.source.Streams(l.Product), l.product.Entries, width) },
-		open:    func() columnReader { return open(newInput(p.source, p.tree, l.Product)) },
+// NeedsSurvey reports whether only the values can tell which lists share a mask. They need not be read for that if the
+// lists that are named alike have one counter.
+func (p *Padding) NeedsSurvey() bool {
+	witnesses := map[string]*list{} // by prefix
+	for _, l := range p.lists {
+		prefix := schema.Prefix(l.product.Name)
+		if other := witnesses[prefix]; other != nil && other != l.witness {
+			return true
+		}
+		witnesses[prefix] = l.witness
 	}
+	return false
+}
+
+// ApplyCounting is [Padding.Apply] without a survey, which saves a pass where [Padding.NeedsSurvey] is false.
+// The CutOff of each collection grows as its mask is read, so read each entry once, and look at CutOff afterwards.
+func (p *Padding) ApplyCounting() (events.Source, []Collection) {
+	v, collections := p.apply(make(Tally, 2*len(p.lists)))
+	for i := range collections {
+		v.cutOff[len(p.tree.Products)+i] = &collections[i].CutOff
+	}
+	return v, collections
 }

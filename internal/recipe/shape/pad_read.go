@@ -1,42 +1,131 @@
 package shape
 
 import (
+	"slices"
+	"sync/atomic"
+
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/recipe/array"
 	"example.org/root2h5/schema"
 )
 
-// padder reads one padded product.
-type padder struct {
-	input
-	list  *list
-	check lengthCheck
+// padded is the view that a [Padding] makes.
+type padded struct {
+	padding *Padding
+	tree    schema.Tree
+	// lists has, by product, the list that a padded product or a mask is made from.
+	lists map[int]*list
+	// cutOff has, by mask, where to count the objects that do not fit. It is empty after a survey.
+	cutOff map[int]*int64
 }
 
-func (p *padder) read(c *events.Column, entries events.Range) error {
-	if err := p.load(entries); err != nil {
+func (v *padded) Schema() *schema.Tree { return &v.tree }
+
+func (v *padded) isMask(product int) bool { return product >= len(v.padding.tree.Products) }
+
+func (v *padded) Streams(product int) []events.Stream {
+	l := v.lists[product]
+	if l == nil {
+		return v.padding.source.Streams(product)
+	}
+	width := l.Length
+	if !v.isMask(product) {
+		width *= l.width
+	}
+	return WithOutput(v.padding.source.Streams(l.Product), l.product.Entries, width)
+}
+
+// NewReader reads all that the products need with one reader of the source.
+func (v *padded) NewReader(products []int) events.Reader {
+	if !slices.ContainsFunc(products, func(p int) bool { return v.lists[p] != nil }) {
+		return v.padding.source.NewReader(products)
+	}
+	r := &padReader{view: v, places: map[int]int{}, checks: make([]lengthCheck, len(products))}
+	var needed []int
+	for i, product := range products {
+		if l := v.lists[product]; l != nil {
+			r.checks[i] = lengthCheck{padding: v.padding, list: l}
+			product = l.Product
+		}
+		if _, ok := r.places[product]; !ok {
+			r.places[product] = len(needed)
+			needed = append(needed, product)
+		}
+	}
+	r.input = newInput(v.padding.source, v.padding.tree, needed...)
+	return r
+}
+
+type padReader struct {
+	view *padded
+	input
+	// places has, by the source's product, its place in the input.
+	places map[int]int
+	checks []lengthCheck
+	arena  array.Arena
+}
+
+func (r *padReader) Read(b *events.Batch) error {
+	if err := r.load(b.Range); err != nil {
 		return err
 	}
-	lists := &p.Columns[0]
-	pad(c, lists.Items(), &p.list.filler, lists.Ends)
-	return p.check.compare(lists, entries)
-}
-
-func (p *padder) close() {
-	p.input.close()
-	p.check.close()
-}
-
-func pad(dst, items, filler *events.Column, ends []int64) {
-	if dst.Type.Kind == schema.Record {
-		for i := range dst.Children {
-			pad(&dst.Children[i], &items.Children[i], &filler.Children[i], ends)
+	defer r.arena.Release()
+	for i, product := range b.Products {
+		dst := &b.Columns[i]
+		l := r.view.lists[product]
+		if l == nil {
+			src := &r.Columns[r.places[product]]
+			*dst, *src = *src, *dst
+			continue
 		}
-		return
+		src := &r.Columns[r.places[l.Product]]
+		lists := follow(src, l.route)
+		if r.view.isMask(product) {
+			markValid(dst, lists.Ends)
+			if count := r.view.cutOff[product]; count != nil {
+				atomic.AddInt64(count, excess(lists.Ends, int64(l.Length)))
+			}
+			continue
+		}
+		r.fillLeaves(dst, src, lists.Ends, l.leaves)
+		if place, ok := r.places[l.witness.Product]; ok && follow(&r.Columns[place], l.witness.route).SameEnds(lists) {
+			continue
+		}
+		if err := r.checks[i].compare(lists, b.Range); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// fillLeaves fills a column of the padded type from a product, and returns the leaves that are left.
+func (r *padReader) fillLeaves(dst, src *events.Column, ends []int64, leaves []leaf) []leaf {
+	switch {
+	case len(dst.Type.Fields) > 0:
+		for i := range dst.Children {
+			leaves = r.fillLeaves(&dst.Children[i], src, ends, leaves)
+		}
+		return leaves
+	case leaves[0].fill == nil:
+		array.Of(src, len(ends)).Member(leaves[0].route, &r.arena).AppendTo(dst, nil, &r.arena)
+	case dst.Type.Kind.IsNumber():
+		pad(dst, follow(src, leaves[0].route), leaves[0].fill, ends)
+	}
+	return leaves[1:]
+}
+
+func (r *padReader) Close() {
+	r.close()
+	for i := range r.checks {
+		r.checks[i].close()
+	}
+}
+
+func pad(dst, items *events.Column, fill []byte, ends []int64) {
 	row := int64(dst.Type.Width())
 	width := int64(items.Type.Width())
 	out := dst.Grow(len(ends) * int(row))
-	tile(out, filler.Data)
+	tile(out, fill)
 	start := int64(0)
 	for _, end := range ends {
 		copy(out[:row], items.Data[start*width:end*width])
@@ -45,23 +134,17 @@ func pad(dst, items, filler *events.Column, ends []int64) {
 	}
 }
 
-// validReader reads the mask of a collection, from the lengths of one of its lists.
-type validReader struct{ input }
-
-func (v validReader) read(c *events.Column, entries events.Range) error {
-	if err := v.load(entries); err != nil {
-		return err
-	}
+// markValid fills the mask of a collection from the ends of one of its lists.
+func markValid(c *events.Column, ends []int64) {
 	row := int64(c.Type.Width())
-	start := int64(0)
-	out := c.Grow(int(entries.Len() * row))
+	out := c.Grow(len(ends) * int(row))
 	clear(out)
-	for _, end := range v.Columns[0].Ends {
+	start := int64(0)
+	for _, end := range ends {
 		for i := range min(row, end-start) {
 			out[i] = 1
 		}
 		out = out[row:]
 		start = end
 	}
-	return nil
 }

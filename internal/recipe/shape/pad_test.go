@@ -45,7 +45,9 @@ func TestPaddingIsThatOfEachEntry(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		entries, length := rapid.Int64Range(0, 2500).Draw(t, "entries"), rapid.IntRange(1, 5).Draw(t, "length")
 		source := jets(t, entries)
-		padding, err := shape.NewPadding(source, []shape.Pad{{2, length, "7"}, {1, length, "7"}, {0, length, "7"}})
+		padding, err := shape.NewPadding(source, []shape.Pad{
+			{Product: 2, Length: length, Fill: "7"}, {Product: 1, Length: length, Fill: "7"}, {Product: 0, Length: length, Fill: "7"},
+		})
 		require.NoError(t, err)
 		// Two ranks survey a part each.
 		middle := rapid.Int64Range(0, entries).Draw(t, "middle")
@@ -153,14 +155,14 @@ func TestBadPads(t *testing.T) {
 		s.Add(kind.String(), schema.ListOf(schema.Of(kind)))
 	}
 	for want, pads := range map[string][]shape.Pad{
-		`cannot pad "uint8": the fill value "-1" does not fit uint8`: {{0, 1, "-1"}},
-		`"0.5" does not fit uint8`:                                   {{0, 1, "0.5"}},
-		`"1e39" does not fit float32`:                                {{1, 1, "1e39"}},
-		`"2" does not fit bool`:                                      {{2, 1, "2"}},
-		`it is "list<string>"`:                                       {{3, 1, ""}},
-		"the length is 0":                                            {{0, 0, ""}},
-		"must be from 1 to 4194304":                                  {{1, 1 << 30, ""}},
-		"given twice":                                                {{0, 1, ""}, {0, 2, ""}},
+		`cannot pad "uint8": the fill value "-1" does not fit uint8`: {{Product: 0, Length: 1, Fill: "-1"}},
+		`"0.5" does not fit uint8`:                                   {{Product: 0, Length: 1, Fill: "0.5"}},
+		`"1e39" does not fit float32`:                                {{Product: 1, Length: 1, Fill: "1e39"}},
+		`"2" does not fit bool`:                                      {{Product: 2, Length: 1, Fill: "2"}},
+		`it is "list<string>"`:                                       {{Product: 3, Length: 1, Fill: ""}},
+		"the length is 0":                                            {{Product: 0, Length: 0, Fill: ""}},
+		"must be from 1 to 4194304":                                  {{Product: 1, Length: 1 << 30, Fill: ""}},
+		"given twice":                                                {{Product: 0, Length: 1, Fill: ""}, {Product: 0, Length: 2, Fill: ""}},
 	} {
 		_, err := shape.NewPadding(s, pads)
 		assert.ErrorContains(t, err, want)

@@ -30,6 +30,7 @@ func (c *copier) appendRuns(dst, src *events.Column, runs []run, level int) {
 		for i := range src.Children {
 			c.appendRuns(&dst.Children[i], &src.Children[i], runs, level)
 		}
+	case len(src.Data) == 0 && len(src.Ends) == 0: // the column is empty, or has been pruned
 	case kind.IsNumber():
 		appendData(dst, src.Data, runs, int64(src.Type.Width()))
 	case kind.IsBytes():

@@ -36,7 +36,7 @@ func (p *Padding) Survey(ctx context.Context, entries events.Range, options batc
 		b := batches[0]
 		for j, product := range b.Products {
 			i := read[product]
-			lists := &b.Columns[j]
+			lists := follow(&b.Columns[j], p.lists[i].route)
 			atomic.AddInt64(tally.cutOff(i), excess(lists.Ends, int64(p.lists[i].Length)))
 			atomic.AddInt64(tally.print(i), p.note(p.lists[i].prints, lists, entries.Start+b.Start))
 		}
@@ -49,7 +49,8 @@ func (p *Padding) Survey(ctx context.Context, entries events.Range, options batc
 		return nil, err
 	}
 	for i, l := range p.lists {
-		*tally.print(i), *tally.cutOff(i) = *tally.print(places[l.witness]), *tally.cutOff(places[l.witness])
+		*tally.print(i) = *tally.print(places[l.witness])
+		*tally.cutOff(i) = *tally.cutOff(places[l.witness])
 	}
 	return tally, nil
 }
@@ -57,7 +58,7 @@ func (p *Padding) Survey(ctx context.Context, entries events.Range, options batc
 func excess(ends []int64, length int64) (n int64) {
 	start := int64(0)
 	for _, end := range ends {
-		n = n + max(0, end-start-length)
+		n += max(0, end-start-length)
 		start = end
 	}
 	return n
@@ -72,8 +73,8 @@ func (p *Padding) fingerprint(lists *events.Column, first, start, end int64) (su
 	before := lists.Offset(int(start))
 	for _, after := range lists.Ends[start:end] {
 		high, low := bits.Mul64(key^mixer, key+uint64(after-before)*byLength)
-		sum = sum + int64(high^low)
-		key = key + byEntry
+		sum += int64(high ^ low)
+		key += byEntry
 		before = after
 	}
 	return sum
@@ -109,14 +110,14 @@ func (p *Padding) note(prints *blockPrints, lists *events.Column, first int64) (
 		end := min(rows, block.End-first)
 		part := p.fingerprint(lists, first, row, end)
 		atomic.AddInt64(sum, part)
-		total = total + part
+		total += part
 		row = end
 	}
 	return total
 }
 
 // lengthCheck makes sure that a list has the lengths that its counter promises, and so that the mask is true of it.
-// A source checks only the lists that are read together, and padded products are each read alone.
+// A source checks only the lists that are read together, and a padded product may be read alone.
 type lengthCheck struct {
 	padding *Padding
 	list    *list
