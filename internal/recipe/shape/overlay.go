@@ -144,27 +144,29 @@ func withGenerated(source events.Source, p schema.Product, width int, g generato
 	return o, nil
 }
 
-// WithOutput returns streams that also count the bytes which are made for each entry, so that batches are sized for them.
+// WithOutput returns the streams of a computed product: those that it reads, and one for the bytes that it makes, so
+// that batches are sized for them. The product has so many entries, of about so many bytes each.
 func WithOutput(streams []events.Stream, entries int64, width int) []events.Stream {
+	// The segments are small, for none is held in memory. They end where those of the first stream do, so that they
+	// are no reason to avoid those places.
 	const segmentBytes, mostSegments = 256 << 10, 1 << 16
-	var first events.Stream
-	if len(streams) > 0 {
-		first = slices.Clone(streams[0])
-		streams = streams[1:]
-	}
-	if len(first) == 0 {
-		step := max(1, segmentBytes/int64(max(1, width)), entries/mostSegments)
-		for end := int64(0); end < entries; {
-			end += min(step, entries-end)
-			first = append(first, events.Segment{End: end})
+	step := max(1, segmentBytes/int64(max(1, width)), entries/mostSegments)
+	var output events.Stream
+	var start int64
+	extend := func(to int64) {
+		for start < to {
+			length := min(step, to-start)
+			start += length
+			output = append(output, events.Segment{End: start, Bytes: length * int64(width)})
 		}
 	}
-	start := int64(0)
-	for i, segment := range first {
-		first[i].Bytes = segment.Bytes + (segment.End-start)*int64(width)
-		start = segment.End
+	if len(streams) > 0 {
+		for _, segment := range streams[0] {
+			extend(min(entries, segment.End))
+		}
 	}
-	return append([]events.Stream{first}, streams...)
+	extend(entries)
+	return append(slices.Clip(streams), output)
 }
 
 // bytesOf returns the size of a product once it is decompressed.

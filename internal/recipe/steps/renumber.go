@@ -50,15 +50,18 @@ func targetOf(product string) string {
 // renumber keeps the indices into a collection right when its items are selected or sorted.
 func (b *builder) renumber(c *expr.Collection, uses []use, selection func(*frame) (*array.Selection, error)) {
 	prefixes := map[string]bool{}
+	isCounter := map[string]bool{} // some writers give Muon_jetIdx a counter of its own, nMuon_jetIdx
 	for _, p := range b.after.tree.Products {
 		prefixes[strings.ToLower(schema.Prefix(p.Name))] = true
+		isCounter[p.Counter] = true
+		isCounter["n"+p.Name] = true
 	}
 	for i, p := range b.after.tree.Products {
 		number := p.Type
 		if number.Kind == schema.List {
 			number = number.Elem
 		}
-		if !strings.Contains(p.Name, "Idx") || p.Type.Hoist().Type.Kind.IsFloat() {
+		if !strings.Contains(p.Name, "Idx") || isCounter[p.Name] || p.Type.Hoist().Type.Kind.IsFloat() {
 			continue
 		}
 		target := targetOf(p.Name)

@@ -150,6 +150,7 @@ func example() *eventstest.Source {
 	s.Add("AnalysisJets", list(schema.RecordOf("")), []any{none, none}, none)
 	s.Add("AnalysisJetsAuxDyn.pt", list(f32), []int{1, 2}, none)
 	s.Add("AnalysisJetsAuxDyn.m", list(f32), []int{3, 4}, none)
+	s.Add("nMuon_jetIdx", i32, 3, 1)
 	return s
 }
 
