@@ -194,8 +194,9 @@ func (a Array) AppendTo(dst *events.Column, parts events.Parts, arena *Arena) {
 	default:
 		ends, items := a.Flatten(arena)
 		before := dst.Total()
-		for i, grown := 0, dst.GrowEnds(len(ends)); i < len(ends); i++ {
-			grown[i] = before + ends[i]
+		grown := dst.GrowEnds(len(ends))
+		for i, end := range ends {
+			grown[i] = before + end
 		}
 		if parts == nil || parts[0] != nil {
 			items.AppendTo(dst.Items(), parts[0], arena)

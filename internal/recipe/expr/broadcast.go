@@ -65,11 +65,14 @@ func (r *run) align(a, b value, at int) (value, value) {
 func firstDifference(a, b [][]int64, event int) (inA, inB int64) {
 	for level := range a {
 		i, end := span(a[:level], event)
-		for j, _ := span(b[:level], event); i < end; i, j = i+1, j+1 {
+		j, _ := span(b[:level], event)
+		for ; i < end; i++ {
 			startA, endA := array.Bounds(a[level], int(i))
-			if startB, endB := array.Bounds(b[level], int(j)); endA-startA != endB-startB {
+			startB, endB := array.Bounds(b[level], int(j))
+			if endA-startA != endB-startB {
 				return endA - startA, endB - startB
 			}
+			j++
 		}
 	}
 	return 0, 0

@@ -11,7 +11,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// kind is the sort of item that an expression gives. Those up to double are numbers.
+// kind is the sort of item that an expression gives. The kinds up to double are numbers.
 type kind uint8
 
 const (

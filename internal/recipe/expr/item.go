@@ -135,7 +135,9 @@ func orderInts(a, b item) order {
 }
 
 func orderFloats(a, b item) order {
-	switch x, y := a.float(), b.float(); {
+	x := a.float()
+	y := b.float()
+	switch {
 	case x < y:
 		return less
 	case x > y:
@@ -149,7 +151,8 @@ func orderFloats(a, b item) order {
 // orderIntFloat is exact, though the integer may have no float64 of its own.
 func orderIntFloat(a, b item) order {
 	f := b.float()
-	switch o := orderFloats(ofFloat(a.toFloat()), b); {
+	o := orderFloats(ofFloat(a.toFloat()), b)
+	switch {
 	case o != equal || math.Abs(f) < 0x1p53:
 		return o
 	case f == 0x1p64:

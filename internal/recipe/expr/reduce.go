@@ -13,7 +13,7 @@ func (c *checker) needList(t *term, list *node, last kind) error {
 	return c.need(t, last, list)
 }
 
-// length is that of the outermost list, which is the one that an index applies to.
+// length gives the length of the outermost list, which is the list that an index applies to.
 func length(c *checker, t *term, args []*node) (*node, error) {
 	list := args[0]
 	return &node{typ: typ{kind: integer}, evaluate: func(r *run) value {

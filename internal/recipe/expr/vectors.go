@@ -247,6 +247,7 @@ func minDeltaR(c *checker, t *term, args []*node) (*node, error) {
 	}
 	result := args[0].typ
 	result.kind = across(t, angles, nil).kind
+	result.yields = false
 	return &node{typ: result, operands: angles, evaluate: func(r *run) value {
 		etaA, phiA := r.broadcast(r.evaluate(asFloat(angles[0], double)), r.evaluate(asFloat(angles[1], double)), t.at)
 		etaB, phiB := r.broadcast(r.evaluateWithin(0, asFloat(angles[2], double)), r.evaluateWithin(0, asFloat(angles[3], double)), t.at)

@@ -10,7 +10,7 @@ import (
 	"example.org/root2h5/events"
 )
 
-// Tally is what a survey found. Those of different entries add up element by element, with overflow.
+// Tally is what a survey found. The tallies of different entries add up element by element, with overflow.
 type Tally []int64
 
 // print is the fingerprint of the lengths of list i.
@@ -65,7 +65,7 @@ func excess(ends []int64, length int64) (n int64) {
 }
 
 // fingerprint hashes the lengths of the lists from row start to row end, where row 0 is the entry first.
-// That of several runs of entries is the sum of theirs.
+// The fingerprints of neighbouring runs of entries add up to the fingerprint of them all.
 func (p *Padding) fingerprint(lists *events.Column, first, start, end int64) (sum int64) {
 	// The constants are any that are odd and have well mixed bits.
 	const byEntry, byLength, mixer = 0x9e3779b97f4a7c15, 0xd1342543de82ef95, 0xa0761d6478bd642f

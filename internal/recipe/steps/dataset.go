@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"slices"
 	"sync"
 
 	"example.org/root2h5/events"
@@ -149,7 +148,7 @@ func (r *frameReader) Close() {
 
 // all returns the indices of all the table's products.
 func (t table) all() []int {
-	indices := slices.Clone(t.slots)
+	indices := make([]int, len(t.slots))
 	for i := range indices {
 		indices[i] = i
 	}

@@ -219,7 +219,7 @@ var mistakes = map[string]string{
 	"define x = Jet_pt[0]":            "step 2: entry 1: character 11: a list of 0 has no item 0",
 	"define x = max(Jet_pt)":          "entry 1: character 5: an empty list has no max",
 	"define x = uint8(-run)":          "entry 0: character 5: the number does not fit uint8",
-	"define x = 1 << 63":            "does not fit int64",
+	"define x = 1 << 63":              "does not fit int64",
 	"define x = range(1 << 40)":       "more than 65536 items",
 	"define x == 1":                   `character 3: want a name and then "="`,
 	"define x = mass(run)":            "mass takes records with pt, eta and phi",
