@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -37,7 +38,12 @@ func Copy(ctx context.Context, sink events.Sink, source events.Source, options O
 	}
 	line := newPipeline(options, source)
 	line.ordered = true
-	return line.run(ctx, func(ctx context.Context, p *piece, batches []*events.Batch) error {
+	return line.run(ctx, appendTo(sink))
+}
+
+// appendTo returns the handler that gives each batch to a sink, once the batches before it in its group have their place.
+func appendTo(sink events.Sink) handler {
+	return func(ctx context.Context, p *piece, batches []*events.Batch) error {
 		b := batches[0]
 		if p.turn != nil && b.Start == p.Start {
 			select {
@@ -54,7 +60,7 @@ func Copy(ctx context.Context, sink events.Sink, source events.Source, options O
 			close(p.placed)
 		}
 		return store()
-	})
+	}
 }
 
 // Scan reads every entry of some sources that have one schema. It calls visit, concurrently and in no exact order,
@@ -80,6 +86,9 @@ type pipeline struct {
 	bytes int64
 	// ordered says that the pieces of a group wait for each other.
 	ordered bool
+	// finished counts the pieces that are done. The last one calls onFinish, if that is not nil.
+	finished atomic.Int64
+	onFinish func()
 }
 
 func newPipeline(options Options, sources ...events.Source) *pipeline {
@@ -92,23 +101,23 @@ func newPipeline(options Options, sources ...events.Source) *pipeline {
 }
 
 func (line *pipeline) run(ctx context.Context, handle handler) error {
+	options := line.Options
+	options.Threads = min(options.Threads, len(line.pieces))
+	pending := line
+	return runAll(ctx, options, handle, func(context.Context) (*pipeline, error) {
+		next := pending
+		pending = nil
+		return next, nil
+	})
+}
+
+// runAll works through the pieces of one pipeline after another, with no pause between. next returns nil at the end.
+func runAll(ctx context.Context, options Options, handle handler, next func(context.Context) (*pipeline, error)) error {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	memory := semaphore.NewWeighted(line.Memory)
-	var admitting sync.Mutex // guards waiting
-	waiting := line.pieces
-	err := parallel.Each(line.Threads, len(waiting), func(int) error {
-		// Pieces get their memory in order, so no piece holds memory while it waits for a piece that has none.
-		admitting.Lock()
-		p := waiting[0]
-		waiting = waiting[1:]
-		step, need := line.size(p)
-		err := memory.Acquire(running, need)
-		admitting.Unlock()
-		if err == nil {
-			defer memory.Release(need)
-			err = line.work(running, p, step, handle)
-		}
+	q := &queue{memory: semaphore.NewWeighted(options.Memory), next: next}
+	err := parallel.Each(options.Threads, options.Threads, func(int) error {
+		err := q.serve(running, handle)
 		if err != nil {
 			stop(err)
 		}
@@ -118,6 +127,58 @@ func (line *pipeline) run(ctx context.Context, handle handler) error {
 		return context.Cause(running)
 	}
 	return cmp.Or(err, ctx.Err())
+}
+
+// queue hands out pieces with the memory that they need.
+type queue struct {
+	memory *semaphore.Weighted
+
+	mu      sync.Mutex // guards the fields below
+	next    func(context.Context) (*pipeline, error)
+	line    *pipeline
+	waiting []*piece
+}
+
+// task is a piece that has its memory. It is read in batches of step entries.
+type task struct {
+	line       *pipeline
+	piece      *piece
+	step, need int64
+}
+
+// serve works on pieces until none is left.
+func (q *queue) serve(ctx context.Context, handle handler) error {
+	for {
+		t, err := q.take(ctx)
+		if t.piece == nil || err != nil {
+			return err
+		}
+		err = t.line.work(ctx, t.piece, t.step, handle)
+		q.memory.Release(t.need)
+		if err != nil {
+			return err
+		}
+		if t.line.finished.Add(1) == int64(len(t.line.pieces)) && t.line.onFinish != nil {
+			t.line.onFinish()
+		}
+	}
+}
+
+// take gives pieces their memory in order, so no piece holds memory while it waits for a piece that has none.
+func (q *queue) take(ctx context.Context) (t task, err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.waiting) == 0 {
+		q.line, err = q.next(ctx)
+		if q.line == nil || err != nil {
+			return t, err
+		}
+		q.waiting = q.line.pieces
+	}
+	t = task{line: q.line, piece: q.waiting[0]}
+	q.waiting = q.waiting[1:]
+	t.step, t.need = t.line.size(t.piece)
+	return t, q.memory.Acquire(ctx, t.need)
 }
 
 // size returns the entries in each batch of a piece, and the memory that the piece needs.

@@ -91,29 +91,40 @@ func (l *Loader) openInput(s *record.Source) (*input.File, error) {
 
 // keep takes over a file that a survey has open.
 func (l *Loader) keep(s *record.Source, f *openFile) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	err := l.closeIdle()
-	l.open[s] = f
+	l.release(l.use(s, f))
 	return err
 }
 
 // acquire returns a source that has been surveyed. It stays open until release.
 func (l *Loader) acquire(s *record.Source) (*openFile, error) {
+	if f := l.use(s, nil); f != nil {
+		return f, nil
+	}
+	if err := l.closeIdle(); err != nil {
+		return nil, err
+	}
+	opened, err := l.reopen(s) // without the lock, so that several inputs can be opened at once
+	if err != nil {
+		return nil, err
+	}
+	f := l.use(s, &openFile{File: opened, views: map[int]events.Source{}})
+	if f.File != opened {
+		opened.Close()
+	}
+	return f, nil
+}
+
+// use counts a user of a source's open file. If there is none, that is the offered one, which may be nil.
+func (l *Loader) use(s *record.Source, offered *openFile) *openFile {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.open[s] == nil {
-		if err := l.closeIdle(); err != nil {
-			return nil, err
-		}
-		f, err := l.reopen(s)
-		if err != nil {
-			return nil, err
-		}
-		l.open[s] = &openFile{File: f, views: map[int]events.Source{}}
+	f := cmp.Or(l.open[s], offered)
+	if f != nil {
+		l.open[s] = f
+		f.users++
 	}
-	l.open[s].users++
-	return l.open[s], nil
+	return f
 }
 
 func (l *Loader) release(f *openFile) {
@@ -138,8 +149,10 @@ func (l *Loader) reopen(s *record.Source) (*input.File, error) {
 	return f, nil
 }
 
-// closeIdle closes the files that nobody reads. The caller holds mu.
+// closeIdle closes the files that nobody reads.
 func (l *Loader) closeIdle() (err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	for s, f := range l.open {
 		if f.users == 0 {
 			err = cmp.Or(err, f.CheckStable())

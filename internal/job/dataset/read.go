@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/job"
 	"example.org/root2h5/internal/job/input"
@@ -24,30 +25,53 @@ func (t *Tree) Read(ctx context.Context, step Step, use func(events.Source) erro
 	}
 	defer rows.close()
 	rows.prefetch(events.AllProducts(rows))
-	return t.explain(step, use(rows))
+	return use(rows)
 }
 
-// explain names the input and its entry in an error about a value that does not fit the merged type.
-func (t *Tree) explain(step Step, err error) error {
+// Link opens a step for [batch.CopyLinks].
+func (t *Tree) Link(ctx context.Context, step Step, meter *Meter) (batch.Link, error) {
+	rows, err := t.open(ctx, step)
+	if err != nil {
+		return batch.Link{}, err
+	}
+	rows.prefetch(events.AllProducts(rows))
+	return batch.Link{Source: rows, Share: step.Share, Progress: meter.Pipeline(step).Progress, Close: rows.close}, nil
+}
+
+// stepReader names the input and its entry in an error about a value that does not fit the merged type.
+type stepReader struct {
+	events.Reader
+	tree *Tree
+	step Step
+}
+
+func (r stepReader) Read(b *events.Batch) error {
+	step := r.step
+	err := r.Reader.Read(b)
 	misfit, ok := errors.AsType[*merge.MisfitError](err)
 	if !ok || step.Part.Source == nil {
 		return err
 	}
 	misfit.Entry = step.Part.EntryOf(step.Start + misfit.Entry)
-	return job.Errorf(job.ErrConflict, "%s: %s/%w", step.Part.Name, t.Path(), misfit)
+	return job.Errorf(job.ErrConflict, "%s: %s/%w", step.Part.Name, r.tree.Path(), misfit)
 }
 
 // openStep is the rows of a step, whose input stays open until close.
 type openStep struct {
 	events.Source
-	loader *Loader
+	tree *Tree
+	step Step
 	// file is nil for the existing output.
 	file *openFile
 }
 
+func (s *openStep) NewReader(products []int) events.Reader {
+	return stepReader{s.Source.NewReader(products), s.tree, s.step}
+}
+
 func (t *Tree) open(ctx context.Context, step Step) (rows *openStep, err error) {
 	p := step.Part
-	rows = &openStep{loader: t.loader}
+	rows = &openStep{tree: t, step: step}
 	view := p.stored
 	if p.Source != nil {
 		rows.file, view, err = t.loader.openPart(ctx, p)
@@ -71,7 +95,7 @@ func (s *openStep) prefetch(products []int) {
 
 func (s *openStep) close() {
 	if s.file != nil {
-		s.loader.release(s.file)
+		s.tree.loader.release(s.file)
 	}
 }
 
@@ -253,7 +277,7 @@ func (r *treeReader) Read(b *events.Batch) error {
 		}
 		own := events.Range{Start: start - step.FirstRow(), End: end - step.FirstRow()}
 		if err := r.readInto(b, own); err != nil {
-			return r.tree.explain(step, err)
+			return err
 		}
 		start = end
 	}

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"example.org/root2h5/batch"
@@ -228,25 +230,45 @@ func (w *writer) windowLength(steps []dataset.Step) int {
 }
 
 // writeWindow writes this rank's share of some steps, and returns its number of rows.
-func (w *writer) writeWindow(ctx context.Context, t *dataset.Tree, sink events.Sink, window []dataset.Step) (rows int64, err error) {
-	for _, step := range dataset.ExactShare(w.team, window) {
-		err = t.Read(ctx, step, func(source events.Source) error {
-			if step.Share.From == 0 { // of the ranks that divide a step, the first counts it
-				rows += source.Schema().Entries
+func (w *writer) writeWindow(ctx context.Context, t *dataset.Tree, sink events.Sink, window []dataset.Step) (int64, error) {
+	var rows atomic.Int64
+	var err error
+	for steps := range slices.Chunk(dataset.ExactShare(w.team, window), w.stepsAtOnce()) {
+		err = batch.CopyLinks(ctx, sink, len(steps), func(i int) (batch.Link, error) {
+			link, err := w.openStep(ctx, t, steps[i])
+			if err == nil && steps[i].Share.From == 0 { // of the ranks that divide a step, the first counts it
+				rows.Add(link.Source.Schema().Entries)
 			}
-			if err := w.identifyStep(ctx, t, step); err != nil {
-				return err
-			}
-			if !w.SkipStages {
-				source = w.trace.Source("read", source)
-			}
-			return batch.Copy(ctx, sink, source, w.meter.Pipeline(step))
-		})
+			return link, err
+		}, w.Pipeline())
 		if err != nil {
 			break
 		}
 	}
-	return rows, w.loader.Agree(ctx, w.run, 0, err)
+	return rows.Load(), w.loader.Agree(ctx, w.run, 0, err)
+}
+
+// stepsAtOnce returns how many steps may overlap. The IDs for HEP-CCE's reader are those of one step at a time.
+func (w *writer) stepsAtOnce() int {
+	if w.isForHEPCCE() {
+		return 1
+	}
+	return math.MaxInt
+}
+
+func (w *writer) openStep(ctx context.Context, t *dataset.Tree, step dataset.Step) (batch.Link, error) {
+	link, err := t.Link(ctx, step, w.meter)
+	if err != nil {
+		return link, err
+	}
+	if err := w.identifyStep(ctx, t, step); err != nil {
+		link.Close()
+		return link, err
+	}
+	if !w.SkipStages {
+		link.Source = w.trace.Source("read", link.Source)
+	}
+	return link, nil
 }
 
 // checkWritten makes sure that the inputs are still what was read and, if need be, compares every value.
