@@ -53,6 +53,9 @@ func (d *deflater) codePlanes(data []byte, planeSize int) {
 }
 
 func (d *deflater) codePlane(plane []byte) {
+	if d.codeRuns(plane) {
+		return
+	}
 	varied := plane[:len(plane)-finalRun(plane)]
 	if len(varied) > 0 && len(plane)-len(varied) < shortestRun {
 		varied = plane
@@ -94,7 +97,9 @@ func (d *deflater) codeConstant(run []byte) {
 		return
 	}
 	start := len(d.out)
-	d.code(run, flate.BestSpeed)
+	if !d.codeRuns(run) {
+		d.code(run, flate.BestSpeed)
+	}
 	known.key = key
 	known.coded = append(known.coded[:0], d.out[start:]...)
 }
