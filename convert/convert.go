@@ -35,6 +35,9 @@ func Convert(ctx context.Context, inputs []string, output string, options Option
 		for tree, obstacles := range result.HEPCCE {
 			summary.Trees[tree].HEPCCE = HEPCCEObstacles(obstacles)
 		}
+		if result.Exported != nil {
+			summary.addExport(result.Exported)
+		}
 		return summary, nil
 	})
 }
@@ -42,7 +45,7 @@ func Convert(ctx context.Context, inputs []string, output string, options Option
 // Verify reads an output and its inputs, and compares every value bit for bit or, in a lossy product, with its bound.
 // It repeats the options that the output records. The inputs are those of the conversion and then of each append, with or
 // without any that were bad. If the one input is another output, which this one was not made from, the two are compared
-// as they are.
+// as they are. So are any inputs and an output that is a ROOT file.
 func Verify(ctx context.Context, inputs []string, output string, r Resources) (*Summary, error) {
 	return job.Run(ctx, job.Resources(r), func(ctx context.Context, team ranks.Team, r job.Resources) (*Summary, error) {
 		return summaryOf(verify.Against(ctx, team, r, inputs, output))

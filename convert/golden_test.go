@@ -20,7 +20,6 @@ import (
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/testing/layouttest"
 	"example.org/root2h5/internal/testing/oracle"
-	"example.org/root2h5/internal/tool/export"
 	"example.org/root2h5/internal/tool/inspect"
 	"example.org/root2h5/internal/tool/plot"
 )
@@ -91,7 +90,7 @@ pathlib.Path(sys.argv[2], "_root2h5/manifest.json").write_text('{"root2h5_format
 			plot.Plot(ctx, io.Discard, []plot.Sample{{Inputs: []string{name}}}, []string{"MET_pt"}, plot.Options{}),
 			failure(convert.Check(ctx, name, convert.Resources{})),
 			verify(t, nano, name),
-			failure(export.Export(ctx, []string{name}, filepath.Join(t.TempDir(), "out.root"), export.Options{})))
+			failure(convert.Convert(ctx, []string{name}, filepath.Join(t.TempDir(), "out.root"), convert.Options{Store: convert.TTree, Verify: true})))
 	}
 	for i, err := range errs {
 		require.ErrorIs(t, err, errors.ErrUnsupported, i)

@@ -70,9 +70,11 @@ const (
 	HDF5 Store = iota
 	// NPY is a directory of .npy files.
 	NPY
+	// TTree is a ROOT file. docs/exporting.md says what it holds.
+	TTree
 )
 
-var storeNames = []string{HDF5: "hdf5", NPY: "npy"}
+var storeNames = []string{HDF5: "hdf5", NPY: "npy", TTree: "root"}
 
 func (s Store) String() string {
 	if int(s) >= len(storeNames) {
@@ -104,6 +106,15 @@ const (
 	// ROOT is what TBufferFile writes.
 	ROOT Serializer = "root"
 )
+
+// TTreeOptions say how to write a ROOT file.
+type TTreeOptions struct {
+	// Compression is zlib, zstd, lz4 or lzma, each with an optional :LEVEL from 1 to 9, or none.
+	// If it is empty, it is [Options].Compression, or else zlib:1.
+	Compression string
+	// Flat writes no classes: vectors become counted arrays, and objects a branch for each member.
+	Flat bool
+}
 
 // DefaultMemory is the budget for the whole process.
 const DefaultMemory = job.DefaultMemory
@@ -150,6 +161,8 @@ type Options struct {
 	Lossy []string
 	// Chunk is the bytes in a chunk before compression; with 0, it is chosen from Memory.
 	Chunk int64
+	// TTree is for the store of that name.
+	TTree TTreeOptions
 	// Force lets the output replace a file, or an npy directory that holds nothing else, though never the input.
 	Force bool
 	// Verify compares the output with the input before it is given its name.
@@ -172,6 +185,6 @@ func (o Options) forWriting() write.Options {
 		},
 		Resources:    job.Resources(o.Resources),
 		SkipBadFiles: o.SkipBadFiles, Append: o.Append, Resume: o.Resume, Force: o.Force, Verify: o.Verify, SkipStages: o.SkipStages,
-		Checkpoint: o.Checkpoint, Intercept: o.intercept,
+		Checkpoint: o.Checkpoint, Intercept: o.intercept, ROOT: write.ROOTOptions(o.TTree),
 	}
 }

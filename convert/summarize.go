@@ -3,11 +3,13 @@ package convert
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"example.org/root2h5/internal/job"
 	"example.org/root2h5/internal/job/dataset"
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/job/verify"
+	"example.org/root2h5/internal/root/write"
 )
 
 func summarize(result *verify.Result) *Summary {
@@ -37,6 +39,14 @@ func summarize(result *verify.Result) *Summary {
 		s.Plugins = append(s.Plugins, "zfp")
 	}
 	return s
+}
+
+func (s *Summary) addExport(r *write.Report) {
+	s.Plugins = nil // ROOT has all its codecs built in
+	s.Exported = Exported{Counters: r.Counters, Zeroed: r.Zeroed}
+	for _, p := range r.Flattened {
+		s.Exported.Flattened = append(s.Exported.Flattened, BareProduct{strings.Join(p.Path, "/"), p.Reason})
+	}
 }
 
 func (s *Summary) addInputs(inputs []*record.Source) {

@@ -33,6 +33,18 @@ type Summary struct {
 	Plugins []string
 	// Stages has the time and bytes of reading and of writing, after a conversion.
 	Stages []connector.Stage
+	// Exported is for an output that is a ROOT file.
+	Exported Exported
+}
+
+// Exported says what a ROOT file holds in another way than its inputs. Each name has the form TREE/BRANCH.
+type Exported struct {
+	// Counters are the branches that were added to hold the lengths of lists.
+	Counters []string
+	// Flattened are the products that have a class, and could not be written as objects of it.
+	Flattened []BareProduct
+	// Zeroed are the products that lack members of their class. Those are written as 0 or empty.
+	Zeroed []string
 }
 
 // TreeSummary is the part of a Summary about one tree.

@@ -51,6 +51,8 @@ func (p *product) compile(catalog *wire.Catalog, rows int64, assembly *wire.Asse
 	p.Product = schema.Product{Name: top.name, Title: top.title, Class: top.class, Entries: rows}
 	p.Type, p.root = b.padded(top, b.branch)
 	p.Type, p.tables = b.compiler.Finish(p.Type)
+	_, isRaw := b.whyRaw(top)
+	p.Branch = top.note(p.Type, isRaw, b.compiler.Headerless())
 	p.slots = b.slots
 	p.dependsOnData = b.compiler.DependsOnData()
 	_, counted := p.root.(*countedNode)

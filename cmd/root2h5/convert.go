@@ -106,6 +106,8 @@ func addFormatFlags(flags *pflag.FlagSet, o *convert.Options) {
 
 func chooseOutput(command *cobra.Command, output string, inputs []string, store convert.Store) (string, error) {
 	switch last := inputs[len(inputs)-1]; {
+	case store == convert.TTree:
+		return "", usageError(command, "export writes ROOT files")
 	case store == convert.HDF5 && endsIn(output, npyEndings):
 		return "", usageError(command, "-o %s needs --store npy", remote.Redact(output))
 	case output != "" && store == convert.NPY:

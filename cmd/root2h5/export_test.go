@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.org/root2h5/convert"
 	"example.org/root2h5/internal/testing/oracle"
-	"example.org/root2h5/internal/tool/export"
 	"example.org/root2h5/internal/tool/inspect"
 )
 
@@ -54,7 +54,7 @@ func TestExportKeepsDirectories(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "out.root")
 	succeed(t, "export", testdata+"directories.root", "-o", out)
 	for _, tree := range []string{"Cycles", "outer/Events", "outer/inner/Events", "NoEntries"} {
-		assert.Equal(t, succeed(t, "dump", testdata+"directories.root", "--tree", tree), succeed(t, "dump", out, "--tree", tree, "--drop", "nvalues"))
+		assert.Equal(t, succeed(t, "dump", testdata+"directories.root", "--tree", tree), succeed(t, "dump", out, "--tree", tree))
 	}
 }
 
@@ -65,10 +65,10 @@ func TestExportRefusals(t *testing.T) {
 	root := filepath.Join(t.TempDir(), "in.root")
 	succeed(t, "export", in, "-o", root)
 	for want, args := range map[string][]string{
-		"--drop":         {testdata + "cms_model.root", "-o", out},
-		"never replaced": {root, "-o", root, "--force"},
-		"--force":        {in, "-o", root},
-		"needs -o":       {in},
+		"lzma with a level": {in, "-o", out, "--compress", "brotli"},
+		"never replaced":    {root, "-o", root, "--force"},
+		"--force":           {in, "-o", root},
+		"needs -o":          {in},
 	} {
 		_, stderr, code := command(t, append([]string{"export"}, args...)...)
 		assert.Equal(t, exitTrouble, code)
@@ -82,7 +82,7 @@ func TestExportRefusals(t *testing.T) {
 func TestExportNeverReplacesPartOfItsInput(t *testing.T) {
 	input := filepath.Join(t.TempDir(), "in.npy")
 	succeed(t, "convert", testdata+"nano.root", "--store", "npy", "-o", input)
-	_, err := export.Export(t.Context(), []string{input}, filepath.Join(input, "_root2h5", "manifest.json"), export.Options{Force: true})
+	_, err := convert.Convert(t.Context(), []string{input}, filepath.Join(input, "_root2h5", "manifest.json"), convert.Options{Store: convert.TTree, Force: true})
 	require.ErrorContains(t, err, "never replaced")
 	succeed(t, "verify", input)
 }

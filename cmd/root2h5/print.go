@@ -51,6 +51,7 @@ func printSummary(w io.Writer, s *convert.Summary, headline string, notes ...str
 			add("    %s", note)
 		}
 	}
+	lines = append(lines, notesOnExport(s.Exported)...)
 	if s.Objects > 0 {
 		add("  beside the trees: %s (histograms, parameters, texts)", count(s.Objects, "object"))
 	}

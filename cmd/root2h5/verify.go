@@ -16,7 +16,8 @@ func verifyCommand() *cobra.Command {
 the options that OUT.h5 records. Give the inputs as they were given to convert,
 and then those of each --append. With OUT.h5 alone, check it against its own
 checksums. With another output before it, compare the two. Either may also be a
-directory from --store npy.
+directory from --store npy. If the last file is a ROOT file, such as an export,
+compare it with the inputs as they are.
 
 Products from --lossy are held to their bound, and the worst error is printed.
 The last lines say what the output lacks of the inputs: read them before you

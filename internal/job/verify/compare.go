@@ -20,6 +20,9 @@ import (
 
 // Compare compares a dataset with what has been written of it. The run is the one that the job may start over.
 func Compare(ctx context.Context, d *dataset.Dataset, run *record.Run, written *input.Storage) error {
+	if isROOT(written) {
+		return compareROOT(ctx, d, run, written)
+	}
 	return compare(ctx, d, run, written, nil)
 }
 
@@ -208,6 +211,10 @@ func (c *comparison) compareObject(want *events.Object, stored events.StoredObje
 	if c.in.Runs[0].FirstRevision {
 		want = merge.AsStoredEarlier(want, got)
 	}
+	return c.compareObjectValues(want, got)
+}
+
+func (c *comparison) compareObjectValues(want, got *events.Object) error {
 	path := input.JoinPath(want.Path)
 	if want.Class != got.Class || !want.Value.Type.Equal(got.Value.Type) {
 		return differ("%s: %s has a %s of %v, %s has a %s of %v", path, c.want.short, want.Class, want.Value.Type, c.got.short, got.Class, got.Value.Type)

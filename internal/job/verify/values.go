@@ -45,8 +45,20 @@ func (c *comparison) stored(tree int) events.Source {
 
 // compareValues reports the lowest row of a step that differs, and in it the first product.
 func (c *comparison) compareValues(ctx context.Context, tree int, step dataset.Step, rows events.Source, options batch.Options) error {
-	stored := c.stored(tree)
-	stored = events.Select(stored, events.AllProducts(stored), events.Range{Start: step.FirstRow(), End: step.FirstRow() + step.Len()})
+	first, err := c.firstMismatch(ctx, tree, rows, rowsOf(c.stored(tree), step), options)
+	if err != nil || first == nil {
+		return err
+	}
+	return report(c.in.Trees[tree], step, first)
+}
+
+// rowsOf returns the part of an output's tree that holds a step.
+func rowsOf(stored events.Source, step dataset.Step) events.Source {
+	return events.Select(stored, events.AllProducts(stored), events.Range{Start: step.FirstRow(), End: step.FirstRow() + step.Len()})
+}
+
+// firstMismatch returns nil if two sources of one schema have the same values.
+func (c *comparison) firstMismatch(ctx context.Context, tree int, rows, stored events.Source, options batch.Options) (*mismatch, error) {
 	var (
 		mu    sync.Mutex // guards first
 		first *mismatch
@@ -68,10 +80,7 @@ func (c *comparison) compareValues(ctx context.Context, tree int, step dataset.S
 		}
 		return nil
 	}, stored, rows)
-	if err != nil || first == nil {
-		return err
-	}
-	return report(c.in.Trees[tree], step, first)
+	return first, err
 }
 
 func report(t *dataset.Tree, step dataset.Step, m *mismatch) error {

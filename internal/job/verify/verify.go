@@ -45,9 +45,12 @@ func NewResult(d *dataset.Dataset, output *input.File) *Result {
 func differ(format string, args ...any) error { return job.Errorf(job.ErrDifferent, format, args...) }
 
 // Against compares an output with its inputs. If the one input is a conversion that the output was not made from, the
-// two are compared as they are.
+// two are compared as they are. So are any inputs and a ROOT file.
 func Against(ctx context.Context, team ranks.Team, resources job.Resources, inputs []string, name string) (*Result, error) {
 	output, err := open(ctx, name)
+	if errors.Is(err, input.ErrNotConversion) {
+		return againstROOT(ctx, team, resources, inputs, name)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -79,9 +82,13 @@ func Against(ctx context.Context, team ranks.Team, resources job.Resources, inpu
 func open(ctx context.Context, name string) (*input.File, error) {
 	output, err := input.OpenConversion(ctx, name)
 	if errors.Is(err, input.ErrNotConversion) {
-		err = fmt.Errorf("%w; the conversion comes last, after its inputs", err)
+		err = errNotLast(name)
 	}
 	return output, err
+}
+
+func errNotLast(name string) error {
+	return fmt.Errorf("%s: %w; the conversion comes last, after its inputs", remote.Redact(name), input.ErrNotConversion)
 }
 
 // runsToRepeat returns the runs that should give the output, with the inputs as their sources.

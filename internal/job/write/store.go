@@ -24,7 +24,7 @@ type Store interface {
 }
 
 // Stores has every store, by name.
-var Stores = map[string]Store{"hdf5": hdf5Store{}, "npy": npyStore{}}
+var Stores = map[string]Store{"hdf5": hdf5Store{}, "npy": npyStore{}, "root": rootStore{}}
 
 const forceOption = "Options.Force"
 

@@ -25,6 +25,7 @@ import (
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/job/verify"
 	"example.org/root2h5/internal/ranks"
+	rootwrite "example.org/root2h5/internal/root/write"
 	"example.org/root2h5/internal/store/output"
 	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/layout"
@@ -37,6 +38,7 @@ type Options struct {
 	job.Resources
 	SkipBadFiles, Append, Resume, Force, Verify, SkipStages bool
 	Checkpoint                                              time.Duration
+	ROOT                                                    ROOTOptions
 	// Intercept lets a test stand between the writer and an HDF5 file.
 	Intercept func(hdf5io.Storage) hdf5io.Storage
 }
@@ -79,6 +81,8 @@ type Result struct {
 	Stages                  []connector.Stage
 	// HEPCCE has what HEP-CCE's reader cannot take of the event tree, by that tree's index, if the output is for that reader.
 	HEPCCE map[int]HEPCCEObstacles
+	// Exported is set for a ROOT file.
+	Exported *rootwrite.Report
 }
 
 // Run converts inputs whose options have been checked. All ranks of the team call it alike.
@@ -160,11 +164,19 @@ func (c *conversion) attempt(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	whole, seesDataset := c.output.(datasetOutput)
+	if seesDataset {
+		whole.prepare(w.dataset)
+	}
 	if err := w.begin(ctx); err != nil {
 		return nil, err
 	}
 	if err := w.writeAll(ctx); err != nil {
 		return nil, err
+	}
+	var exported *rootwrite.Report
+	if seesDataset {
+		exported = whole.finish()
 	}
 	content, err := c.output.Written(ctx)
 	if err != nil {
@@ -174,7 +186,7 @@ func (c *conversion) attempt(ctx context.Context) (*Result, error) {
 	if err := w.checkWritten(ctx, written); err != nil {
 		return nil, err
 	}
-	result := &Result{Resumed: w.resumed, Stages: c.trace.Stages()}
+	result := &Result{Resumed: w.resumed, Stages: c.trace.Stages(), Exported: exported}
 	result.Result = verify.Result{Dataset: w.dataset, Runs: []*record.Run{c.run}, Output: c.name, OutputBytes: content.Size, Compression: c.Compression}
 	result.HEPCCE, err = c.findHEPCCEObstacles(written)
 	if err != nil {

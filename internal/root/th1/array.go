@@ -225,3 +225,21 @@ func innerRows(dims []int) iter.Seq[int] {
 		}
 	}
 }
+
+// ToROOT is the inverse of [FromROOT]. The copy has cells of a kind: the array's own, or Float64.
+func ToROOT(kind schema.Kind, array *events.Column) *events.Column {
+	if kind != array.Type.Kind {
+		array = copyAs(kind, array)
+	}
+	dims := slices.Clone(array.Type.Dims)
+	slices.Reverse(dims)
+	return FromROOT(kind, array.Data, dims)
+}
+
+// Widen replaces the histogram's arrays by copies that have cells of float64.
+func (h *Histogram) Widen() {
+	for _, array := range h.arrays() {
+		*array = copyAs(schema.Float64, *array)
+	}
+	h.spare = nil
+}

@@ -131,19 +131,23 @@ var handWritten = map[string]bool{"TBasket": true, "TBranchClones": true, "TDati
 var builtins = sync.OnceValue(func() map[string][]*Streamer {
 	classes := map[string][]*Streamer{}
 	for _, b := range builtinClasses {
-		s := &Streamer{Name: b.name, Version: b.newest, oldest: b.oldest}
-		for base := range strings.FieldsSeq(b.bases) {
-			s.Elements = append(s.Elements, Element{Name: base, IsBase: true, Code: baseCodes[base]})
-		}
-		for declaration := range strings.SplitSeq(b.members, "; ") {
-			if declaration != "" {
-				s.Elements = append(s.Elements, parseDeclaration(declaration))
-			}
-		}
-		classes[b.name] = append(classes[b.name], s)
+		classes[b.name] = append(classes[b.name], b.streamer())
 	}
 	return classes
 })
+
+func (b builtinClass) streamer() *Streamer {
+	s := &Streamer{Name: b.name, Version: b.newest, oldest: b.oldest}
+	for base := range strings.FieldsSeq(b.bases) {
+		s.Elements = append(s.Elements, Element{Name: base, IsBase: true, Code: baseCodes[base]})
+	}
+	for declaration := range strings.SplitSeq(b.members, "; ") {
+		if declaration != "" {
+			s.Elements = append(s.Elements, parseDeclaration(declaration))
+		}
+	}
+	return s
+}
 
 var baseCodes = map[string]int{"TObject": codeTObject, "TNamed": codeTNamed}
 

@@ -17,6 +17,8 @@ type Catalog struct {
 	enums map[string]int
 	// isRevised marks a catalog from [Catalog.Revised].
 	isRevised bool
+	// unrevised is set for a writer, which may get products with the types of either catalog.
+	unrevised *Catalog
 }
 
 // NewCatalog returns a catalog of the given descriptions.

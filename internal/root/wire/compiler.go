@@ -63,6 +63,10 @@ type Compiler struct {
 	// branch numbers the branch that held the member being compiled, in a product that was split.
 	branch   int
 	assembly *Assembly
+	// companions are those that the container being compiled has shown so far.
+	companions []schema.Field
+	// headerless are the classes that have been compiled without a header.
+	headerless []string
 	// dependsOnData is set by each plan that makes an assumption which sound files often break.
 	dependsOnData bool
 }

@@ -105,6 +105,9 @@ func (l *list) decodeBitsets(c *Cursor, col *events.Column, n int) {
 
 // containerMember returns the plan for a member that is a container or std::string, or a fixed array of them.
 func (k *Compiler) containerMember(e *Element, at site) Plan {
+	if k.facts.hasExtra(at, hasCompanions) {
+		return k.withCompanions(e, at)
+	}
 	name := e.Class()
 	if isString(name) {
 		return k.framed(name, at, func() Plan { return repeated(Text, e.Dims) })

@@ -86,6 +86,10 @@ type Facts struct {
 	effort int
 	// trials counts the passes over the data that have tried other readings.
 	trials int
+	// tableOrder, if set, lists the classes behind pointers in the order of a type that was merged from several files.
+	tableOrder []string
+	// headerless lists classes that have no header at any site.
+	headerless []string
 }
 
 // maxEffort bounds the work of learning one type. Each round of lessons costs a pass over the data, and counts as
@@ -151,6 +155,9 @@ func (f *Facts) versions(at site) []*Streamer {
 
 // pointees returns the classes behind the product's pointers, sorted.
 func (f *Facts) pointees() []string {
+	if f.tableOrder != nil {
+		return f.tableOrder
+	}
 	classes := map[string]bool{}
 	for _, l := range f.known[subject{topic: pointsTo}] {
 		classes[l.detail] = true

@@ -59,6 +59,14 @@ func (k *Compiler) member(r *Record, e *Element, at site) *Member {
 		k.branch, _ = strconv.Atoi(number)
 	}
 	switch {
+	case k.facts.hasExtra(at, absent):
+		return k.absentMember(e, at)
+	case k.facts.hasExtra(at, isCompanion):
+		return k.companionMember(e, at)
+	case k.facts.hasExtra(at, unwritten):
+		return r.Field(e.Name, Plan{Type: Nothing.Type, Codec: k.absentMember(e, at).codec})
+	case k.facts.hasExtra(at, rawBranch):
+		return r.Field(e.Name, sharedOpaque("its branch was kept as bytes"))
 	case e.IsBase:
 		return k.base(r, e, at)
 	case e.Code == codeBits:

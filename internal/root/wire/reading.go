@@ -101,9 +101,10 @@ func (k *Compiler) headerDoubt(class string, at site) *doubt {
 // withoutHeader adds the members of a class to a record, if the data has shown that the site has no headers.
 func (k *Compiler) withoutHeader(r *Record, class string, at site) (codec Codec, is bool) {
 	s := k.catalog.Find(class, 0, 0)
-	if s == nil || !k.facts.isWrittenAs(at, headerless) {
+	if s == nil || !k.facts.isWrittenAs(at, headerless) && !slices.Contains(k.facts.headerless, class) {
 		return nil, false
 	}
+	k.headerless = append(k.headerless, class)
 	l := k.layout(r, s, at)
 	return oneByOne{l.decodeOne, l.encodeOne}, true
 }

@@ -13,6 +13,8 @@ type writer struct {
 	origin int
 	err    error
 	graph  writtenGraph
+	// companions is set while a list that has them is written.
+	companions companions
 }
 
 func (w *writer) failf(format string, args ...any) {

@@ -45,6 +45,7 @@ func mapText(tree *schema.Tree, f func(string) string) *schema.Tree {
 		p.Counter = f(p.Counter)
 		p.Type = mapTypeText(p.Type, f)
 		p.Form = f(p.Form)
+		p.Branch = f(p.Branch)
 		p.Compound = f(p.Compound)
 	}
 	return &t

@@ -1,7 +1,6 @@
-package ttree_test
+package write_test
 
 import (
-	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,7 +13,7 @@ import (
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/root/ttree"
+	"example.org/root2h5/internal/root/write"
 	"example.org/root2h5/internal/testing/oracle"
 	"example.org/root2h5/rootio"
 	"example.org/root2h5/schema"
@@ -65,13 +64,15 @@ func listsOf(length func(row int) int) func(*events.Column, int) {
 
 // roundTrip writes a table, and checks that its products come back. It returns the new counters and the path.
 func roundTrip(t *testing.T, source *table, memory int64) (added []string, path string) {
-	options := batch.Options{Memory: memory}
-	plan, err := ttree.NewPlan(t.Context(), source, options)
-	require.NoError(t, err)
 	path = filepath.Join(t.TempDir(), "out.root")
-	file, err := ttree.Create(path, "out.root")
+	out, err := os.Create(path)
 	require.NoError(t, err)
-	require.NoError(t, file.Write(t.Context(), plan, options))
+	defer out.Close()
+	file := write.New(out, write.Options{Name: "out.root"})
+	sink, err := file.AddTree(&source.tree)
+	require.NoError(t, err)
+	require.NoError(t, batch.Copy(t.Context(), sink, source, batch.Options{Memory: memory}))
+	require.NoError(t, sink.Close(source.tree.Entries))
 	require.NoError(t, file.Close())
 
 	data, err := os.ReadFile(path)
@@ -88,7 +89,10 @@ func roundTrip(t *testing.T, source *table, memory int64) (added []string, path 
 		require.True(t, b.Columns[0].Equal(&source.columns[i]), source.tree.Products[i].Name)
 		reader.Close()
 	}
-	return plan.Added, path
+	for _, counter := range file.Counters {
+		added = append(added, strings.TrimPrefix(counter, "t/"))
+	}
+	return added, path
 }
 
 func TestBasketsThatHardlyShrink(t *testing.T) {
@@ -131,25 +135,5 @@ func TestCounterIsReusedOnlyIfItIsRight(t *testing.T) {
 			add("nx", schema.Of(schema.Uint8), func(column *events.Column, _ int) { column.Grow(1)[0] = byte(c.count) })
 		added, _ := roundTrip(t, source, 1<<20)
 		assert.Equal(t, c.added, added)
-	}
-}
-
-func TestWhatDoesNotFitIsNamed(t *testing.T) {
-	text := func(s string) func(*events.Column, int) {
-		return func(c *events.Column, _ int) { c.AppendBytes([]byte(s)) }
-	}
-	uneven := newTable(0).add("short", byteList, nil)
-	uneven.tree.Entries = 1
-	for name, source := range map[string]*table{
-		"nul":    newTable(1).add("fine", schema.Of(schema.String), text("a")).add("nul", schema.Of(schema.String), text("a\x00b")),
-		"x[2]":   newTable(0).add("x[2]", byteList, nil),
-		"nested": newTable(0).add("nested", schema.ListOf(byteList), nil),
-		"twice":  newTable(0).add("twice", byteList, nil).add("twice", byteList, nil),
-		"short":  uneven,
-	} {
-		_, err := ttree.NewPlan(t.Context(), source, batch.Options{})
-		unfit, ok := errors.AsType[*ttree.UnfitError](err)
-		require.True(t, ok, name)
-		assert.Equal(t, []string{name}, unfit.Products)
 	}
 }

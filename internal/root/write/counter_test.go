@@ -1,4 +1,4 @@
-package ttree_test
+package write_test
 
 import (
 	"testing"

@@ -1,0 +1,154 @@
+package write
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/root/wire"
+	"example.org/root2h5/schema"
+)
+
+// The members of an object that was kept as ROOT streamed it.
+const (
+	bytesName     = "@bytes"
+	keyLengthName = "@key_length"
+)
+
+// AddObject implements [events.StoreWriter]. An object that a ROOT file cannot hold is listed in the [Report].
+func (f *File) AddObject(o *events.Object) error {
+	if f.open != nil {
+		return errOpenTree
+	}
+	if reason := WhyLeftOut(f.catalog, o, f.isObject); reason != "" {
+		f.LeftOut = append(f.LeftOut, Remark{o.Path, o.Class, reason})
+		return nil
+	}
+	if err := f.writeObject(o); err != nil {
+		return fmt.Errorf("%s: %w", strings.Join(o.Path, "/"), err)
+	}
+	return nil
+}
+
+// isObject reports whether a path is, or will be, that of a key which is not a directory.
+func (f *File) isObject(path []string) bool {
+	if slices.ContainsFunc(f.options.Trees, func(t TreeSize) bool { return slices.Equal(t.Path, path) }) {
+		return true
+	}
+	d := f.directories[0]
+	for _, name := range path {
+		child, exists := d.named[name]
+		if child == nil {
+			return exists
+		}
+		d = child
+	}
+	return false
+}
+
+// WhyLeftOut returns the reason why a file cannot hold an object, or "" if it can.
+// isObject reports whether a path is that of one of the file's trees or objects.
+func WhyLeftOut(catalog *wire.Catalog, o *events.Object, isObject func(path []string) bool) string {
+	for i, name := range o.Path {
+		if err := checkName(name); err != nil {
+			return err.Error()
+		}
+		if i > 0 && isObject(o.Path[:i]) {
+			return "it is part of " + strings.Join(o.Path[:i], "/") + ", which is exported without it"
+		}
+	}
+	t := o.Value.Type
+	object := member(&o.Value, bytesName)
+	keyLen := member(&o.Value, keyLengthName)
+	switch {
+	case object != nil && object.Type.Kind == schema.List, t.Kind == schema.List:
+		return "it differs between the inputs"
+	case object != nil && object.Type.Kind.IsBytes() && keyLen != nil && keyLen.Type.Kind == schema.Int32:
+		if !(&key{class: o.Class, name: o.Path[len(o.Path)-1]}).fitTo(int(keyLen.Int(0))) {
+			return "its key cannot have the length that its references count from"
+		}
+	case t.Class == events.HistogramClass, t.Kind == schema.String:
+	case !strings.HasPrefix(o.Class, "TParameter<") || !catalog.Describes(o.Class) || !t.Kind.IsNumber():
+		return "it is not a histogram, a parameter or a text, and its bytes were not kept"
+	}
+	return ""
+}
+
+func (f *File) writeObject(o *events.Object) error {
+	if member(&o.Value, bytesName) != nil {
+		return f.writeBytes(o)
+	}
+	instance, err := instanceOf(o)
+	if err != nil {
+		return err
+	}
+	d, k, err := f.newKey(o.Path, instance.Class, o.Title)
+	if err != nil {
+		return err
+	}
+	f.streamers.AddClass(instance.Class)
+	d.keys = append(d.keys, k)
+	return f.writeInstance(k, instance)
+}
+
+// Comparable returns an object without what may differ between it and its export.
+func Comparable(o *events.Object) *events.Object {
+	if object := member(&o.Value, bytesName); object != nil {
+		return &events.Object{Path: o.Path, Class: o.Class, Value: *object}
+	}
+	if o.Value.Type.Class == events.HistogramClass {
+		return comparableHistogram(o)
+	}
+	if o.Value.Type.Kind == schema.String {
+		return &events.Object{Path: o.Path, Class: "text", Value: o.Value}
+	}
+	return o
+}
+
+// member returns nil if a record lacks a member.
+func member(record *events.Column, name string) *events.Column {
+	i := slices.IndexFunc(record.Type.Fields, func(f schema.Field) bool { return f.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &record.Children[i]
+}
+
+// writeBytes writes an object as it was streamed. Its references count from the start of its key, which therefore
+// has to have the length that it had.
+func (f *File) writeBytes(o *events.Object) error {
+	d, k, err := f.newKey(o.Path, o.Class, o.Title)
+	if err != nil {
+		return err
+	}
+	if !k.fitTo(int(member(&o.Value, keyLengthName).Int(0))) {
+		return errors.New("its key cannot have the length that its references count from")
+	}
+	d.keys = append(d.keys, k)
+	return f.writeCompressed(k, member(&o.Value, bytesName).Bytes(0))
+}
+
+// instanceOf rebuilds a histogram, a parameter or a text from its value.
+func instanceOf(o *events.Object) (*wire.Instance, error) {
+	t := o.Value.Type
+	m := wire.Members{"fName": o.Path[len(o.Path)-1], "fTitle": o.Title}
+	instance := &wire.Instance{Class: o.Class, Members: m}
+	switch {
+	case t.Class == events.HistogramClass:
+		return histogramOf(o)
+	case t.Kind == schema.String && o.Class == "TNamed":
+		m["fTitle"] = string(o.Value.Bytes(0))
+	case t.Kind == schema.String && (o.Class == "string" || o.Class == "TString"):
+		m[o.Class] = string(o.Value.Bytes(0))
+	case t.Kind == schema.String:
+		instance.Class = "TObjString"
+		m["fString"] = string(o.Value.Bytes(0))
+	case t.Kind.IsFloat():
+		m["fVal"] = o.Value.Float(0)
+	default:
+		m["fVal"] = o.Value.Int(0)
+	}
+	return instance, nil
+}

@@ -1,0 +1,53 @@
+package rootio
+
+import (
+	"strings"
+
+	"example.org/root2h5/internal/root/wire"
+	"example.org/root2h5/schema"
+)
+
+// leafCodes gives the letters of C++ types in a leaf list.
+var leafCodes = map[string]string{
+	"bool": "O", "char": "B", "unsigned char": "b", "short": "S", "unsigned short": "s", "int": "I", "unsigned int": "i",
+	"Long64_t": "L", "ULong64_t": "l", "long": "G", "unsigned long": "g", "float": "F", "double": "D",
+	"Float16_t": "f", "Double32_t": "d", "char*": "C",
+}
+
+// note returns the [schema.Product.Branch] of a top-level branch whose values have a type.
+// A raw branch has whole entries as its values.
+func (b *branch) note(t *schema.Type, isRaw bool, headerless []string) string {
+	if b.class == "" {
+		return wire.BranchNote{Leaves: unusualLeaves(b)}.String()
+	}
+	isObject := len(b.leaves) == 1 && b.leaves[0].class == "TLeafObject" && len(b.children) == 0
+	n := wire.BranchNote{OwnStreamer: b.role == roleOwnStreamer || isObject, Headerless: headerless}
+	if t.Kind == schema.Opaque {
+		n.NamesClass = isRaw && isObject && b.leaves[0].namesClass
+		n.Version = b.version
+		n.Checksum = b.checksum
+	}
+	return n.String()
+}
+
+// unusualLeaves returns the leaves of a branch as a leaf list without axes, if a leaf has a packed type or if the only
+// leaf is not named after the branch. Otherwise the product's name and class say all there is to know.
+func unusualLeaves(b *branch) string {
+	isUnusual := len(b.leaves) == 1 && b.leaves[0].name != b.name
+	var specs []string
+	for _, l := range b.leaves {
+		code := leafCodes[l.typeName()]
+		spec := l.name + "/" + code
+		if code == "f" || code == "d" {
+			isUnusual = true
+			if brackets := l.title[max(0, strings.LastIndexByte(l.title, '[')):]; strings.Contains(brackets, ",") {
+				spec += brackets
+			}
+		}
+		specs = append(specs, spec)
+	}
+	if !isUnusual {
+		return ""
+	}
+	return strings.Join(specs, ":")
+}
