@@ -6,19 +6,20 @@ import (
 
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // part is a rank's chunks or heap, made before their place in the output is known. It is a temporary HDF5 file, whose data
 // is then copied to the output. Adding the address of the copy to the part's own addresses makes them valid there.
 type part struct {
-	file   scratch
+	file   wholefile.Scratch
 	writer *hdf5io.Writer
 	// start is where the data begins, after the room for a superblock.
 	start int64
 }
 
 func newPart(dir string) *part {
-	p := &part{file: scratch{dir: dir}}
+	p := &part{file: wholefile.Scratch{Dir: dir}}
 	p.writer = hdf5io.NewWriter(&p.file)
 	p.start = p.writer.Claim(0)
 	return p

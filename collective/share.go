@@ -120,9 +120,9 @@ func (s *share) write(at places, heapSize int64, tails [][]tail) ([]split.Piece,
 	if err := s.spool.heap.copyTo(file, at.HeapAddress, heapSize); err != nil {
 		return nil, err
 	}
-	s.spool.heap.file.close()
+	s.spool.heap.file.Close()
 	chunks := newPart(s.writer.options.SpoolDir)
-	defer chunks.file.close()
+	defer chunks.file.Close()
 	pieces, err := s.compress(chunks, at, tails)
 	if err != nil {
 		return nil, err

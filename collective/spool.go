@@ -12,11 +12,12 @@ import (
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/store/split"
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // spool holds a rank's rows of one tree until their place is known.
 type spool struct {
-	rows scratch
+	rows wholefile.Scratch
 	end  atomic.Int64 // of rows
 	// heap has the bytes of variable-length rows, as the file will hold them. Among the rows are references to them.
 	heap *part
@@ -26,7 +27,7 @@ type spool struct {
 }
 
 func newSpool(dir string) *spool {
-	return &spool{rows: scratch{dir: dir}, heap: newPart(dir)}
+	return &spool{rows: wholefile.Scratch{Dir: dir}, heap: newPart(dir)}
 }
 
 func (s *spool) add(spec hdf5io.DatasetSpec) split.RowWriter {
@@ -39,8 +40,8 @@ func (s *spool) add(spec hdf5io.DatasetSpec) split.RowWriter {
 }
 
 func (s *spool) close() {
-	s.rows.close()
-	s.heap.file.close()
+	s.rows.Close()
+	s.heap.file.Close()
 }
 
 // spooled is a rank's rows of one dataset, which count from 0.

@@ -71,7 +71,7 @@ func rootCommand() *cobra.Command {
 
 		DisableFlagsInUseLine: true,
 	}
-	root.AddCommand(convertCommand(), verifyCommand(), listCommand(), dumpCommand(), plotCommand(), exportCommand(), tuneCommand())
+	root.AddCommand(convertCommand(), verifyCommand(), listCommand(), dumpCommand(), statsCommand(), plotCommand(), exportCommand(), tuneCommand())
 	root.SetFlagErrorFunc(flagError)
 	root.SetUsageFunc(printUsage)
 	return root

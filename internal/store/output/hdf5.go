@@ -1,10 +1,7 @@
 package output
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"path/filepath"
 
 	"example.org/root2h5/collective"
 	"example.org/root2h5/events"
@@ -145,9 +142,8 @@ func (o *HDF5) Continue(ctx context.Context) (events.StoreWriter, error) {
 	return collective.Reopen(ctx, o.team.Comm, o.storage(), size, o.collectiveOptions())
 }
 
-// collectiveOptions keeps the spool beside the output unless $TMPDIR says where, for a node's /tmp is often its memory.
 func (o *HDF5) collectiveOptions() collective.Options {
-	return collective.Options{File: o.options, SpoolDir: cmp.Or(os.Getenv("TMPDIR"), filepath.Dir(o.name))}
+	return collective.Options{File: o.options, SpoolDir: wholefile.ScratchDir(o.name)}
 }
 
 // disk returns the file as it is.

@@ -30,22 +30,29 @@ func (h *Histogram) SetEdges(edges []float64) {
 }
 
 // Fill counts some values.
-func (h *Histogram) Fill(values []float64) {
+func (h *Histogram) Fill(values []float64) { h.FillWeighted(values, nil) }
+
+// FillWeighted counts each value with its weight. Without weights, each counts once.
+func (h *Histogram) FillWeighted(values, weights []float64) {
 	bins := len(h.Counts)
-	for _, v := range values {
+	for at, v := range values {
+		weight := 1.0
+		if weights != nil {
+			weight = weights[at]
+		}
 		switch {
 		case math.IsNaN(v):
-			h.NaN++
+			h.NaN += weight
 		case v < h.Edges[0]:
-			h.Below++
+			h.Below += weight
 		case v > h.Edges[bins]:
-			h.Above++
+			h.Above += weight
 		default:
 			i, onEdge := slices.BinarySearch(h.Edges[1:bins], v)
 			if onEdge {
 				i++
 			}
-			h.Counts[i]++
+			h.Counts[i] += weight
 		}
 	}
 }

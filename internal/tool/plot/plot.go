@@ -25,6 +25,8 @@ import (
 type Options struct {
 	record.Reading
 	job.Resources
+	// Weight, if not empty, is an expression for the weight of each event, or of each item of a list.
+	Weight string
 	// Bins is their number, and Range their lowest and highest edge. Either may be left to the values.
 	Bins  int
 	Range *[2]float64
@@ -123,7 +125,7 @@ func (p *plotter) count(ctx context.Context, usualBins int) error {
 		}
 	}
 	if binning.NeedsSurvey() {
-		if err := p.pass(ctx, func(s *series, values []float64) { p.surveys[s.panel].Add(values) }); err != nil {
+		if err := p.pass(ctx, func(s *series, values, _ []float64) { p.surveys[s.panel].Add(values) }); err != nil {
 			return err
 		}
 	}
@@ -138,10 +140,10 @@ func (p *plotter) count(ctx context.Context, usualBins int) error {
 			}
 		}
 	}
-	return p.pass(ctx, func(s *series, values []float64) { s.Fill(values) })
+	return p.pass(ctx, func(s *series, values, weights []float64) { s.FillWeighted(values, weights) })
 }
 
-func (p *plotter) pass(ctx context.Context, visit func(*series, []float64)) error {
+func (p *plotter) pass(ctx context.Context, visit visitor) error {
 	for _, s := range p.scans {
 		if err := s.run(ctx, visit); err != nil {
 			return cmp.Or(ctx.Err(), err)
@@ -223,8 +225,8 @@ func (p *plotter) locate(ctx context.Context, s *series, c *contents) error {
 	if stored == nil {
 		return c.addToScan(s)
 	}
-	if p.Shaping.Cut != "" || p.Bins != 0 || p.Range != nil {
-		return fmt.Errorf("%s is stored in its bins, so Options.Cut, Options.Bins and Options.Range cannot apply", s.quantity)
+	if p.Shaping.Cut != "" || p.Weight != "" || p.Bins != 0 || p.Range != nil {
+		return fmt.Errorf("%s is stored in its bins, so Options.Cut, Options.Weight, Options.Bins and Options.Range cannot apply", s.quantity)
 	}
 	var axis string
 	s.Histogram, axis, err = histogram.Stored(stored)

@@ -16,12 +16,21 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// newQuantity takes a text for a product's name, however odd, before it takes it for an expression.
-func newQuantity(text string, tree *schema.Tree) (*expr.Quantity, error) {
+// asExpression takes a text for a product's name, however odd, before it takes it for an expression.
+func asExpression(text string, tree *schema.Tree) string {
 	if slices.ContainsFunc(tree.Products, func(p schema.Product) bool { return p.Name == text }) {
-		text = "`" + strings.ReplaceAll(text, "`", "``") + "`"
+		return "`" + strings.ReplaceAll(text, "`", "``") + "`"
 	}
-	return expr.NewQuantity(text, tree)
+	return text
+}
+
+func newQuantity(text string, tree *schema.Tree) (*expr.Quantity, error) {
+	return expr.NewQuantity(asExpression(text, tree), tree)
+}
+
+// alongside returns a quantity that is repeated along the lists of another, and that gives nothing where that one fails.
+func alongside(text, other string, tree *schema.Tree) (*expr.Quantity, error) {
+	return expr.NewQuantity(fmt.Sprintf("where(isnan(%s), %[2]s, %[2]s)", asExpression(other, tree), asExpression(text, tree)), tree)
 }
 
 // contents is the description of a sample, in which the quantities are looked for.

@@ -3,7 +3,9 @@ package plot
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"example.org/root2h5/batch"
@@ -23,17 +25,25 @@ type scan struct {
 	// rows is a dataset of that tree alone, cut, with just the products that the quantities read.
 	rows   *dataset.Dataset
 	hasCut bool
-	// quantities has one for each series, and products is all that they read, in order.
-	quantities []*expr.Quantity
-	products   []int
+	weight string
+	// quantities has one for each series, and so has weights if there is a weight. products is all that they read, in order.
+	quantities, weights []*expr.Quantity
+	products            []int
 }
+
+// visitor takes some values of a series, and their weights or nil.
+type visitor func(s *series, values, weights []float64)
 
 // compile checks the quantities against a schema.
 func (s *scan) compile(tree *schema.Tree) error {
 	s.quantities = nil
+	s.weights = nil
 	s.products = nil
 	for _, one := range s.series {
 		q, err := newQuantity(one.quantity, tree)
+		if err == nil && s.weight != "" {
+			q, err = s.addWeight(one.quantity, tree)
+		}
 		if err != nil {
 			return err
 		}
@@ -43,7 +53,21 @@ func (s *scan) compile(tree *schema.Tree) error {
 	return nil
 }
 
+// addWeight adds the weights of a quantity, and returns the quantity in a form that has just as many values.
+func (s *scan) addWeight(quantity string, tree *schema.Tree) (*expr.Quantity, error) {
+	weights, err := newQuantity(s.weight, tree) // alone first, so that an error points into the user's text
+	if err == nil {
+		weights, err = alongside(s.weight, quantity, tree)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("Options.Weight: %w", err)
+	}
+	s.weights = append(s.weights, weights)
+	return alongside(quantity, s.weight, tree)
+}
+
 func (s *scan) open(ctx context.Context, sample Sample, o Options) (err error) {
+	s.weight = o.Weight
 	if err := s.compile(s.described.Schema()); err != nil {
 		return err
 	}
@@ -56,7 +80,7 @@ func (s *scan) open(ctx context.Context, sample Sample, o Options) (err error) {
 	}
 	s.hasCut = reading.Shaping.Cut != ""
 	options := dataset.Options{Resources: o.Resources}
-	if len(s.series) == 1 && len(sample.Inputs) == 1 {
+	if len(s.series) == 1 && len(sample.Inputs) == 1 && s.weight == "" {
 		options.Prune = s.usedParts
 	}
 	s.rows, err = dataset.Open(ctx, sample.Inputs, reading, options)
@@ -82,7 +106,7 @@ func (s *scan) close() {
 }
 
 // run gives visit all the values of each series, some at a time.
-func (s *scan) run(ctx context.Context, visit func(*series, []float64)) error {
+func (s *scan) run(ctx context.Context, visit visitor) error {
 	t := s.rows.Trees[0]
 	for _, step := range t.WholeParts() {
 		if err := t.Read(ctx, step, func(rows events.Source) error { return s.evaluate(ctx, step.Part, rows, visit) }); err != nil {
@@ -92,11 +116,11 @@ func (s *scan) run(ctx context.Context, visit func(*series, []float64)) error {
 	return s.rows.CheckInputs()
 }
 
-func (s *scan) evaluate(ctx context.Context, part *dataset.Part, rows events.Source, visit func(*series, []float64)) error {
+func (s *scan) evaluate(ctx context.Context, part *dataset.Part, rows events.Source, visit visitor) error {
 	const eventsAtOnce = 4096
 	options := s.rows.Pipeline()
 	options.Events = cmp.Or(options.Events, eventsAtOnce)
-	var values []float64
+	var values, weights []float64
 	for window, err := range batch.Ordered(ctx, rows, s.products, events.Range{End: rows.Schema().Entries}, options) {
 		if err != nil {
 			return err
@@ -107,16 +131,25 @@ func (s *scan) evaluate(ctx context.Context, part *dataset.Part, rows events.Sou
 			entries = events.Range{Start: part.EntryOf(window.Start), End: part.EntryOf(window.End)}
 		}
 		for i, q := range s.quantities {
-			columns := job.Map(q.Products, func(product int) *events.Column { return window.Columns[slices.Index(s.products, product)] })
-			values, err = q.Append(values[:0], columns, entries)
+			values, err = q.Append(values[:0], s.columnsOf(q, window), entries)
+			if err == nil && s.weights != nil {
+				weights, err = s.weights[i].Append(weights[:0], s.columnsOf(s.weights[i], window), entries)
+			}
+			if slices.ContainsFunc(weights, func(w float64) bool { return math.IsNaN(w) || math.IsInf(w, 0) }) {
+				err = errors.New("a weight is not finite")
+			}
 			if err != nil && s.hasCut {
 				return fmt.Errorf("%s: %s, counting only the events that pass the cut: %w", part.Name, s.series[i].quantity, err)
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %s: %w", part.Name, s.series[i].quantity, err)
 			}
-			visit(s.series[i], values)
+			visit(s.series[i], values, weights)
 		}
 	}
 	return nil
+}
+
+func (s *scan) columnsOf(q *expr.Quantity, window *batch.Window) []*events.Column {
+	return job.Map(q.Products, func(product int) *events.Column { return window.Columns[slices.Index(s.products, product)] })
 }

@@ -1,0 +1,206 @@
+// Package shuffle sorts the rows of a tree into piles, and puts each pile in a random order, in bounded memory.
+//
+// Each row gets a key that depends only on the seed and the row's number. A [Sorter] takes rows in any order, from any
+// goroutine, and appends each to the bucket of its pile and of the first bits of its key. Full buffers go to a scratch
+// file. In the end the buckets are joined or divided into [Block]s of a few megabytes, each of which is sorted in memory
+// when it is loaded. So neither the order nor the blocks depend on threads or memory.
+package shuffle
+
+import (
+	"context"
+	"encoding/binary"
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/store/wholefile"
+	"example.org/root2h5/schema"
+)
+
+const (
+	// mostBuckets is how many buckets are filled at once, in all piles together.
+	mostBuckets = 1024
+	// blockBytes is the size up to which buckets are joined. One of more than twice that size is divided.
+	blockBytes = 4 << 20
+)
+
+// Options say how to sort.
+type Options struct {
+	Piles int
+	// Seed decides the order. With nil, the rows of a pile keep their order.
+	Seed *int64
+	// Memory is the bytes for buffers, and Dir is where the scratch file goes.
+	Memory int64
+	Dir    string
+}
+
+// Sorter holds the rows of one tree until it is closed.
+type Sorter struct {
+	Options
+	tree  *schema.Tree
+	codec codec
+	// piles has the buckets of each pile, by the first bits of the key.
+	piles [][]bucket
+	file  wholefile.Scratch
+	end   atomic.Int64
+}
+
+// NewSorter returns a sorter for all the rows of a tree, whose Entries have to be right.
+func NewSorter(tree *schema.Tree, options Options) *Sorter {
+	s := &Sorter{Options: options, tree: tree, codec: newCodec(tree), file: wholefile.Scratch{Dir: options.Dir}}
+	for range options.Piles {
+		s.piles = append(s.piles, make([]bucket, max(2, mostBuckets>>bits.Len(uint(options.Piles-1)))))
+	}
+	return s
+}
+
+// Close frees the scratch file. The blocks can no longer be loaded.
+func (s *Sorter) Close() { s.file.Close() }
+
+// key is different for each row, and its first bits are evenly spread.
+func (s *Sorter) key(row int64) uint64 {
+	if s.Seed == nil {
+		return uint64(row) << bits.LeadingZeros64(uint64(s.tree.Entries))
+	}
+	return scramble(scramble(uint64(row)) ^ scramble(uint64(*s.Seed)+1))
+}
+
+// scramble is the finalizer of SplitMix64, which maps no two numbers to one.
+func scramble(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Add takes some consecutive rows, with a column for each product of the tree. piles has the pile of each row as an int8,
+// which is negative for a row that is in none. If it is nil, all are in the first.
+func (s *Sorter) Add(rows events.Range, columns []events.Column, piles []byte) error {
+	for i := range int(rows.Len()) {
+		pile := 0
+		if piles != nil {
+			pile = int(int8(piles[i]))
+		}
+		if pile < 0 {
+			continue
+		}
+		key := s.key(rows.Start + int64(i))
+		b := pick(s.piles[pile], key, 0)
+		b.mu.Lock()
+		b.buffer = s.codec.appendRow(b.buffer, key, columns, i)
+		err := s.added(b)
+		b.mu.Unlock()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bucket holds the rows whose keys begin alike, in no order.
+type bucket struct {
+	mu sync.Mutex // guards all, while rows are added
+	// extents are in the scratch file, and hold whole rows. buffer has the rows after them.
+	extents     []extent
+	buffer      []byte
+	rows, saved int64
+}
+
+type extent struct{ at, size int64 }
+
+func (b *bucket) size() int64 { return b.saved + int64(len(b.buffer)) }
+
+// pick returns the bucket for a key, of which so many first bits have been used already. The buckets are a power of two.
+func pick(buckets []bucket, key uint64, used int) *bucket {
+	return &buckets[key<<used>>(64-bitsFor(buckets))]
+}
+
+func bitsFor(buckets []bucket) int { return bits.TrailingZeros(uint(len(buckets))) }
+
+// added counts the row at the end of a bucket's buffer, and saves the buffer if it is full.
+func (s *Sorter) added(b *bucket) error {
+	b.rows++
+	if int64(len(b.buffer)) < s.bufferBytes() {
+		return nil
+	}
+	return s.save(b)
+}
+
+// bufferBytes leaves a buffer room to have grown to twice what it holds.
+func (s *Sorter) bufferBytes() int64 { return s.Memory / mostBuckets / 2 }
+
+func (s *Sorter) save(b *bucket) error {
+	size := int64(len(b.buffer))
+	if size == 0 {
+		return nil
+	}
+	at := s.end.Add(size) - size
+	_, err := s.file.WriteAt(b.buffer, at)
+	b.extents = append(b.extents, extent{at, size})
+	b.saved += size
+	b.buffer = b.buffer[:0]
+	if size > 2*s.bufferBytes() {
+		b.buffer = nil // one long row must not leave every buffer long
+	}
+	return err
+}
+
+// Blocks returns the rows of a pile, in order. It is called once for each pile, after all rows have been added.
+func (s *Sorter) Blocks(ctx context.Context, pile int) ([]*Block, error) {
+	return s.appendBlocks(ctx, nil, s.piles[pile], bitsFor(s.piles[pile]))
+}
+
+func (s *Sorter) appendBlocks(ctx context.Context, blocks []*Block, buckets []bucket, used int) ([]*Block, error) {
+	for i := range buckets {
+		b := &buckets[i]
+		if b.rows == 0 {
+			continue
+		}
+		if b.size() > 2*blockBytes && b.rows > 1 {
+			parts, err := s.divide(ctx, b, used)
+			if err != nil {
+				return nil, err
+			}
+			blocks, err = s.appendBlocks(ctx, blocks, parts, used+bitsFor(parts))
+			if err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if len(blocks) == 0 || blocks[len(blocks)-1].Bytes+b.size() > blockBytes {
+			blocks = append(blocks, &Block{sorter: s})
+		}
+		blocks[len(blocks)-1].add(b)
+	}
+	return blocks, nil
+}
+
+// divide sorts the rows of a bucket into smaller ones, by the next bits of their keys.
+func (s *Sorter) divide(ctx context.Context, b *bucket, used int) ([]bucket, error) {
+	if err := s.save(b); err != nil {
+		return nil, err
+	}
+	parts := make([]bucket, min(mostBuckets, 1<<bits.Len64(uint64(b.size()/blockBytes))))
+	for _, e := range b.extents {
+		data := make([]byte, e.size)
+		if _, err := s.file.ReadAt(data, e.at); err != nil {
+			return nil, err
+		}
+		for row := range rowsIn(data) {
+			part := pick(parts, binary.LittleEndian.Uint64(row), used)
+			part.buffer = append(part.buffer, row...)
+			if err := s.added(part); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for i := range parts {
+		if err := s.save(&parts[i]); err != nil {
+			return nil, err
+		}
+		parts[i].buffer = nil
+	}
+	b.extents = nil
+	b.buffer = nil
+	return parts, ctx.Err()
+}

@@ -1,0 +1,110 @@
+package shuffle_test
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.org/root2h5/events"
+	"example.org/root2h5/internal/job/shuffle"
+	"example.org/root2h5/schema"
+)
+
+// textOf is the second product of a row, whose first is its number.
+func textOf(row int64, length int) []byte { return slices.Repeat([]byte{byte(row)}, length+int(row%3)) }
+
+// sorted returns the row numbers in each pile. A row is in the pile of its number modulo the piles and one, or in none.
+func sorted(t *testing.T, rows int64, length int, step int64, options shuffle.Options) (piles [][]int64) {
+	tree := &schema.Tree{Entries: rows, Products: []schema.Product{
+		{Name: "number", Type: schema.Of(schema.Int64)}, {Name: "texts", Type: schema.ListOf(schema.Of(schema.String))},
+	}}
+	options.Dir = t.TempDir()
+	sorter := shuffle.NewSorter(tree, options)
+	defer sorter.Close()
+	b := events.NewBatch(tree, []int{0, 1})
+	for end := rows; end > 0; end -= step {
+		b.Reset(events.Range{Start: max(0, end-step), End: end})
+		var ids []byte
+		for row := b.Start; row < b.End; row++ {
+			binary.LittleEndian.PutUint64(b.Columns[0].Grow(8), uint64(row))
+			b.Columns[1].Items().AppendBytes(textOf(row, length))
+			b.Columns[1].End(1)
+			ids = append(ids, byte(row%int64(options.Piles+1)-1))
+		}
+		require.NoError(t, sorter.Add(b.Range, b.Columns, ids))
+	}
+	for pile := range options.Piles {
+		blocks, err := sorter.Blocks(t.Context(), pile)
+		require.NoError(t, err)
+		var numbers []int64
+		for _, block := range blocks {
+			require.LessOrEqual(t, block.Bytes, int64(8<<20))
+			source, free, err := block.Load()
+			require.NoError(t, err)
+			b.Reset(events.Range{End: block.Rows})
+			require.NoError(t, source.NewReader(b.Products).Read(b))
+			for i := range int(block.Rows) {
+				numbers = append(numbers, b.Columns[0].Int(i))
+				if !slices.Equal(textOf(b.Columns[0].Int(i), length), b.Columns[1].Items().Bytes(i)) {
+					require.Fail(t, "a row has another's text")
+				}
+			}
+			free()
+		}
+		piles = append(piles, numbers)
+	}
+	return piles
+}
+
+func TestOrderDependsOnTheSeedAlone(t *testing.T) {
+	const rows = 60_000
+	want := sorted(t, rows, 0, 1000, shuffle.Options{Piles: 2, Seed: new(int64(1)), Memory: 32 << 20})
+	assert.Equal(t, want, sorted(t, rows, 300, 77, shuffle.Options{Piles: 2, Seed: new(int64(1)), Memory: 2 << 20}))
+	assert.NotEqual(t, want, sorted(t, rows, 0, 1000, shuffle.Options{Piles: 2, Seed: new(int64(2)), Memory: 32 << 20}))
+
+	inOrder := sorted(t, rows, 0, 77, shuffle.Options{Piles: 2, Memory: 1 << 20})
+	for pile, numbers := range want {
+		require.Len(t, numbers, rows/3)
+		assert.Equal(t, inOrder[pile], slices.Sorted(slices.Values(numbers)))
+		assert.EqualValues(t, pile+1, inOrder[pile][0])
+		// Two rows at random lie a third of the way apart.
+		var distance float64
+		for i := 1; i < len(numbers); i++ {
+			distance += math.Abs(float64(numbers[i] - numbers[i-1]))
+		}
+		assert.InDelta(t, 1./3, distance/float64(len(numbers))/rows, 0.01)
+	}
+}
+
+func TestLargeBucketsAreDivided(t *testing.T) {
+	// The rows are the first of very many, so they all fall in one bucket.
+	tree := &schema.Tree{Entries: 1 << 30, Products: []schema.Product{{Name: "x", Type: schema.Of(schema.Uint8, 1<<20)}}}
+	sorter := shuffle.NewSorter(tree, shuffle.Options{Piles: 1, Memory: 1 << 20, Dir: t.TempDir()})
+	defer sorter.Close()
+	b := events.NewBatch(tree, []int{0})
+	const rows = 12
+	for row := int64(rows - 1); row >= 0; row-- {
+		b.Reset(events.Range{Start: row << 16, End: row<<16 + 1})
+		b.Columns[0].Grow(1 << 20)[0] = byte(row)
+		require.NoError(t, sorter.Add(b.Range, b.Columns, nil))
+	}
+	blocks, err := sorter.Blocks(t.Context(), 0)
+	require.NoError(t, err)
+	assert.Greater(t, len(blocks), 1)
+	var got []byte
+	for _, block := range blocks {
+		source, free, err := block.Load()
+		require.NoError(t, err)
+		b.Reset(events.Range{End: block.Rows})
+		require.NoError(t, source.NewReader(b.Products).Read(b))
+		for row := range block.Rows {
+			got = append(got, b.Columns[0].Data[row<<20])
+		}
+		free()
+	}
+	assert.Equal(t, []byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, got)
+}
