@@ -35,6 +35,11 @@ type Selection struct {
 	Entries *events.Range `json:"entries,omitempty"`
 	// Recover takes what is whole from a ROOT file that is cut off or was never closed.
 	Recover bool `json:"recover,omitempty"`
+	// Triggers stores a boolean for each trigger path of a CMS EDM file, named as in NanoAOD. They come in addition to
+	// what Keep takes, unless Keep names some of them.
+	Triggers bool `json:"triggers,omitempty"`
+	// StreamersFrom are ROOT files, by path or URL, that describe classes which the inputs do not.
+	StreamersFrom []string `json:"-"`
 }
 
 // Shaping makes a training set of the event trees. The zero value leaves them as they are.
@@ -50,7 +55,7 @@ type Shaping struct {
 	Set []string `json:"set,omitempty"`
 }
 
-// Missing says what to do about a product or tree that only some inputs have. A trigger bit is always filled.
+// Missing says what to do about a tree, product or member that only some inputs have. A trigger bit is always filled.
 type Missing string
 
 const (

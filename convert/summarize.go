@@ -10,6 +10,8 @@ import (
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/job/verify"
 	"example.org/root2h5/internal/root/write"
+	"example.org/root2h5/rootio"
+	"example.org/root2h5/schema"
 )
 
 func summarize(result *verify.Result) *Summary {
@@ -95,8 +97,15 @@ func summarizeTree(t *dataset.Tree, additions map[string]string, recorded []reco
 	tree := t.Schema()
 	s := TreeSummary{
 		Path: t.Path(), Entries: tree.Entries, Products: len(tree.Products),
-		Filled: slices.Sorted(maps.Keys(t.Absent())), Widened: t.Widened(), Dropped: t.Dropped(),
+		Filled: slices.Sorted(maps.Keys(t.Absent())), Widened: t.Widened(),
 		Unselected: t.LeftOut.Unselected, Shortened: t.LeftOut.Shortened, Lossy: summarizeLosses(t),
+	}
+	for _, name := range t.Dropped() {
+		if t.IsMember(name) {
+			s.DroppedMembers = append(s.DroppedMembers, name)
+		} else {
+			s.Dropped = append(s.Dropped, name)
+		}
 	}
 	if t.Provisional { // otherwise the products of inputs without entries do not count
 		s.Unselected = job.Union(s.Unselected, t.LeftOut.Vacant)
@@ -105,6 +114,7 @@ func summarizeTree(t *dataset.Tree, additions map[string]string, recorded []reco
 	for _, p := range tree.Products {
 		for path, reason := range dataset.OpaqueValues(p) {
 			s.Opaque = append(s.Opaque, OpaqueValue{path, reason})
+			s.LacksDescriptions = s.LacksDescriptions || rootio.LacksDescription(schema.OpaqueBecause(reason))
 		}
 		if reason := dataset.WhyNotItsClass(p); reason != "" {
 			s.Bare = append(s.Bare, BareProduct{p.Name, reason})
@@ -127,20 +137,21 @@ func summarizeTree(t *dataset.Tree, additions map[string]string, recorded []reco
 
 func (s *TreeSummary) addParts(parts []*dataset.Part, recorded []record.Contribution) {
 	for _, p := range parts {
-		s.AllEntries += p.AllEntries
+		s.AllEntries += p.AllEntries - p.Repeats
+		s.Repeats += p.Repeats
 		switch {
 		case p.Source != nil:
-			s.addInput(p.EntriesRead().Len()-p.Rows, p.Padded())
+			s.addInput(p.EntriesRead().Len()-p.Rows-p.Repeats, p.Padded())
 			s.OutsideCut = s.OutsideCut || p.Source.Run.Shaping.Cut != "" && p.Plan == nil
 			s.OutsideEntries = s.OutsideEntries || p.Source.Run.Selection.Entries != nil && !p.FollowsEvents
 		case len(parts) > 1: // the output before an append
 			s.Earlier = p.Rows
 			for _, c := range recorded {
-				s.AllEntries += max(c.AllEntries, c.Entries.Len()) - c.Rows.Len()
+				s.AllEntries += max(c.AllEntries, c.Entries.Len()) - c.Rows.Len() - c.Repeats
 			}
 		default: // an output without its inputs
 			for _, c := range recorded {
-				s.addInput(c.Entries.Len()-c.Rows.Len(), c.Padded)
+				s.addInput(c.Entries.Len()-c.Rows.Len()-c.Repeats, c.Padded)
 			}
 			s.AllEntries += s.Failed
 		}

@@ -56,9 +56,13 @@ type TreeSummary struct {
 	Products, AllProducts int
 	// Failed counts the events that were read and did not pass the cut. Earlier counts those from before an append.
 	Failed, Earlier int64
+	// Repeats counts the entries that are not stored because an equal one is. They are not among AllEntries.
+	Repeats int64
 	// OutsideCut and OutsideEntries say that the job has a cut or a range of entries, which does not apply to this tree.
 	OutsideCut, OutsideEntries bool
 	Opaque                     []OpaqueValue
+	// LacksDescriptions says that some value is opaque for want of a class description, which another file may have.
+	LacksDescriptions bool
 	// Uneven are the products that do not have as many entries as the tree.
 	Uneven []schema.Product
 	// Shortened are the products that go on past the end of the tree, and of which the selection leaves out such entries.
@@ -67,9 +71,11 @@ type TreeSummary struct {
 	Unselected, Added []string
 	// Filled and Dropped are the products that some inputs lack, and Widened those whose type differs between them.
 	Filled, Dropped, Widened []string
-	Padded                   []Padded
-	Lossy                    []Lossy
-	Bare                     []BareProduct
+	// DroppedMembers are the members of products that are left out because some inputs lack them. Filled has members too.
+	DroppedMembers []string
+	Padded         []Padded
+	Lossy          []Lossy
+	Bare           []BareProduct
 	// HEPCCE is for the event tree, after a conversion to packed ROOT rows.
 	HEPCCE HEPCCEObstacles
 }

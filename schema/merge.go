@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Holds reports whether kind k has every number of another kind, exactly.
@@ -42,24 +43,74 @@ func mergeKinds(a, b Kind) Kind {
 
 // Merge returns the type that holds the values of two others, with numbers widened as far as is needed.
 // Only a negative number beside a uint64, or a very large integer beside a float, may turn out not to fit.
+// It refuses records that do not have the same members.
 func Merge(a, b *Type) (*Type, error) {
+	merged, unshared, err := MergeMembers(a, b, MembersOfEither)
+	if err != nil || unshared.IsEmpty() {
+		return merged, err
+	}
+	path := slices.Concat(unshared.OfFirst, unshared.OfSecond)[0]
+	last := len(path) - 1
+	return nil, errors.New(strings.Join(append(path[:last], "only one has the member "+path[last]), ": "))
+}
+
+// Members says which members the merging of two records keeps.
+type Members int
+
+// The values of Members.
+const (
+	MembersOfEither Members = iota
+	MembersOfBoth
+	MembersOfFirst
+)
+
+// Unshared has the members that only one of two types has, each as the names that lead to it.
+type Unshared struct{ OfFirst, OfSecond [][]string }
+
+// IsEmpty reports whether the types have the same members.
+func (u Unshared) IsEmpty() bool { return len(u.OfFirst)+len(u.OfSecond) == 0 }
+
+// MergeMembers is [Merge] for types whose records may differ in their members, as long as they have one in common.
+func MergeMembers(a, b *Type, keep Members) (*Type, Unshared, error) {
+	var unshared Unshared
+	merged, err := merger{keep: keep, unshared: &unshared}.merge(a, b)
+	return merged, unshared, err
+}
+
+// merger merges the parts of two types that some names lead to.
+type merger struct {
+	keep     Members
+	unshared *Unshared
+	path     []string
+}
+
+func (m merger) within(f Field) merger {
+	if !f.Inline {
+		m.path = m.pathOf(f)
+	}
+	return m
+}
+
+func (m merger) pathOf(f Field) []string { return append(slices.Clip(m.path), f.Name) }
+
+func (m merger) merge(a, b *Type) (*Type, error) {
 	switch {
 	case a.Wraps(b):
-		return mergeOptional(a, b)
+		return m.mergeOptional(a.Elem, b, b)
 	case b.Wraps(a):
-		return mergeOptional(b, a)
+		return m.mergeOptional(a, b.Elem, a)
 	case a.Equal(b), b.IsPlaceholder() && a.Kind == List:
 		return a, nil
 	case a.IsPlaceholder() && b.Kind == List:
 		return b, nil
 	case a.HasCompanions() && !b.HasCompanions():
-		return mergeRecords(a, WithCompanions(b))
+		return m.mergeRecords(a, WithCompanions(b))
 	case b.HasCompanions() && !a.HasCompanions():
-		return mergeRecords(WithCompanions(a), b)
+		return m.mergeRecords(WithCompanions(a), b)
 	case a.Kind == Record && b.Kind == Record:
-		return mergeRecords(a, b)
+		return m.mergeRecords(a, b)
 	case a.Kind == List && b.Kind == List:
-		elem, err := Merge(a.Elem, b.Elem)
+		elem, err := m.merge(a.Elem, b.Elem)
 		return &Type{Kind: List, Elem: elem, Optional: a.Optional || b.Optional}, err
 	}
 	if kind := mergeKinds(a.Kind, b.Kind); kind.IsNumber() && slices.Equal(a.Dims, b.Dims) {
@@ -79,12 +130,13 @@ func (t *Type) listDepth() (depth int) {
 	return depth
 }
 
-func mergeOptional(optional, plain *Type) (*Type, error) {
+// mergeOptional merges the value of an optional with a plain type, which is a or b.
+func (m merger) mergeOptional(a, b, plain *Type) (*Type, error) {
 	// Its tables would have to move out of the optional.
 	if slices.ContainsFunc(plain.Fields, func(f Field) bool { return f.Name == TablesName }) {
 		return nil, errors.New("it has pointers, and in only one do some entries lack it")
 	}
-	elem, err := Merge(optional.Elem, plain)
+	elem, err := m.merge(a, b)
 	return OptionalOf(elem), err
 }
 
@@ -94,47 +146,80 @@ func (t *Type) IsPlaceholder() bool {
 	return t.Kind == List && t.Elem.Kind == Record && len(t.Elem.Fields) == 0
 }
 
-func mergeRecords(a, b *Type) (*Type, error) {
-	merged := RecordOf(cmp.Or(a.Class, b.Class), slices.Clone(a.Fields)...)
-	for i, j := range MatchFields(a, b) {
-		f := &merged.Fields[i]
+func (m merger) mergeRecords(a, b *Type) (*Type, error) {
+	inB := MatchFields(a, b)
+	hasCommon := slices.ContainsFunc(inB, func(j int) bool { return j >= 0 })
+	// note records a member that only one has. Without a member in common, the records are of unrelated classes.
+	// Companions cannot be left out, since the value would then be stored in another shape.
+	note := func(members *[][]string, f Field, isKept bool) error {
+		if !hasCommon || !isKept && (a.HasCompanions() || b.HasCompanions()) {
+			return fmt.Errorf("only one has the member %s", f.Name)
+		}
+		*members = append(*members, m.pathOf(f))
+		return nil
+	}
+	merged := RecordOf(cmp.Or(a.Class, b.Class))
+	for i, f := range a.Fields {
+		isKept := inB[i] >= 0 || f.Name == TablesName || m.keep != MembersOfBoth
 		var err error
-		switch {
-		case j < 0 && f.Name == TablesName:
-		case j < 0:
-			return nil, fmt.Errorf("only one has the member %s", f.Name)
-		case f.Name == TablesName:
-			f.Type, err = mergeTables(f.Type, b.Fields[j].Type)
-		default:
-			f.Type, err = Merge(f.Type, b.Fields[j].Type)
-			f.Inline = f.Inline || b.Fields[j].Inline
+		if inB[i] >= 0 {
+			f, err = m.mergeFields(f, b.Fields[inB[i]])
+		} else if f.Name != TablesName {
+			err = note(&m.unshared.OfFirst, f, isKept)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", f.Name, err)
+			return nil, err
+		}
+		if isKept {
+			merged.Fields = append(merged.Fields, f)
 		}
 	}
 	for j, i := range MatchFields(b, a) {
-		if i >= 0 {
-			continue
-		}
 		f := b.Fields[j]
-		if f.Name != TablesName {
-			return nil, fmt.Errorf("only one has the member %s", f.Name)
+		isKept := f.Name == TablesName || m.keep == MembersOfEither
+		if i < 0 && f.Name != TablesName {
+			if err := note(&m.unshared.OfSecond, f, isKept); err != nil {
+				return nil, err
+			}
 		}
-		merged.Fields = append(merged.Fields, f)
+		if i < 0 && isKept {
+			merged.addField(f)
+		}
+	}
+	return merged, nil
+}
+
+// addField adds a member to a record that is being made. The tables of pointers stay last.
+func (t *Type) addField(f Field) {
+	at := len(t.Fields)
+	if at > 0 && t.Fields[at-1].Name == TablesName {
+		at--
+	}
+	t.Fields = slices.Insert(t.Fields, at, f)
+}
+
+func (m merger) mergeFields(a, b Field) (merged Field, err error) {
+	merged = Field{Name: a.Name, Inline: a.Inline || b.Inline}
+	if a.Name == TablesName {
+		merged.Type, err = m.within(merged).mergeTables(a.Type, b.Type)
+	} else {
+		merged.Type, err = m.within(merged).merge(a.Type, b.Type)
+	}
+	if err != nil {
+		return merged, fmt.Errorf("%s: %w", a.Name, err)
 	}
 	return merged, nil
 }
 
 // mergeTables adds the classes that only b has after those of a, whose pointers then keep their meaning.
-func mergeTables(a, b *Type) (merged *Type, err error) {
+func (m merger) mergeTables(a, b *Type) (merged *Type, err error) {
 	merged = RecordOf("", slices.Clone(a.Fields)...)
 	for j, i := range MatchFields(b, a) {
 		if i < 0 {
 			merged.Fields = append(merged.Fields, b.Fields[j])
 			continue
 		}
-		merged.Fields[i].Type, err = Merge(a.Fields[i].Type, b.Fields[j].Type)
+		merged.Fields[i].Type, err = m.within(a.Fields[i]).merge(a.Fields[i].Type, b.Fields[j].Type)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", a.Fields[i].Name, err)
 		}

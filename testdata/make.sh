@@ -15,6 +15,10 @@ for macro in cms_model.C+ nanoaod.C+ leaves.C+ containers.C+ classes.C+ 'classes
 	root -l -b -q "$macro"
 done
 
+sed '1i #define LATER_RELEASE' miniaod.C >miniaod_later.C
+root -l -b -q miniaod.C+
+root -l -b -q miniaod_later.C+
+
 # ROOT's own serialization of some fixtures.
 buffers() {
 	root -l -b -q -e ".L $1.C+" "buffers.C(\"$2\", \"$3\")"

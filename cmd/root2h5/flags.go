@@ -48,6 +48,8 @@ func addSelectionFlags(flags *pflag.FlagSet, s *convert.Selection) {
 		return err
 	}}, "entries", "take entries from A up to but not including B, counting from 0; either may be left out")
 	flags.BoolVar(&s.Recover, "recover", false, "take every complete entry of a file that is cut off or was never closed")
+	flags.BoolVar(&s.Triggers, "triggers", false, "add a boolean for each trigger path of a CMS EDM file, named as in NanoAOD")
+	flags.StringArrayVar(&s.StreamersFrom, "streamers-from", nil, "borrow from `FILE.root` the descriptions of classes that an input lacks")
 }
 
 func parseEntries(text string) (*events.Range, error) {

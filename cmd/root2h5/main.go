@@ -71,7 +71,10 @@ func rootCommand() *cobra.Command {
 
 		DisableFlagsInUseLine: true,
 	}
-	root.AddCommand(convertCommand(), verifyCommand(), listCommand(), dumpCommand(), statsCommand(), plotCommand(), exportCommand(), tuneCommand())
+	root.AddCommand(
+		convertCommand(), verifyCommand(), listCommand(), dumpCommand(), statsCommand(), plotCommand(), exportCommand(), tuneCommand(),
+		provenanceCommand(),
+	)
 	root.SetFlagErrorFunc(flagError)
 	root.SetUsageFunc(printUsage)
 	return root

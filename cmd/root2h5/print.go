@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -98,6 +99,9 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 	if tree.Failed > 0 {
 		add("the cut kept %s read", outOf(added, added+tree.Failed, "event"))
 	}
+	if tree.Repeats > 0 {
+		add("stored once: %s that earlier inputs have too", count(tree.Repeats, "entry"))
+	}
 	switch {
 	case tree.OutsideCut && tree.OutsideEntries:
 		add("left whole: --cut and --entries do not apply to it")
@@ -113,7 +117,7 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 		names []string
 		what  string
 	}{
-		{tree.Unselected, "not selected"}, {tree.Dropped, "dropped, as some inputs lack them"},
+		{tree.Unselected, "not selected"}, {slices.Concat(tree.Dropped, tree.DroppedMembers), "dropped, as some inputs lack them"},
 		{tree.Shortened, "longer than the tree, and shortened"},
 		{tree.Filled, "filled where inputs lack them"}, {tree.Widened, "widened"}, {tree.Added, "added"},
 	} {
@@ -133,6 +137,9 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 	}
 	for _, value := range tree.Opaque {
 		add("opaque, not decoded: %s (%s)", value.Path, value.Reason)
+	}
+	if tree.LacksDescriptions {
+		add("--streamers-from FILE.root may decode more, with a file that describes those classes")
 	}
 	return notes
 }

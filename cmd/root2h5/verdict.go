@@ -66,6 +66,7 @@ func lacking(s *convert.Summary, compared bool) (lacks []string) {
 		add(t.Failed, "event", "# that failed the cut")
 		add(int64(len(t.Unselected)), "product", "# that --keep or --drop left out")
 		add(int64(len(t.Dropped)), "product", "# that only some inputs have")
+		add(int64(len(t.DroppedMembers)), "member", "# that only some inputs have")
 		for _, p := range t.Padded {
 			add(p.CutOff, "object", fmt.Sprintf("# past the first %d in the lists of %s", p.Length, p.Valid))
 		}

@@ -8,6 +8,7 @@ import (
 // flagNames has the flag for each option whose name is not just that of its flag, capitalized.
 var flagNames = map[string]string{
 	"Trees": "tree", "Compounds": "compound", "Compression": "compress", "SkipBadFiles": "skip-bad-files",
+	"StreamersFrom": "streamers-from",
 }
 
 // withFlags rewrites a message of the library, which names an option by its field, to name the flag.

@@ -22,7 +22,8 @@ func CheckNotInput(name string, inputs []string, aliases ...string) error {
 			continue
 		}
 		for _, input := range inputs {
-			info, err := os.Stat(input) // it fails for a URL, and for a file that is reported when it is opened
+			file, _ := SplitArchive(input)
+			info, err := os.Stat(file) // it fails for a URL, and for a file that is reported when it is opened
 			if err == nil && (os.SameFile(info, existing) || info.IsDir() && isInside(written, info)) {
 				return fmt.Errorf("%s is an input, which is never replaced", name)
 			}

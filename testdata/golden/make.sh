@@ -39,4 +39,6 @@ mkdir -p golden/jobs
 	root2h5 convert nominal.root -o ../golden/jobs/nominal_labelled.h5 --set label=1
 	root2h5 convert friends.root -o ../golden/jobs/friends_cut.h5 --cut 'x > 4'
 )
+root2h5 convert miniaod_a.root miniaod_b.root -o golden/jobs/miniaod.h5 --cut 'EventAuxiliary.id_.event_ > 4' --keep 'EventAux*,EventProd*'
+root2h5 convert undescribed.root -o golden/jobs/undescribed.h5 --keep 'enums,cell'
 gzip -9n golden/jobs/*.h5

@@ -10,6 +10,7 @@ import (
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/ranks"
+	"example.org/root2h5/internal/recipe/expr"
 	"example.org/root2h5/schema"
 )
 
@@ -78,7 +79,7 @@ func (l *Loader) Close() {
 
 // openInput opens a source, which must be as this rank has found it before.
 func (l *Loader) openInput(s *record.Source) (*input.File, error) {
-	f, err := input.Open(l.lifetime, s.Location, input.Options{Recover: s.Run.Selection.Recover})
+	f, err := input.Open(l.lifetime, s.Location, inputOptions(s.Run))
 	if err != nil || f.IsRemote() {
 		return f, err
 	}
@@ -87,6 +88,13 @@ func (l *Loader) openInput(s *record.Source) (*input.File, error) {
 		return nil, input.ErrChanged(f.Name)
 	}
 	return f, nil
+}
+
+func inputOptions(run *record.Run) input.Options {
+	names, _ := expr.Names(run.Shaping.Cut) // the plan reports a mistake in the cut
+	return input.Options{
+		Recover: run.Selection.Recover, FirstRevision: run.FirstRevision, Lenders: run.Lenders, Triggers: run.Selection.Triggers, Names: names,
+	}
 }
 
 // keep takes over a file that a survey has open.
@@ -178,7 +186,8 @@ func (l *Loader) CheckOpenInputs() error {
 // CheckInputs fails if any input has changed since this rank first opened it. A job calls it before it trusts its result.
 func (l *Loader) CheckInputs() error {
 	for location, stamp := range l.stamps.Range {
-		if err := input.CheckStamp(location.(string), stamp.(string)); err != nil {
+		path, _ := job.SplitArchive(location.(string))
+		if err := input.CheckStamp(path, stamp.(string)); err != nil {
 			return err
 		}
 	}

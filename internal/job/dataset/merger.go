@@ -193,7 +193,7 @@ func (t *Tree) mergeProducts(p *Part, own *schema.Tree) error {
 			continue
 		}
 		p.has[at] = true
-		if err := t.widen(&t.schema.Products[at], &product); err != nil {
+		if err := t.widen(at, p, &product); err != nil {
 			return fmt.Errorf("%s: %s/%s cannot be merged with that of %s: %w; Options.Drop leaves it out",
 				p.Name, t.Path(), product.Name, t.first[at].Name, err)
 		}
@@ -201,8 +201,9 @@ func (t *Tree) mergeProducts(p *Part, own *schema.Tree) error {
 	return nil
 }
 
-// widen makes a merged product hold the values of another too.
-func (t *Tree) widen(merged, own *schema.Product) error {
+// widen makes a merged product hold the values of a new part's product too.
+func (t *Tree) widen(index int, p *Part, own *schema.Product) error {
+	merged := &t.schema.Products[index]
 	if merged.Counter != own.Counter {
 		merged.Counter = ""
 	}
@@ -210,11 +211,13 @@ func (t *Tree) widen(merged, own *schema.Product) error {
 	if merged.Type.Equal(own.Type) {
 		return nil
 	}
-	wider, err := schema.Merge(merged.Type, own.Type)
+	wider, isWidened, err := t.mergeTypes(index, p, own.Type)
 	if err != nil {
 		return err
 	}
 	merged.Type = wider
-	t.widened[own.Name] = true
+	if isWidened {
+		t.widened[own.Name] = true
+	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
-	"example.org/root2h5/internal/recipe"
+	"example.org/root2h5/internal/root/edm"
 )
 
 const missingAdvice = "Options.Missing fill or Options.Missing drop says what to do"
@@ -116,7 +116,15 @@ func (m *merger) resolveProduct(t *Tree, index int) (drop bool, err error) {
 		return false, fmt.Errorf("%s is left out of %s and taken from %s, and to fill it would hide real values; "+
 			"give every run the same Options.Keep and Options.Drop", path, t.Parts[hiding].Name, owner)
 	}
-	if recipe.IsTriggerBit(product) || m.run.Missing == record.MissingFill {
+	if edm.IsTriggerPath(product) {
+		if hiding := slices.IndexFunc(t.Parts, func(p *Part) bool { return p.Rows > 0 && p.lacks(index) && m.hidesPaths(t, p) }); hiding >= 0 {
+			if mayDrop {
+				return true, nil
+			}
+			return false, fmt.Errorf("%s comes from %s, which %s is without, and to fill it would hide real values", path, input.TriggersOption, t.Parts[hiding].Name)
+		}
+	}
+	if input.IsTrigger(product) || m.run.Missing == record.MissingFill {
 		return false, nil
 	}
 	if !isNew { // earlier runs have had their say on their own files
@@ -130,6 +138,23 @@ func (m *merger) resolveProduct(t *Tree, index int) (drop bool, err error) {
 			t.Parts[lacking].Name, path, owner)
 	}
 	return false, fmt.Errorf("%s lacks %s, which %s has; %s", t.Parts[lacking].Name, path, owner, missingAdvice)
+}
+
+// hidesPaths reports whether a part may lack a trigger path only because its paths were not asked for.
+func (m *merger) hidesPaths(t *Tree, p *Part) bool {
+	runs := m.earlierRuns
+	if p.Source != nil {
+		runs = []*record.Run{p.Source.Run}
+	}
+	if !slices.ContainsFunc(runs, func(r *record.Run) bool { return !r.Selection.Triggers }) {
+		return false
+	}
+	for i, product := range t.schema.Products {
+		if !p.lacks(i) && input.IsTrigger(product) {
+			return false
+		}
+	}
+	return true
 }
 
 // leftOutOf reports whether a part lacks a product only because that was not selected.

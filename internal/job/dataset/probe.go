@@ -13,6 +13,7 @@ import (
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/merge"
 	"example.org/root2h5/internal/job/record"
+	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
 )
@@ -26,10 +27,14 @@ func (l *Loader) probe(ctx context.Context, location string, like *record.Run, e
 	run.Scrutiny = record.CheckAllEntries
 	run.FirstRevision = like.FirstRevision
 	run.IsRecorded = true
+	run.Lenders = like.Lenders
 	d := l.alone().New()
 	d.OnlyEvents = true
 	m := d.newMerger(run)
 	m.hasEarlierInputs = true // the globs and triggers of the run may have been meant for its other inputs
+	if err := m.borrow(ctx); err != nil {
+		return nil, err
+	}
 	if err := m.surveyAll(ctx); err != nil {
 		d.Close()
 		return nil, err
@@ -86,7 +91,7 @@ func (l *Loader) CompareWithRows(ctx context.Context, location string, output *i
 		bounds := output.Conversion.Bounds(i)
 		exact := slices.DeleteFunc(events.AllProducts(stored), func(product int) bool {
 			_, isLossy := bounds[product]
-			return isLossy
+			return isLossy || edm.PointsToParentage(stored.Schema().Products[product])
 		})
 		switch err := l.compareTree(ctx, location, recorded.Run, c.Entries, events.Select(stored, exact, c.Rows)); {
 		case err == nil:

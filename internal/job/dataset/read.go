@@ -79,6 +79,7 @@ func (t *Tree) open(ctx context.Context, step Step) (rows *openStep, err error) 
 			return nil, inputError{p.Source, err}
 		}
 	}
+	view = p.withBookkeeping(view)
 	rows.Source, err = t.adapt(events.Select(view, events.AllProducts(view), step.Range), p)
 	if err != nil {
 		rows.close()

@@ -56,12 +56,14 @@ func (r attributedReader) Read(b *events.Batch) error {
 	return inputError{r.to, err}
 }
 
-// restartError is a reason for all ranks to start over: an input is bad, or its types were too narrow.
+// restartError is a reason for all ranks to start over: an input is bad, or its types were too narrow or not described.
 type restartError struct {
 	// Source is the index of the input in its run.
 	Source int
 	Stale  bool
-	Reason string
+	// HasLenders says that no input is at fault, and that the run has gained class descriptions.
+	HasLenders bool
+	Reason     string
 }
 
 func (e *restartError) Error() string { return e.Reason }
@@ -84,12 +86,16 @@ func (l *Loader) Retry(run *record.Run, attempt func() error) error {
 		}
 		return raise(&run.Scrutiny, stale)
 	}
-	for bad := 1; ; bad++ {
+	for bad := 0; ; {
 		err := batch.Retry(afresh, lookCloser)
 		restart, ok := errors.AsType[*restartError](err)
 		if !ok || restart.Stale {
 			return err
 		}
+		if restart.HasLenders {
+			continue
+		}
+		bad++
 		run.Sources[restart.Source].LeaveOut(restart.Reason)
 		// Reading everything first finds all the other bad files at the cost of one more attempt.
 		if bad > 1 {

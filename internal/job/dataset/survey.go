@@ -3,9 +3,7 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"slices"
 
 	"example.org/root2h5/batch"
@@ -16,6 +14,7 @@ import (
 	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/internal/ranks"
 	"example.org/root2h5/internal/recipe"
+	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/schema"
 )
@@ -28,6 +27,8 @@ type survey struct {
 	Trees     []surveyedTree
 	Objects   []*input.Object
 	Misses    []spelling.NoMatchError
+	// NeedsLenders says that the survey failed for want of class descriptions, and has nothing else.
+	NeedsLenders bool
 }
 
 type surveyedTree struct {
@@ -42,10 +43,16 @@ type surveyedTree struct {
 // of hundreds of files are never in memory together.
 func (d *Dataset) Add(ctx context.Context, run *record.Run) error {
 	m := d.newMerger(run)
+	if err := m.borrow(ctx); err != nil {
+		return err
+	}
 	if err := m.surveyAll(ctx); err != nil {
 		return err
 	}
-	return m.finish()
+	if err := m.finish(); err != nil {
+		return err
+	}
+	return m.keepBookkeeping(ctx)
 }
 
 func (m *merger) surveyAll(ctx context.Context) error {
@@ -62,6 +69,9 @@ func (m *merger) surveyAll(ctx context.Context) error {
 		}
 		all, err := ranks.Pool(ctx, m.Team, mine)
 		if err != nil {
+			return err
+		}
+		if err := m.borrowFromInputs(ctx, all); err != nil {
 			return err
 		}
 		for i := range all {
@@ -85,6 +95,8 @@ func (m *merger) surveyWave(ctx context.Context, sources []*record.Source) ([]su
 		switch err := s.run(ctx); {
 		case err == nil:
 			surveys[i] = s.found
+		case errors.Is(err, edm.ErrUndecoded) && m.mayBorrowFromInputs():
+			surveys[i].NeedsLenders = true
 		case errors.Is(err, job.ErrBadOption) || job.IsAccessError(err) || ctx.Err() != nil:
 			errs[i] = err
 		case m.SkipBadFiles:
@@ -173,7 +185,7 @@ func (s *surveyor) describeSource() error {
 	described.ROOTVersion = provenance.Version
 	described.Recovered = provenance.Recovered
 	if provenance.Streamers != nil {
-		described.Streamers = fmt.Sprintf("streamers_%.8x", sha256.Sum256(provenance.Streamers))
+		described.Streamers = input.StreamersName(provenance.Streamers)
 		described.StreamersKeyLen = provenance.KeyLength
 		s.found.Streamers[described.Streamers] = provenance.Streamers
 	}

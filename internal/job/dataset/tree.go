@@ -38,6 +38,8 @@ type Tree struct {
 	inheritedGaps []string
 	// stages has the states that the tree was in at the end of its runs.
 	stages []stage
+	// distinct has the rows of a tree that stores each once.
+	distinct rowSet
 	// before is the tree's record in the existing output.
 	before record.Tree
 	// unnamedSelections are those of the earlier runs, if their record does not name what they left out.
@@ -63,7 +65,7 @@ func (t *Tree) Names() []string {
 // Widened returns the names of the products whose type differs between the inputs.
 func (t *Tree) Widened() []string { return slices.Sorted(maps.Keys(t.widened)) }
 
-// Dropped returns the names of the products that are left out because some inputs lack them.
+// Dropped returns the names of the products and members that are left out because some inputs lack them.
 func (t *Tree) Dropped() []string { return job.Union(t.before.Dropped, t.dropped) }
 
 // countRows gives the schema the rows of all parts. A single part may have products that are longer or shorter.
@@ -79,7 +81,7 @@ func (t *Tree) countRows() {
 	}
 }
 
-// Absent returns, for each product that some parts lack, the rows that are filled in.
+// Absent returns, for each product or member that some parts lack, the rows that are filled in.
 func (t *Tree) Absent() map[string][]events.Range {
 	absent := map[string][]events.Range{}
 	add := func(name string, rows events.Range) {
@@ -104,6 +106,19 @@ func (t *Tree) Absent() map[string][]events.Range {
 			}
 		}
 	}
+	for _, p := range t.Parts {
+		for _, member := range p.lackedMembers {
+			add(member, p.OutputRows())
+		}
+		for name, ranges := range p.Absent {
+			if !t.IsMember(name) {
+				continue
+			}
+			for _, entries := range ranges {
+				add(name, p.rowsFrom(entries))
+			}
+		}
+	}
 	return absent
 }
 
@@ -115,6 +130,8 @@ type Part struct {
 	Choice
 	// FirstRow is the row of the tree at which the part starts.
 	FirstRow int64
+	// Repeats counts the entries that are not among its rows because the tree has an equal row already.
+	Repeats int64
 
 	// stored is the tree of the existing output.
 	stored events.Source
@@ -128,6 +145,11 @@ type Part struct {
 	has []bool
 	// stage is the first of the tree's stages that the part is in.
 	stage int
+	// lackedMembers has the members that are filled in its rows.
+	lackedMembers []string
+	// distinct, if not nil, keeps the rows that are no repeats. renumber, if not nil, is a view that changes row numbers.
+	distinct *shape.Mask
+	renumber func(events.Source) events.Source
 }
 
 // Choice says what is taken of one tree of one input, and how to open that again with the same types.
@@ -176,12 +198,24 @@ func (p *Part) OutputRows() events.Range {
 }
 
 // EntryOf returns the entry of the input that one of the part's rows comes from.
-func (p *Part) EntryOf(row int64) int64 { return p.Plan.EntryOf(row, p.Range) }
+func (p *Part) EntryOf(row int64) int64 {
+	if p.distinct != nil && row < p.Rows {
+		row = p.distinct.Select(row)
+	}
+	return p.Plan.EntryOf(row, p.Range)
+}
 
 // rowsFrom returns the rows of the tree that come from some entries of the input.
 func (p *Part) rowsFrom(entries events.Range) events.Range {
-	read := p.EntriesRead()
-	return events.Range{Start: p.FirstRow + p.Plan.RowsBefore(entries.Start, read), End: p.FirstRow + p.Plan.RowsBefore(entries.End, read)}
+	return events.Range{Start: p.FirstRow + p.rowsBefore(entries.Start), End: p.FirstRow + p.rowsBefore(entries.End)}
+}
+
+func (p *Part) rowsBefore(entry int64) int64 {
+	rows := p.Plan.RowsBefore(entry, p.EntriesRead())
+	if p.distinct != nil {
+		return p.distinct.Rank(rows)
+	}
+	return rows
 }
 
 // Padded returns the collections that are padded.
@@ -198,7 +232,7 @@ func (p *Part) Padded() []record.Padded {
 func (p *Part) record(tree string) {
 	p.Source.Trees = append(p.Source.Trees, record.Contribution{
 		Path: tree, Entries: p.EntriesRead(), Rows: p.OutputRows(), Padded: p.Padded(),
-		AllEntries: p.AllEntries, HasEvents: p.HasEvents, IsFriend: p.IsFriend,
+		AllEntries: p.AllEntries, Repeats: p.Repeats, HasEvents: p.HasEvents, IsFriend: p.IsFriend,
 	})
 	for _, origin := range p.Source.Origins {
 		if entries, ok := origin.Rows[tree]; ok {

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/rootio"
 )
@@ -19,6 +22,8 @@ type File struct {
 	Keys       []Key
 	// Friends has the paths of the trees of a conversion whose rows belong together. Only its record knows them.
 	Friends []string
+	// EDM reads the tables that the file has if it is one of CMS's, or a conversion of some.
+	EDM *edm.File
 
 	root *rootio.File
 }
@@ -52,20 +57,32 @@ func JoinPath(names []string) string { return strings.Join(names, "/") }
 // PathKey returns a path as the key of a map. Unlike JoinPath, it tells a slash in a name from one between names.
 func PathKey(names []string) string { return strings.Join(names, "\x00") }
 
-// Options say how to read a ROOT file.
+// Options say how to read a file.
 type Options struct {
 	// Recover takes what is whole of an incomplete file.
 	Recover bool
+	// FirstRevision gives a ROOT file the products and types that the first release gave it.
+	FirstRevision bool
+	// Lenders have been parsed.
+	Lenders []*Lender
+	// Triggers adds the trigger paths of an EDM file to its products. Names are those that expressions use, and
+	// can be paths even without Triggers.
+	Triggers bool
+	Names    []string
 }
 
 // Open opens a ROOT file or a conversion, by path or URL. The context governs a remote file until it is closed.
 func Open(ctx context.Context, name string, options Options) (*File, error) {
-	return open(ctx, name, func(f *File) error {
+	f, err := open(ctx, name, func(f *File) error {
 		if f.isConversion() {
 			return f.readConversion()
 		}
-		return f.readROOT(options)
+		return f.readROOT(ctx, name, options)
 	})
+	if err == nil {
+		f.readEDM(ctx, options)
+	}
+	return f, err
 }
 
 // ErrNotConversion is the error of OpenConversion for any other file.
@@ -102,8 +119,12 @@ func (f *File) Close() error {
 	return f.Storage.Close()
 }
 
-func (f *File) readROOT(options Options) (err error) {
-	f.root, err = rootio.Open(f, f.Size, f.Name, rootio.Options{Recover: options.Recover, Unsettled: true})
+func (f *File) readROOT(ctx context.Context, location string, options Options) (err error) {
+	f.root, err = rootio.Open(f, f.Size, f.Name, rootio.Options{
+		Recover: options.Recover, Unsettled: true, FirstRevision: options.FirstRevision,
+		Lent:        job.Map(options.Lenders, func(l *Lender) *rootio.Streamers { return l.parsed }),
+		OpenSibling: func(name string) (io.ReaderAt, int64, error) { return f.openSibling(ctx, location, name) },
+	})
 	if errors.Is(err, rootio.ErrIncomplete) && !options.Recover {
 		return fmt.Errorf("%w; Options.Recover saves every complete entry", err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"example.org/root2h5/internal/job"
 	"example.org/root2h5/internal/remote"
 	"example.org/root2h5/internal/store/wholefile"
 )
@@ -68,7 +69,7 @@ func (f *File) digest(hash io.Writer, hasUUID bool) error {
 		extents = f.keyExtents()
 	}
 	if f.remote != nil {
-		f.remote.Prefetch(extents)
+		f.remote.Prefetch(job.Map(extents, func(e remote.Extent) remote.Extent { return remote.Extent{At: f.start + e.At, Size: e.Size} }))
 	}
 	buffer := make([]byte, max(1, min(f.Size, 64<<10)))
 	for _, e := range extents {

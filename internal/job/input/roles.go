@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/rootio"
 	"example.org/root2h5/schema"
 )
@@ -69,12 +70,12 @@ func groupFriends(trees []*Tree) {
 		byPath[t.Path()] = t
 	}
 	for _, t := range trees {
-		for _, name := range rootio.Friends(t.Whole) {
+		for _, name := range rootio.Friends(edm.Unwrap(t.Whole)) {
 			friend := byPath[path.Join(path.Dir(t.Path()), name)]
 			if friend == nil {
 				friend = byPath[strings.TrimPrefix(name, "/")]
 			}
-			if friend != nil && !rootio.HasIndex(friend.Whole) {
+			if friend != nil && !rootio.HasIndex(edm.Unwrap(friend.Whole)) {
 				joinGroups(t, friend)
 			}
 		}

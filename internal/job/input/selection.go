@@ -7,17 +7,21 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/rootio"
 )
 
 // Selection says which part of a file a job is about. convert.Selection describes the fields.
 type Selection struct {
-	Trees   []string      `json:"trees,omitempty"`
-	Keep    []string      `json:"keep,omitempty"`
-	Drop    []string      `json:"drop,omitempty"`
-	Entries *events.Range `json:"entries,omitempty"`
-	Recover bool          `json:"recover,omitempty"`
+	Trees    []string      `json:"trees,omitempty"`
+	Keep     []string      `json:"keep,omitempty"`
+	Drop     []string      `json:"drop,omitempty"`
+	Entries  *events.Range `json:"entries,omitempty"`
+	Recover  bool          `json:"recover,omitempty"`
+	Triggers bool          `json:"triggers,omitempty"`
+	// StreamersFrom may hold credentials. A record has it without them, in its Reading.
+	StreamersFrom []string `json:"-"`
 }
 
 // The options of a Selection that have globs, as messages name them.
@@ -88,7 +92,7 @@ func (c *Chosen) add(f *File, index int) error {
 		if err != nil {
 			return err
 		}
-		c.Skipped = append(c.Skipped, skipAttachments(rootio.Attachments(source))...)
+		c.Skipped = append(c.Skipped, skipAttachments(rootio.Attachments(edm.Unwrap(source)))...)
 		c.Trees = append(c.Trees, &Tree{Key: index, Whole: source, Entries: events.All})
 	case k.readObject != nil:
 		c.Objects = append(c.Objects, f.object(index))
@@ -121,7 +125,7 @@ func (s Selection) chooseProducts(trees []*Tree) []spelling.NoMatchError {
 	var all spelling.Products[product]
 	for _, t := range trees {
 		path := t.Path()
-		for i, p := range t.Whole.Schema().Products {
+		for i, p := range t.offered() {
 			all.Add(path, p.Name, product{tree: t, index: i})
 		}
 	}
@@ -139,6 +143,13 @@ func (s Selection) chooseProducts(trees []*Tree) []spelling.NoMatchError {
 		}
 		return len(found) > 0
 	})
+	isTrigger := func(p product) bool { return IsTrigger(p.tree.Whole.Schema().Products[p.index]) }
+	if s.keepsAllTriggers(slices.ContainsFunc(all.Items, func(p product) bool { return p.kept && isTrigger(p) }), misses) {
+		for i, p := range all.Items {
+			all.Items[i].kept = p.kept || isTrigger(p)
+		}
+	}
+	misses = append(misses, s.missTriggers(trees)...)
 	misses = append(misses, all.Each(DropOption, s.Drop, func(i int) { all.Items[i].dropped = true })...)
 	for _, p := range all.Items {
 		isWhole := !narrowed[p.tree] && (len(s.Keep) == 0 || !p.tree.HasEvents)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -27,6 +28,11 @@ type Storage struct {
 	remote *remote.File
 	// directory is the path of a directory, which has no bytes to read.
 	directory string
+	// path is that of a local file. For a member of an archive it is the archive's, and the member lies at start.
+	path  string
+	start int64
+	// siblings has, as keys, the *Storage of each other file that holds baskets of this one.
+	siblings sync.Map
 	// failure is the first read that failed.
 	failure atomic.Pointer[error]
 }
@@ -41,7 +47,7 @@ func ErrChanged(name string) error {
 	return job.Errorf(job.ErrInputChanged, "%s: it has changed since the job began", name)
 }
 
-func openStorage(ctx context.Context, name string) (*Storage, error) {
+func openWhole(ctx context.Context, name string) (*Storage, error) {
 	if remote.IsURL(name) {
 		f, err := remote.Open(ctx, name, remote.Options{})
 		if errors.Is(err, remote.ErrUnavailable) {
@@ -63,11 +69,14 @@ func openStorage(ctx context.Context, name string) (*Storage, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Storage{Name: name, Size: size, Stamp: stamp, reader: f, closer: f}, nil
+	return &Storage{Name: name, Size: size, Stamp: stamp, path: name, reader: f, closer: f}, nil
 }
 
 // Close closes the file, unless it belongs to the caller of NewStorage.
 func (s *Storage) Close() error {
+	for sibling := range s.siblings.Range {
+		sibling.(*Storage).Close()
+	}
 	if s.closer == nil {
 		return nil
 	}
@@ -93,8 +102,13 @@ func (s *Storage) CheckStable() error {
 	if failure := s.failure.Load(); failure != nil {
 		return *failure
 	}
+	for sibling := range s.siblings.Range {
+		if err := sibling.(*Storage).CheckStable(); err != nil {
+			return err
+		}
+	}
 	if s.remote == nil {
-		return CheckStamp(s.Name, s.Stamp)
+		return CheckStamp(s.path, s.Stamp)
 	}
 	if err := s.remote.CheckUnchanged(); err != nil {
 		return job.Mark(job.ErrUnavailable, wholefile.About(s.Name, err))
@@ -130,7 +144,7 @@ func (s *Storage) Prefetch(source events.Source) {
 	var extents []remote.Extent
 	for segment := range Segments(source) {
 		if segment.At > 0 {
-			extents = append(extents, remote.Extent{At: segment.At, Size: segment.Stored})
+			extents = append(extents, remote.Extent{At: s.start + segment.At, Size: segment.Stored})
 		}
 	}
 	s.remote.Prefetch(extents)

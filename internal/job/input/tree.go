@@ -7,6 +7,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/rootio"
 	"example.org/root2h5/schema"
 )
@@ -36,7 +37,11 @@ func (t *Tree) Form(ctx context.Context, product int) string {
 	if stored := t.Whole.Schema().Products[product].Form; stored != "" {
 		return stored
 	}
-	return rootio.Form(ctx, t.Whole, product, t.Entries)
+	own := edm.Unwrap(t.Whole)
+	if product >= len(own.Schema().Products) {
+		return ""
+	}
+	return rootio.Form(ctx, own, product, t.Entries)
 }
 
 // LeftOut names the products of a tree that a selection leaves out, in whole or in part. Each list is sorted.
@@ -51,7 +56,7 @@ type LeftOut struct {
 func (t *Tree) LeftOut() LeftOut {
 	var found, sorted LeftOut
 	whole := t.Whole.Schema()
-	for i, name := range UniqueNames(whole) {
+	for i, name := range UniqueNames(whole)[:len(t.offered())] {
 		entries := whole.Products[i].Entries
 		switch _, isChosen := slices.BinarySearch(t.Products, i); {
 		case !isChosen && max(entries, whole.Entries) == 0:

@@ -8,8 +8,8 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// Adapt returns a view of a source that has the given products, whose types [schema.Merge] has made from its own.
-// A product that the source lacks is filled: with false, 0, NaN, null or an empty list, unless it has a filler.
+// Adapt returns a view of a source that has the given products, whose types [schema.MergeMembers] has made from its own.
+// A product or member that the source lacks is filled: with false, 0, NaN, null or an empty list, unless it has a filler.
 // A list that the source lacks takes the lengths of a list that the source has, if the two have the same counter or
 // else the same prefix. So a collection stays aligned.
 func Adapt(source events.Source, products []schema.Product, fillers map[int]Filler) (events.Source, error) {
@@ -26,10 +26,10 @@ func Adapt(source events.Source, products []schema.Product, fillers map[int]Fill
 		}
 		p.Entries = own.Products[j].Entries
 		if t := own.Products[j].Type; !t.Equal(p.Type) {
-			if merged, err := schema.Merge(p.Type, t); err != nil || !merged.Equal(p.Type) {
+			if merged, _, err := schema.MergeMembers(p.Type, t, schema.MembersOfFirst); err != nil || !merged.Equal(p.Type) {
 				return nil, fmt.Errorf("%s: the type %.200v does not fit in %.200v", p.Name, t, p.Type)
 			}
-			a.converters[i] = convertProduct(p.Type, t)
+			a.converters[i] = convertProduct(p.Type, t, fillers[i])
 		}
 	}
 	a.findSiblings()

@@ -78,10 +78,12 @@ type misfit struct {
 type conversion struct {
 	// tables has the new number of each table of the product's pointers.
 	tables []int
+	// filler is for the members that the source lacks.
+	filler Filler
 }
 
-func convertProduct(to, from *schema.Type) converter {
-	var c conversion
+func convertProduct(to, from *schema.Type, filler Filler) converter {
+	c := conversion{filler: filler}
 	if last := len(from.Fields) - 1; last >= 0 && from.Fields[last].Name == schema.TablesName {
 		c.tables = schema.MatchFields(from.Fields[last].Type, to.Fields[len(to.Fields)-1].Type)
 	}
@@ -187,7 +189,7 @@ func (c conversion) records(to, from *schema.Type) converter {
 	return func(dst, src *events.Column, n int) *misfit {
 		for i, j := range sources {
 			if j < 0 {
-				Filler(nil).fill(&dst.Children[i], n) // a table with no objects
+				c.filler.fill(&dst.Children[i], n) // a missing member, or a table with no objects
 			} else if bad := members[i](&dst.Children[i], &src.Children[j], n); bad != nil {
 				return bad
 			}

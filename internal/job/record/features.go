@@ -16,10 +16,12 @@ import (
 // features has, for each thing that a run may need of the program that repeats it, a test of whether it does.
 // Whatever changes the values of an output gets a line here, so that a version without it refuses the record.
 var features = map[string]func(*Run) bool{
-	"cut":     func(r *Run) bool { return r.Shaping.Cut != "" },
-	"pad":     func(r *Run) bool { return len(r.Shaping.Pad) > 0 },
-	"set":     func(r *Run) bool { return len(r.Shaping.Set) > 0 },
-	"missing": func(r *Run) bool { return r.Missing != MissingIsError },
+	"cut":            func(r *Run) bool { return r.Shaping.Cut != "" },
+	"pad":            func(r *Run) bool { return len(r.Shaping.Pad) > 0 },
+	"set":            func(r *Run) bool { return len(r.Shaping.Set) > 0 },
+	"missing":        func(r *Run) bool { return r.Missing != MissingIsError },
+	"triggers":       func(r *Run) bool { return r.Selection.Triggers },
+	"lent streamers": func(r *Run) bool { return len(r.Lenders) > 0 },
 	"conversions as inputs": func(r *Run) bool {
 		return slices.ContainsFunc(r.Sources, func(s *Source) bool { return s.Store != "" })
 	},

@@ -55,9 +55,9 @@ type Tree struct {
 	Path string `json:"path"`
 	// Provisional says that no input had entries, so that the products are those of the first that will.
 	Provisional bool `json:"provisional,omitempty"`
-	// Absent has, for each product that some sources lack, the rows that were filled in.
+	// Absent has, for each product or member that some sources lack, the rows that were filled in.
 	Absent map[string][]events.Range `json:"absent,omitempty"`
-	// Dropped are the products that were left out because some sources lack them.
+	// Dropped are the products and members that were left out because some sources lack them.
 	Dropped []string `json:"dropped,omitempty"`
 	// Unselected are the products that some source has, and that its run did not select.
 	Unselected []string `json:"unselected,omitempty"`
@@ -80,6 +80,9 @@ type Run struct {
 	// Scrutiny is what the inputs needed.
 	Scrutiny Scrutiny  `json:"scrutiny,omitempty"`
 	Sources  []*Source `json:"sources"`
+	// Lenders are the files whose class descriptions its inputs may borrow.
+	Lenders []*input.Lender `json:"lenders,omitempty"`
+	Lending Lending         `json:"-"`
 
 	// FirstRevision says that the run is of an output whose record has revision 0.
 	FirstRevision bool `json:"-"`
@@ -144,7 +147,10 @@ func ReadFinished(f *input.File) (*Record, error) {
 	if err == nil && r.Checkpoint != nil {
 		return nil, job.Errorf(job.ErrDifferent, "%s is the checkpoint of a conversion that is not finished", f.Name)
 	}
-	return r, err
+	if err != nil {
+		return nil, err
+	}
+	return r, r.readLenders(f)
 }
 
 func decode(c *input.Conversion) (*Record, error) {
@@ -159,7 +165,9 @@ func decode(c *input.Conversion) (*Record, error) {
 	if err := json.Unmarshal(data, r); err != nil {
 		return nil, err
 	}
-	isIncomplete := func(run *Run) bool { return run == nil || len(run.Sources) == 0 || slices.Contains(run.Sources, nil) }
+	isIncomplete := func(run *Run) bool {
+		return run == nil || len(run.Sources) == 0 || slices.Contains(run.Sources, nil) || slices.Contains(run.Lenders, nil)
+	}
 	if len(r.Runs) == 0 || slices.ContainsFunc(r.Runs, isIncomplete) {
 		return nil, errors.New("it names no sources")
 	}

@@ -12,6 +12,7 @@ import (
 	"example.org/root2h5/internal/job"
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/recipe"
+	"example.org/root2h5/internal/remote"
 	"example.org/root2h5/layout"
 )
 
@@ -28,6 +29,8 @@ type Reading struct {
 	Missing   Missing         `json:"missing,omitempty"`
 	// MissingFill has the items of Shaping.Fill that products get where an input lacks them.
 	MissingFill []string `json:"missing_fill,omitempty"`
+	// StreamersFrom is that of the selection, without credentials.
+	StreamersFrom []string `json:"streamers_from,omitempty"`
 }
 
 // Missing says what to do about a product or tree that only some inputs have. convert.Missing describes the values.
@@ -43,6 +46,7 @@ const (
 // NewReading returns the options of a new run.
 func NewReading(selection input.Selection, shaping recipe.Shaping, missing Missing) Reading {
 	r := Reading{Selection: selection, Shaping: shaping, Missing: missing}
+	r.StreamersFrom = job.Map(selection.StreamersFrom, remote.Redact)
 	if missing == MissingFill {
 		r.MissingFill = shaping.Fill
 	}

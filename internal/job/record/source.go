@@ -48,6 +48,8 @@ type Contribution struct {
 	Padded  []Padded     `json:"padded,omitempty"`
 	// AllEntries counts the entries that the source has.
 	AllEntries int64 `json:"all_entries,omitempty"`
+	// Repeats counts the entries that were read and left out, since the tree had an equal row already.
+	Repeats int64 `json:"repeats,omitempty"`
 	// HasEvents says that it is an event tree, and IsFriend that its rows go with those of another tree.
 	HasEvents bool `json:"events,omitempty"`
 	IsFriend  bool `json:"friend,omitempty"`

@@ -15,6 +15,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"example.org/root2h5/connector"
@@ -58,7 +59,8 @@ func (o Options) Check(inputs []string, name string) error {
 		err = errors.New("Options.Append keeps the output and Options.Force replaces it: choose one")
 	default:
 		partial := wholefile.PartialName(wholefile.Target(name, o.intent()))
-		err = cmp.Or(o.Reading.Check(), o.Compression.Validate(), o.CheckRecordable(), store.check(o), job.CheckNotInput(name, inputs, partial))
+		read := slices.Concat(inputs, o.Selection.StreamersFrom)
+		err = cmp.Or(o.Reading.Check(), o.Compression.Validate(), o.CheckRecordable(), store.check(o), job.CheckNotInput(name, read, partial))
 	}
 	return cmp.Or(job.Mark(job.ErrBadOption, err), dataset.CheckDistinct(inputs))
 }
@@ -231,6 +233,7 @@ func (c *conversion) digest(d *dataset.Dataset) string {
 	// Nothing here can fail to be encoded.
 	_ = json.NewEncoder(sum).Encode([]any{
 		c.Settings.Key(),
+		job.Map(c.run.Lenders, func(l *input.Lender) string { return l.Streamers }),
 		job.Map(record.SourcesOf(c.record.Runs), func(s *record.Source) input.Identity { return s.Identity }),
 		job.Map(d.Trees, func(t *dataset.Tree) int { return len(t.Steps()) }),
 	})
