@@ -88,6 +88,9 @@ func (s *Storage) IsRemote() bool { return s.remote != nil }
 
 // ReadAt implements [io.ReaderAt], and remembers a failure.
 func (s *Storage) ReadAt(p []byte, at int64) (int, error) {
+	if s.reader == nil { // a directory
+		return 0, io.EOF
+	}
 	n, err := s.reader.ReadAt(p, at)
 	if err == nil || errors.Is(err, io.EOF) {
 		return n, err
