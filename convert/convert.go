@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/verify"
 	"example.org/root2h5/internal/job/write"
 	"example.org/root2h5/internal/ranks"
@@ -21,6 +22,8 @@ func Convert(ctx context.Context, inputs []string, output string, options Option
 	if err := settings.Check(inputs, output); err != nil {
 		return nil, err
 	}
+	ctx, removeSpool := input.EnsureSpool(ctx)
+	defer removeSpool()
 	return job.Run(ctx, settings.Resources, func(ctx context.Context, team ranks.Team, r job.Resources) (*Summary, error) {
 		own := settings
 		own.Resources = r
@@ -47,6 +50,8 @@ func Convert(ctx context.Context, inputs []string, output string, options Option
 // without any that were bad. If the one input is another output, which this one was not made from, the two are compared
 // as they are. So are any inputs and an output that is a ROOT file.
 func Verify(ctx context.Context, inputs []string, output string, r Resources) (*Summary, error) {
+	ctx, removeSpool := input.EnsureSpool(ctx)
+	defer removeSpool()
 	return job.Run(ctx, job.Resources(r), func(ctx context.Context, team ranks.Team, r job.Resources) (*Summary, error) {
 		return summaryOf(verify.Against(ctx, team, r, inputs, output))
 	})
@@ -73,7 +78,7 @@ func DefaultOutput(input string, store Store) string {
 		input = path.Base(remote.Redact(input))
 	}
 	name := filepath.Base(input)
-	if ending := filepath.Ext(name); slices.Contains([]string{".root", ".h5", ".hdf5", ".npy"}, ending) {
+	if ending := filepath.Ext(name); slices.Contains([]string{".root", ".h5", ".hdf5", ".npy", ".arrow", ".arrows", ".feather", ".ipc"}, ending) {
 		name = strings.TrimSuffix(name, ending)
 	}
 	return name + write.Stores[store.String()].Extension()

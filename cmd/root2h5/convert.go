@@ -114,6 +114,8 @@ func chooseOutput(command *cobra.Command, output string, inputs []string, store 
 		return output, checkOutputName(command, output, npyEndings)
 	case output != "":
 		return output, checkOutputName(command, output, hdf5Endings)
+	case last == "-":
+		return "", usageError(command, "standard input needs -o to name the output")
 	case len(inputs) == 1:
 		return convert.DefaultOutput(last, store), nil
 	case endsIn(last, outputEndings):

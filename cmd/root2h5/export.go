@@ -17,13 +17,17 @@ func exportCommand() *cobra.Command {
 		Long: `Write conversions or ROOT files as one ROOT file of TTrees and histograms.
 What came from a TTree goes back as it was, objects as their classes. Anything
 else becomes branches that need no dictionary, such as Muon_pt[nMuon].
-The output appears whole or not at all.
+The output appears whole or not at all. If its name ends in .parquet, it is one
+tree as a Parquet file.
 ` + selectionHelp,
 		Example: `  root2h5 export run7.h5 -o run7.root --verify
   root2h5 export a.h5 b.h5 -o jets.root --keep 'Jet_*' --cut 'nJet > 1'`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if output == "" {
 				return usageError(command, "export needs -o to name its output")
+			}
+			if endsIn(output, parquetEndings) {
+				return exportParquet(command, args, list, output, options)
 			}
 			if err := checkOutputName(command, output, rootEndings); err != nil {
 				return err
@@ -48,7 +52,7 @@ The output appears whole or not at all.
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVarP(&output, "output", "o", "", "the ROOT `FILE` to write")
+	flags.StringVarP(&output, "output", "o", "", "the ROOT or Parquet `FILE` to write")
 	flags.BoolVar(&options.Force, "force", false, "replace the output if it exists")
 	flags.BoolVar(&options.Verify, "verify", false, "compare every value with the input before keeping the output")
 	flags.StringVar(&options.TTree.Compression, "compress", "", "the `CODEC`: zlib, zstd, lz4 or lzma, each with an optional :LEVEL, or none (default: zlib:1)")

@@ -32,6 +32,7 @@ func (p *parsed) Set(text string) error {
 
 const selectionHelp = `
 An input is a file, a directory, a glob, or a root://, http:// or https:// URL.
+It may also be an Arrow IPC stream or file, and - is standard input.
 --keep and --entries apply to the event tree: Events, events, CollectionTree or
 EventData. In a file with none of these, every tree is one but for bookkeeping
 such as Runs, sumWeights or metadata. Friends of the event tree keep the same

@@ -11,6 +11,7 @@ import (
 
 	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/internal/tool/inspect"
+	"example.org/root2h5/internal/tool/table"
 )
 
 func listCommand() *cobra.Command {
@@ -95,20 +96,42 @@ func abridged(shape string) string {
 
 func dumpCommand() *cobra.Command {
 	var q query
+	var format string
+	var singlePass bool
 	command := &cobra.Command{
 		Use:   "dump INPUT...",
-		Short: "Print events of ROOT files or conversions as JSON lines",
-		Long:  "Print events of ROOT files or conversions as JSON lines: those of the event tree,\nor whatever --tree names.\n" + selectionHelp,
+		Short: "Print events of ROOT files or conversions as JSON lines, or as an Arrow stream",
+		Long: `Print events of ROOT files or conversions as JSON lines: those of the event tree,
+or whatever --tree names. With --format arrow, write one tree as an Arrow IPC
+stream, for pyarrow, pandas, Polars or DuckDB.
+` + selectionHelp,
 		Example: `  root2h5 dump run7.h5 --keep 'event,Muon_pt' --entries :3
-  root2h5 dump directory/ --cut 'run == 1 && event == 42'`,
+  root2h5 dump directory/ --cut 'run == 1 && event == 42'
+  root2h5 dump run7.root --format arrow >run7.arrows`,
 		RunE: func(command *cobra.Command, args []string) error {
+			out := command.OutOrStdout()
+			switch {
+			case format != "json" && format != "arrow":
+				return usageError(command, "--format is json or arrow, not %q", format)
+			case format == "json" && singlePass:
+				return usageError(command, "--single-pass needs --format arrow")
+			case format == "arrow" && isTerminal(out):
+				return usageError(command, "an Arrow stream is not text, so send it to a file or a pipe")
+			}
 			inputs, err := q.inputs(command, args)
 			if err != nil {
 				return err
 			}
-			return inspect.Dump(command.Context(), command.OutOrStdout(), inputs, q.reading(), q.limits())
+			if format == "arrow" {
+				return table.WriteArrow(command.Context(), out, inputs, table.Options{Reading: q.reading(), Resources: q.limits()}, singlePass)
+			}
+			return inspect.Dump(command.Context(), out, inputs, q.reading(), q.limits())
 		},
 	}
+	command.Flags().StringVar(&format, "format", "json", "the `FORMAT` to write: json or arrow")
+	command.Flags().BoolVar(&singlePass, "single-pass", false,
+		"for arrow: read ROOT files once, not twice, and exit with status 3 if a later entry needs another type than the first did")
+	offer(command, "format", "json", "arrow")
 	q.addFlags(command)
 	return command
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/root2h5/convert"
+	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/remote"
 	"example.org/root2h5/internal/spelling"
+	"example.org/root2h5/internal/tool/table"
 )
 
 // Exit codes, as diff and cmp have them.
@@ -21,6 +23,9 @@ const (
 	exitDifferent = 1
 	exitTrouble   = 2
 )
+
+// exitTypesChanged tells the caller of dump --single-pass to start over without that flag.
+const exitTypesChanged = 3
 
 func main() {
 	ctx := watchSignals()
@@ -33,6 +38,8 @@ func main() {
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := rootCommand()
+	ctx, removeSpool := input.WithSpool(ctx, root.InOrStdin())
+	defer removeSpool()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -53,6 +60,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	fmt.Fprintln(stderr, "root2h5:", spelling.Escape(withFlags(remote.RedactArguments(err.Error(), args))))
 	if errors.Is(err, convert.ErrDifferent) {
 		return exitDifferent
+	}
+	if errors.Is(err, table.ErrTypesChanged) {
+		return exitTypesChanged
 	}
 	return exitTrouble
 }

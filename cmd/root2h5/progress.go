@@ -24,9 +24,14 @@ type progress struct {
 	done, total int64
 }
 
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
 // newProgress hooks a bar into the resources of a job, if w is a terminal.
 func newProgress(w io.Writer, r *convert.Resources) *progress {
-	if f, ok := w.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
+	if !isTerminal(w) {
 		return nil
 	}
 	p := &progress{container: mpb.New(mpb.WithOutput(w), mpb.WithWidth(40)), start: time.Now()}

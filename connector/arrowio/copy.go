@@ -171,7 +171,8 @@ func (c *copier) about(product int, err error, start, end int) error {
 	place := fmt.Sprintf("column %q: rows %d to %d", name, c.copied+int64(start), c.copied+int64(end)-1)
 	if null, ok := errors.AsType[*nullError](within(name, err)); ok {
 		path := strings.TrimPrefix(null.path, "/")
-		return fmt.Errorf("%s: %q has a null, and had none in the first record batch; name it in ReadOptions.Optional", place, path)
+		return fmt.Errorf("%s: %q has a null, and had none in the first record batch; name it in ReadOptions.Optional%.0w",
+			place, path, ErrLateNull)
 	}
 	return fmt.Errorf("%s: %w", place, err)
 }

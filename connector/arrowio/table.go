@@ -23,6 +23,9 @@ type Options struct {
 	// BinaryStrings gives all strings Arrow's type for binary data. Without it, the products that hold strings are read
 	// twice: first to find the strings that are not UTF-8, since only those need that type.
 	BinaryStrings bool
+	// AssumeUTF8 also saves that reading, for a caller that can start over. A string that is not UTF-8 is then an error
+	// that matches events.ErrStaleSchema.
+	AssumeUTF8 bool
 }
 
 // table is a source as Arrow and Parquet see it: columns that all have the same number of rows.
@@ -33,6 +36,8 @@ type table struct {
 	rows    int64
 	columns []*node
 	schema  *arrow.Schema
+	// unchecked has the columns with strings that are only assumed to be UTF-8.
+	unchecked []int
 }
 
 // node is a type at one place in a column. It has a child for each child of an events.Column of that type.
@@ -59,12 +64,15 @@ func newTable(ctx context.Context, source events.Source, options Options) (*tabl
 	for _, p := range tree.Products {
 		t.columns = append(t.columns, newNode(withPlainCompanions(p.Type), options.BinaryStrings))
 	}
-	if !options.BinaryStrings {
+	if !options.BinaryStrings && !options.AssumeUTF8 {
 		if err := t.findBinaryStrings(ctx); err != nil {
 			return nil, err
 		}
 	}
 	for i, p := range tree.Products {
+		if options.AssumeUTF8 && t.columns[i].stringParts() != nil {
+			t.unchecked = append(t.unchecked, i)
+		}
 		t.options.WindowBytes += bytesPerLeaf * int64(t.columns[i].leaves())
 		if p.Entries < t.rows {
 			t.columns[i] = &node{Type: schema.OptionalOf(p.Type), children: []*node{t.columns[i]}}
@@ -128,6 +136,19 @@ func (n *node) markBinary(c *events.Column) {
 	}
 }
 
+// checkStrings fails if a column has bytes that are not UTF-8 where Arrow's type says that they are.
+func (n *node) checkStrings(c *events.Column) error {
+	if n.Kind == schema.String && !n.isBinary.Load() && !isUTF8(c) {
+		return fmt.Errorf("a string is not UTF-8%.0w", events.ErrStaleSchema)
+	}
+	for i, child := range n.children {
+		if err := child.checkStrings(&c.Children[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // isUTF8 reports whether each string of a column is valid UTF-8.
 func isUTF8(c *events.Column) bool {
 	for _, end := range c.Ends {
@@ -187,7 +208,14 @@ func (t *table) all(ctx context.Context) iter.Seq2[rows, error] {
 				yield(rows{}, err)
 				return
 			}
-			if !yield(t.rowsIn(w), nil) {
+			r := t.rowsIn(w)
+			for _, i := range t.unchecked {
+				if err := t.columns[i].checkStrings(r.columns[i]); err != nil {
+					yield(rows{}, t.about(i, err))
+					return
+				}
+			}
+			if !yield(r, nil) {
 				return
 			}
 			if t.options.Progress != nil {

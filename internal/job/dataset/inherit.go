@@ -19,6 +19,9 @@ func (s *surveyor) inheritRecord() (*record.Record, error) {
 	}
 	described := &s.found.Source
 	described.Store = conversion.Format
+	if conversion.Format == input.ArrowFormat {
+		return nil, nil
+	}
 	described.Layout = conversion.Layout.String()
 	recorded, err := record.ReadFinished(s.file.File)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -79,7 +79,9 @@ func (l *Loader) Close() {
 
 // openInput opens a source, which must be as this rank has found it before.
 func (l *Loader) openInput(s *record.Source) (*input.File, error) {
-	f, err := input.Open(l.lifetime, s.Location, inputOptions(s.Run))
+	options := inputOptions(s.Run)
+	options.Resources = l.Resources
+	f, err := input.Open(l.lifetime, s.Location, options)
 	if err != nil || f.IsRemote() {
 		return f, err
 	}

@@ -14,7 +14,7 @@ import (
 // Conversion is one of our outputs, open for reading.
 type Conversion struct {
 	events.StoreReader
-	// Format is "HDF5" or "npy", and Noun is what a message calls such an output.
+	// Format is "HDF5", "npy" or [ArrowFormat], and Noun is what a message calls such an output.
 	Format, Noun string
 	Layout       layout.Layout
 	// Serializer is empty unless the layout has serialized rows.

@@ -69,13 +69,18 @@ type Options struct {
 	// can be paths even without Triggers.
 	Triggers bool
 	Names    []string
+	// Resources bound the decoding of an Arrow input.
+	Resources job.Resources
 }
 
-// Open opens a ROOT file or a conversion, by path or URL. The context governs a remote file until it is closed.
+// Open opens a ROOT file, a conversion or an Arrow stream, by path or URL. The context governs a remote file until it is closed.
 func Open(ctx context.Context, name string, options Options) (*File, error) {
 	f, err := open(ctx, name, func(f *File) error {
 		if f.isConversion() {
 			return f.readConversion()
+		}
+		if f.isArrow() {
+			return f.readArrow(ctx, options.Resources)
 		}
 		return f.readROOT(ctx, name, options)
 	})
@@ -152,6 +157,12 @@ func (f *File) readConversion() (err error) {
 	if err != nil {
 		return err
 	}
+	f.listConversion()
+	return nil
+}
+
+// listConversion fills in the keys.
+func (f *File) listConversion() {
 	for _, tree := range f.Conversion.Trees() {
 		f.Keys = append(f.Keys, Key{Path: tree.Schema().Path, OpenTree: func() (events.Source, error) { return tree, nil }})
 	}
@@ -162,7 +173,6 @@ func (f *File) readConversion() (err error) {
 		}
 		f.Keys = append(f.Keys, Key{Path: object.Path, Class: object.Class, Title: object.Title, bytes: object.Bytes, readObject: read})
 	}
-	return nil
 }
 
 // About names the file in an error from reading it. Package rootio has done so already.

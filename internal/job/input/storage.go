@@ -48,6 +48,9 @@ func ErrChanged(name string) error {
 }
 
 func openWhole(ctx context.Context, name string) (*Storage, error) {
+	if s := spoolOf(ctx); name == StandardInput && s != nil && s.stdin != nil {
+		return s.openStandardInput(ctx)
+	}
 	if remote.IsURL(name) {
 		f, err := remote.Open(ctx, name, remote.Options{})
 		if errors.Is(err, remote.ErrUnavailable) {

@@ -19,7 +19,7 @@ type Listing struct {
 	// File is the name of the input, or says how many there are. Files then names them.
 	File  string   `json:"file"`
 	Files []string `json:"files,omitempty"`
-	// Format is "ROOT", "HDF5" or "npy", or several of those. Layout is set for the last two.
+	// Format is "ROOT", "Arrow", "HDF5" or "npy", or several of those. Layout is set for the last two.
 	Format  string   `json:"format"`
 	Layout  string   `json:"layout,omitempty"`
 	Bytes   int64    `json:"bytes"`
@@ -136,6 +136,8 @@ func (l *Listing) describeInputs(sources []*record.Source) {
 			formats = append(formats, "ROOT")
 		} else {
 			formats = append(formats, s.Store)
+		}
+		if s.Layout != "" {
 			layouts = append(layouts, s.Layout)
 		}
 	}
