@@ -53,6 +53,14 @@ type Shaping struct {
 	Fill []string `json:"fill,omitempty"`
 	// Set has items NAME=VALUE, which each add a constant product.
 	Set []string `json:"set,omitempty"`
+	// Steps run in order, after Cut. Keep, Drop and Pad apply to what they leave. docs/recipes.md describes them.
+	Steps []recipe.Step `json:"steps,omitempty"`
+	// Samples, if there are any, divide the inputs. Each has constants of its own, and steps that run before Cut.
+	Samples []recipe.Sample `json:"samples,omitempty"`
+	// Split has items NAME = EXPR, which each make an output of the rows that pass.
+	Split []string `json:"split,omitempty"`
+	// Shuffle, if not nil, is the seed by which all rows are put in a random order.
+	Shuffle *int64 `json:"shuffle,omitempty"`
 }
 
 // Missing says what to do about a tree, product or member that only some inputs have. A trigger bit is always filled.

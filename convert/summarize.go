@@ -142,7 +142,7 @@ func (s *TreeSummary) addParts(parts []*dataset.Part, recorded []record.Contribu
 		switch {
 		case p.Source != nil:
 			s.addInput(p.EntriesRead().Len()-p.Rows-p.Repeats, p.Padded())
-			s.OutsideCut = s.OutsideCut || p.Source.Run.Shaping.Cut != "" && p.Plan == nil
+			s.OutsideCut = s.OutsideCut || p.Source.Run.Shaping.HasSteps() && !p.Plan.IsShaped()
 			s.OutsideEntries = s.OutsideEntries || p.Source.Run.Selection.Entries != nil && !p.FollowsEvents
 		case len(parts) > 1: // the output before an append
 			s.Earlier = p.Rows

@@ -60,6 +60,7 @@ the work.
 	addDatasetFlags(flags, &options)
 	addSelectionFlags(flags, &options.Selection)
 	addShapingFlags(flags, &options.Shaping)
+	addOrderFlags(flags, &options.Shaping)
 	addFormatFlags(flags, &options)
 	addResourceFlags(flags, &options.Resources)
 	flags.BoolVar(&stats, "stats", false, "print the time and bytes of each stage")
@@ -84,7 +85,7 @@ func addDatasetFlags(flags *pflag.FlagSet, o *convert.Options) {
 }
 
 func addShapingFlags(flags *pflag.FlagSet, s *convert.Shaping) {
-	flags.Var(cutFlag(&s.Cut), "cut", "keep the events that pass, as in 'nJet >= 2 && any(Muon_pt > 20)'")
+	addStepFlags(flags, s)
 	flags.StringArrayVar(&s.Pad, "pad", nil, "`GLOB=N` stores those lists as arrays of N items, with a mask")
 	flags.StringArrayVar(&s.Fill, "fill", nil, "put `[GLOB=]VALUE` in the gaps that --pad and --missing fill leave (default: NaN for floats, else 0)")
 	flags.StringArrayVar(&s.Set, "set", nil, "add the constant product `NAME=VALUE`")

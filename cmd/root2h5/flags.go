@@ -102,20 +102,6 @@ func sizeFlag(size *int64, least, most uint64) pflag.Value {
 	return p
 }
 
-// cutFlag joins the cuts that are given, so that a second cannot displace the first.
-func cutFlag(cut *string) pflag.Value {
-	return &parsed{kind: "EXPR", parse: func(text string) error {
-		switch {
-		case strings.TrimSpace(text) == "":
-			return errors.New("it is empty")
-		case *cut != "":
-			text = "(" + *cut + ") && (" + text + ")"
-		}
-		*cut = text
-		return nil
-	}}
-}
-
 func compressFlag(c *hdf5io.Compression) pflag.Value {
 	return &parsed{kind: "CODEC", text: layout.DefaultCompression.String(), parse: func(text string) error {
 		return c.UnmarshalText([]byte(text))

@@ -53,7 +53,7 @@ directory, or of a glob in quotes, are counted together.
 	flags.SortFlags = false
 	flags.StringVarP(&options.Output, "output", "o", "", "the .png, .svg or .pdf `FILE` to write (default: draw in the terminal)")
 	flags.BoolVar(&options.Force, "force", false, "replace the output if it exists")
-	flags.Var(cutFlag(&q.shaping.Cut), "cut", "count only the events that pass")
+	addStepFlags(flags, &q.shaping)
 	flags.StringVar(&options.Weight, "weight", "", "count each value with the weight `EXPR` of its event or item")
 	flags.Var(countFlag(&options.Bins, mostBins), "bins", "the number of bins")
 	flags.Var(&parsed{kind: "LOW:HIGH", parse: func(text string) (err error) {

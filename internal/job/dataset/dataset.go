@@ -67,7 +67,7 @@ func Open(ctx context.Context, inputs []string, reading record.Reading, options 
 }
 
 func open(ctx context.Context, inputs []string, reading record.Reading, options Options, try func(*Dataset) error) (*Dataset, error) {
-	if err := cmp.Or(reading.Check(), CheckDistinct(inputs)); err != nil {
+	if err := cmp.Or(reading.Check(), job.Mark(job.ErrBadOption, reading.Shaping.CheckInputs(len(inputs))), CheckDistinct(inputs)); err != nil {
 		return nil, err
 	}
 	l := NewLoader(ctx, options)

@@ -7,7 +7,6 @@ import (
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/recipe"
-	"example.org/root2h5/internal/recipe/expr"
 	"example.org/root2h5/internal/spelling"
 )
 
@@ -57,9 +56,8 @@ func (m *merger) matchedEarlier(miss spelling.NoMatchError) bool {
 // hasChecked reports whether a run has the same glob or name. A record of the first release has nothing else to show
 // that a product which is not stored exists.
 func hasChecked(run *record.Run, miss spelling.NoMatchError) bool {
-	if miss.Option == recipe.CutOption {
-		names, _ := expr.Names(run.Shaping.Cut) // a run without a cut has none
-		return slices.Contains(names, miss.Glob)
+	if slices.Contains(run.Shaping.Names(), miss.Glob) && miss.Option != input.KeepOption && miss.Option != recipe.PadOption {
+		return true
 	}
 	return miss.Option == input.DropOption && slices.ContainsFunc(run.Selection.Drop, func(list string) bool {
 		return list == miss.Glob || slices.Contains(spelling.SplitGlobs(list), miss.Glob)
@@ -69,9 +67,13 @@ func hasChecked(run *record.Run, miss spelling.NoMatchError) bool {
 // checkCut refuses a cut that fits a tree in some inputs and not in others.
 func (m *merger) checkCut(t *Tree) error {
 	parts := slices.DeleteFunc(slices.Clone(t.Parts), func(p *Part) bool { return !p.isOf(m.run) || p.empty })
-	i := slices.IndexFunc(parts, func(p *Part) bool { return p.Plan == nil })
-	if i >= 0 && slices.ContainsFunc(parts, func(p *Part) bool { return p.Plan != nil }) {
-		return fmt.Errorf("%s: %s: %s names something that this input lacks", parts[i].Name, t.Path(), recipe.CutOption)
+	i := slices.IndexFunc(parts, func(p *Part) bool { return !p.Plan.IsShaped() })
+	if i >= 0 && slices.ContainsFunc(parts, func(p *Part) bool { return p.Plan.IsShaped() }) {
+		option := recipe.CutOption
+		if len(m.run.Shaping.Steps)+len(m.run.Shaping.Samples) > 0 {
+			option = "a step"
+		}
+		return fmt.Errorf("%s: %s: %s names something that this input lacks", parts[i].Name, t.Path(), option)
 	}
 	return nil
 }

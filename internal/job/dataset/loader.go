@@ -10,7 +10,7 @@ import (
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/ranks"
-	"example.org/root2h5/internal/recipe/expr"
+	"example.org/root2h5/internal/recipe"
 	"example.org/root2h5/schema"
 )
 
@@ -38,6 +38,8 @@ type Loader struct {
 	lifetime context.Context
 	// stamps has the state in which this rank first found each local input, by path.
 	stamps sync.Map
+	// spill bounds the masks of all inputs.
+	spill *recipe.Spill
 
 	mu   sync.Mutex // guards open, and the users of each
 	open map[*record.Source]*openFile
@@ -57,7 +59,7 @@ type openFile struct {
 
 // NewLoader returns a loader, which must be closed. The context governs its remote files.
 func NewLoader(ctx context.Context, options Options) *Loader {
-	return &Loader{Options: options, lifetime: ctx, open: map[*record.Source]*openFile{}}
+	return &Loader{Options: options, lifetime: ctx, open: map[*record.Source]*openFile{}, spill: recipe.NewSpill(options.Eighths(1))}
 }
 
 // alone returns a loader for some side work that this rank does by itself.
@@ -93,9 +95,9 @@ func (l *Loader) openInput(s *record.Source) (*input.File, error) {
 }
 
 func inputOptions(run *record.Run) input.Options {
-	names, _ := expr.Names(run.Shaping.Cut) // the plan reports a mistake in the cut
 	return input.Options{
-		Recover: run.Selection.Recover, FirstRevision: run.FirstRevision, Lenders: run.Lenders, Triggers: run.Selection.Triggers, Names: names,
+		Recover: run.Selection.Recover, FirstRevision: run.FirstRevision, Lenders: run.Lenders, Triggers: run.Selection.Triggers,
+		Names: run.Shaping.Names(),
 	}
 }
 
@@ -193,5 +195,5 @@ func (l *Loader) CheckInputs() error {
 			return err
 		}
 	}
-	return l.CheckOpenInputs()
+	return cmp.Or(l.CheckOpenInputs(), l.spill.Err())
 }

@@ -11,6 +11,7 @@ import (
 	"example.org/root2h5/internal/job"
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
+	"example.org/root2h5/internal/recipe"
 	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/schema"
 )
@@ -31,15 +32,18 @@ type merger struct {
 	// offsets counts the entries of each tree in this run, by input.PathKey, and longest those of the longest event tree.
 	offsets map[string]int64
 	longest int64
-	// triggers has the trigger bits that the cut names and some input has, and assumed those that some input lacks.
+	// triggers has the trigger bits that the steps name and some input has, and assumed those that some input lacks.
 	triggers map[string]bool
 	assumed  []spelling.NoMatchError
+	// seen has, on rank 0, the keys of the recipe's Unique steps.
+	seen *recipe.Seen
 }
 
 func (d *Dataset) newMerger(run *record.Run) *merger {
 	m := &merger{
 		Dataset: d, run: run, earlierRuns: d.Runs, earlierWithEvents: len(d.withEvents),
 		earlier: map[*Tree]int{}, offsets: map[string]int64{}, triggers: map[string]bool{},
+		seen: recipe.NewSeen(d.Eighths(2)),
 	}
 	d.addRun(run)
 	for _, t := range d.Trees {
@@ -54,9 +58,12 @@ func (d *Dataset) newMerger(run *record.Run) *merger {
 // add merges one input into the dataset.
 func (m *merger) add(ctx context.Context, s *record.Source, found *survey) error {
 	if found.Source.IsBad() {
-		s.LeaveOut(found.Source.Bad)
-		return nil
+		return m.leaveOut(s, found.Source.Bad)
 	}
+	if err := m.seen.Commit(); err != nil {
+		return err
+	}
+	found.Source.Sample = s.Sample
 	found.Source.Name = s.Name
 	found.Source.Location = s.Location
 	found.Source.Run = m.run
@@ -74,6 +81,9 @@ func (m *merger) add(ctx context.Context, s *record.Source, found *survey) error
 	for _, surveyed := range found.Trees {
 		if err := m.addPart(s, surveyed); err != nil {
 			return job.Mark(job.ErrConflict, err)
+		}
+		if err := m.spill.Add(surveyed.Choice.Plan); err != nil {
+			return err
 		}
 	}
 	if !m.Team.IsLeader() || s.Unread {

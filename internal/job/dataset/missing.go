@@ -79,7 +79,7 @@ func (m *merger) resolveTree(t *Tree) (drop bool, err error) {
 			t.Path(), m.nameOf(lacking[skipper]), t.Parts[0].Name)
 	case slices.ContainsFunc(t.Parts, func(p *Part) bool { return p.IsFriend }):
 		return false, fmt.Errorf("%s, so its rows would not stay with their events; Options.Trees or Options.Missing drop leaves it out", problem)
-	case m.run.Missing == record.MissingIsError:
+	case m.run.Missing == record.MissingIsError && !m.isBookkeepingOfSamples(t):
 		return false, fmt.Errorf("%s; %s", problem, missingAdvice)
 	}
 	return false, nil
@@ -124,7 +124,7 @@ func (m *merger) resolveProduct(t *Tree, index int) (drop bool, err error) {
 			return false, fmt.Errorf("%s comes from %s, which %s is without, and to fill it would hide real values", path, input.TriggersOption, t.Parts[hiding].Name)
 		}
 	}
-	if input.IsTrigger(product) || m.run.Missing == record.MissingFill {
+	if input.IsTrigger(product) || m.isBookkeepingOfSamples(t) || m.run.Missing == record.MissingFill {
 		return false, nil
 	}
 	if !isNew { // earlier runs have had their say on their own files

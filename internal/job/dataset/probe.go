@@ -13,6 +13,7 @@ import (
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/merge"
 	"example.org/root2h5/internal/job/record"
+	"example.org/root2h5/internal/recipe"
 	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
@@ -20,9 +21,12 @@ import (
 
 // Where their identities cannot tell whether two files hold the same events, a probe reads the events.
 
-// probe returns the event trees of one file, as a run would take them from a range of its entries. It must be closed.
-func (l *Loader) probe(ctx context.Context, location string, like *record.Run, entries events.Range) (*Dataset, error) {
+// probe returns the event trees of one file, as a source's run would take them from a range of its entries. It must be closed.
+func (l *Loader) probe(ctx context.Context, location string, source *record.Source, entries events.Range) (*Dataset, error) {
+	like := source.Run
 	run := record.NewRun([]string{location}, like.Reading)
+	run.Sources[0].Sample = source.Sample
+	run.Totals = like.Totals
 	run.Selection.Entries = &entries
 	run.Scrutiny = record.CheckAllEntries
 	run.FirstRevision = like.FirstRevision
@@ -47,7 +51,7 @@ type firstEvents map[string]map[string]uint64
 
 func (l *Loader) readFirstEvents(ctx context.Context, s *record.Source) (firstEvents, error) {
 	unshaped := &record.Run{Reading: record.Reading{Selection: s.Run.Selection}}
-	d, err := l.probe(ctx, s.Location, unshaped, events.Range{End: 1})
+	d, err := l.probe(ctx, s.Location, &record.Source{Run: unshaped}, events.Range{End: 1})
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +82,9 @@ type Likeness struct{ Equal, Different int }
 // an output has of that source.
 func (l *Loader) CompareWithRows(ctx context.Context, location string, output *input.File, recorded *record.Source, limit int64) (Likeness, error) {
 	var found Likeness
+	if shaping := recorded.Run.Shaping; shaping.Has(recipe.Unique) || len(shaping.Split) > 0 || shaping.Shuffle != nil {
+		return found, nil // the output's rows are not those of this file alone, in their order
+	}
 	for i, stored := range output.Conversion.Trees() {
 		at := slices.IndexFunc(recorded.Trees, func(c record.Contribution) bool { return c.Path == input.JoinPath(stored.Schema().Path) })
 		if at < 0 || recorded.Trees[at].Rows.Len() == 0 {
@@ -85,7 +92,7 @@ func (l *Loader) CompareWithRows(ctx context.Context, location string, output *i
 		}
 		c := recorded.Trees[at]
 		c.Rows.End = c.Rows.Start + min(limit, c.Rows.Len())
-		if recorded.Run.Shaping.Cut == "" {
+		if !recorded.Run.Shaping.ChangesRows() {
 			c.Entries.End = c.Entries.Start + c.Rows.Len()
 		}
 		bounds := output.Conversion.Bounds(i)
@@ -93,7 +100,7 @@ func (l *Loader) CompareWithRows(ctx context.Context, location string, output *i
 			_, isLossy := bounds[product]
 			return isLossy || edm.PointsToParentage(stored.Schema().Products[product])
 		})
-		switch err := l.compareTree(ctx, location, recorded.Run, c.Entries, events.Select(stored, exact, c.Rows)); {
+		switch err := l.compareTree(ctx, location, recorded, c.Entries, events.Select(stored, exact, c.Rows)); {
 		case err == nil:
 			found.Equal++
 		case errors.Is(err, errRowsDiffer):
@@ -111,8 +118,8 @@ var (
 )
 
 // compareTree compares the products that both a file and some stored rows have, in the stored types.
-func (l *Loader) compareTree(ctx context.Context, location string, run *record.Run, entries events.Range, stored events.Source) error {
-	d, err := l.probe(ctx, location, run, entries)
+func (l *Loader) compareTree(ctx context.Context, location string, like *record.Source, entries events.Range, stored events.Source) error {
+	d, err := l.probe(ctx, location, like, entries)
 	if err != nil {
 		return err
 	}

@@ -158,7 +158,9 @@ func (l *Loader) view(whole events.Source, c *Choice, source *record.Source) (ev
 
 func (c *Choice) forRecipe(whole events.Source, source *record.Source) recipe.Tree {
 	return recipe.Tree{
-		Path: input.JoinPath(whole.Schema().Path), Whole: attributed{whole, source},
+		Shaping: source.Run.Shaping, Sample: source.Sample, Totals: source.Totals(),
+		Explain: func(err error) error { return job.Errorf(job.ErrBadOption, "%s: %w", source.Name, err) },
+		Path:    input.JoinPath(whole.Schema().Path), Whole: attributed{whole, source},
 		Products: c.Products, Entries: c.Range, HasEvents: c.HasEvents,
 	}
 }
@@ -190,7 +192,10 @@ func (t *Tree) Original(ctx context.Context, step Step, choose func(*schema.Tree
 	if _, err := settle(ctx, f.File, whole, products, p.Range, scrutiny, t.loader.Resources); err != nil {
 		return nil, inputError{p.Source, err}
 	}
-	others := p.Plan.Rows(p.forRecipe(whole, p.Source), products)
+	others, err := p.Plan.Rows(p.forRecipe(whole, p.Source), products)
+	if err != nil {
+		return nil, err
+	}
 	others = events.Select(others, events.AllProducts(others), step.Range)
 	f.Prefetch(others)
 	return append(sources, others), nil

@@ -46,6 +46,10 @@ func (d *Dataset) Add(ctx context.Context, run *record.Run) error {
 	if err := m.borrow(ctx); err != nil {
 		return err
 	}
+	defer m.seen.Close()
+	if err := m.prepareRecipe(ctx); err != nil {
+		return err
+	}
 	if err := m.surveyAll(ctx); err != nil {
 		return err
 	}
@@ -57,13 +61,20 @@ func (d *Dataset) Add(ctx context.Context, run *record.Run) error {
 
 func (m *merger) surveyAll(ctx context.Context) error {
 	wave := 64 // ranks may have different numbers of threads, and have to agree on the waves
-	if m.run.Selection.Entries != nil {
+	isSerial := m.run.Shaping.Has(recipe.Unique)
+	if m.run.Selection.Entries != nil || isSerial {
 		wave = 1 // which entries a file gives depends on those before it
 	} else if m.Team.Size() == 1 {
 		wave = m.filesAtOnce()
 	}
 	for sources := range slices.Chunk(slices.DeleteFunc(slices.Clone(m.run.Sources), (*record.Source).IsBad), wave) {
-		mine, err := m.surveyWave(ctx, ranks.Share(m.Team, sources, func(*record.Source) int64 { return 1 }))
+		share := ranks.Share(m.Team, sources, func(*record.Source) int64 { return 1 })
+		if isSerial && m.Team.IsLeader() { // it alone has the keys
+			share = sources
+		} else if isSerial {
+			share = nil
+		}
+		mine, err := m.surveyWave(ctx, share)
 		if err != nil {
 			return err
 		}
@@ -125,6 +136,7 @@ func (s *surveyor) run(ctx context.Context) error {
 }
 
 func (s *surveyor) attempt(ctx context.Context, level record.Scrutiny) error {
+	s.merger.seen.Rollback()
 	f, err := s.merger.openInput(s.source)
 	if err != nil {
 		return err
@@ -149,7 +161,11 @@ func (s *surveyor) survey(ctx context.Context, level record.Scrutiny) error {
 	if err != nil {
 		return err
 	}
-	s.found.Misses = chosen.Misses
+	plans, misses, err := s.merger.plan(s.source, chosen)
+	if err != nil {
+		return err
+	}
+	s.found.Misses = misses
 	s.found.Source.Skipped = chosen.Skipped
 	s.source.Store = s.found.Source.Store // errors from reading need it before the merger has the survey
 	if err := s.describeSource(); err != nil {
@@ -159,7 +175,7 @@ func (s *surveyor) survey(ctx context.Context, level record.Scrutiny) error {
 	if err := s.takeObjects(ctx, chosen.Objects); err != nil {
 		return err
 	}
-	if err := s.takeTrees(ctx, chosen.Trees, level); err != nil {
+	if err := s.takeTrees(ctx, chosen.Trees, plans, level); err != nil {
 		return err
 	}
 	s.inheritTrees(inherited)
@@ -245,16 +261,8 @@ func (s *surveyor) takeObjects(ctx context.Context, objects []*input.Object) err
 	return err
 }
 
-// takeTrees plans the recipe for the chosen trees, settles their types, and measures them.
-func (s *surveyor) takeTrees(ctx context.Context, trees []*input.Tree, level record.Scrutiny) error {
-	if s.merger.OnlyEvents {
-		trees = slices.DeleteFunc(trees, func(t *input.Tree) bool { return !t.HasEvents })
-	}
-	choices := job.Map(trees, newChoice)
-	plans, err := s.plan(trees, choices)
-	if err != nil {
-		return job.Errorf(job.ErrBadOption, "%s: %w", s.file.Name, err)
-	}
+// takeTrees settles the types of the planned trees, and measures them.
+func (s *surveyor) takeTrees(ctx context.Context, trees []*input.Tree, plans []*recipe.Plan, level record.Scrutiny) error {
 	sizes := job.Map(trees, storedBytes)
 	var total int64
 	for _, size := range sizes {
@@ -262,19 +270,23 @@ func (s *surveyor) takeTrees(ctx context.Context, trees []*input.Tree, level rec
 	}
 	s.found.Trees = make([]surveyedTree, len(trees))
 	for _, i := range leadersFirst(plans) {
-		c := &choices[i]
+		if s.merger.OnlyEvents && !trees[i].HasEvents {
+			continue
+		}
+		c := newChoice(trees[i])
 		c.Plan = plans[i]
 		c.Scrutiny = level
 		if sizes[i] < total/10 { // a small tree must not make a large one start over
 			c.Scrutiny = max(level, record.CheckFirstEntries)
 		}
-		view, err := s.measure(ctx, trees[i].Whole, c, plans)
+		view, err := s.measure(ctx, trees[i].Whole, &c, plans)
 		if err != nil {
 			return err
 		}
 		s.file.views[c.Key] = view
-		s.found.Trees[i] = surveyedTree{Schema: s.describeProducts(ctx, view, trees[i]), Choice: *c, LeftOut: trees[i].LeftOut()}
+		s.found.Trees[i] = surveyedTree{Schema: s.describeProducts(ctx, view, trees[i]), Choice: c, LeftOut: trees[i].LeftOut()}
 	}
+	s.found.Trees = slices.DeleteFunc(s.found.Trees, func(t surveyedTree) bool { return t.Schema == nil })
 	return nil
 }
 
@@ -297,30 +309,6 @@ func storedBytes(t *input.Tree) (total int64) {
 	return total
 }
 
-func (s *surveyor) plan(trees []*input.Tree, choices []Choice) ([]*recipe.Plan, error) {
-	index := map[*input.Tree]int{}
-	for i, t := range trees {
-		index[t] = i
-	}
-	planned := make([]recipe.Tree, len(trees))
-	for i, t := range trees {
-		planned[i] = choices[i].forRecipe(t.Whole, s.source)
-		for _, friend := range t.Group {
-			if at, isTaken := index[friend]; isTaken {
-				planned[i].Group = append(planned[i].Group, at)
-			}
-		}
-	}
-	run := s.source.Run
-	plans, misses, err := run.Shaping.Plan(planned, recipe.Setting{
-		HasOtherInputs: len(run.Sources) > 1 || s.merger.hasEarlierInputs,
-		FillsMissing:   len(run.MissingFill) > 0,
-		IsRecorded:     run.IsRecorded,
-	})
-	s.found.Misses = append(s.found.Misses, misses...)
-	return plans, err
-}
-
 // leadersFirst returns the indices of the plans, with those that follow another after all the rest.
 func leadersFirst(plans []*recipe.Plan) []int {
 	var leaders, followers []int
@@ -340,7 +328,8 @@ func (s *surveyor) measure(ctx context.Context, whole events.Source, c *Choice, 
 	if err != nil {
 		return nil, err
 	}
-	err = c.Plan.Measure(ctx, c.forRecipe(whole, s.source), plans, s.file.Prefetch, s.resources.Pipeline())
+	options := recipe.MeasureOptions{Batch: s.resources.Pipeline(), Prefetch: s.file.Prefetch, Seen: s.merger.seen}
+	err = c.Plan.Measure(ctx, c.forRecipe(whole, s.source), plans, options)
 	if unreadable, ok := errors.AsType[inputError](err); ok {
 		return nil, unreadable.error
 	}

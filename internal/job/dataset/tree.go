@@ -231,7 +231,8 @@ func (p *Part) Padded() []record.Padded {
 // record notes the part in its source, and renumbers the rows that the source has from its own origins.
 func (p *Part) record(tree string) {
 	p.Source.Trees = append(p.Source.Trees, record.Contribution{
-		Path: tree, Entries: p.EntriesRead(), Rows: p.OutputRows(), Padded: p.Padded(),
+		Effects: p.Effects(),
+		Path:    tree, Entries: p.EntriesRead(), Rows: p.OutputRows(), Padded: p.Padded(),
 		AllEntries: p.AllEntries, Repeats: p.Repeats, HasEvents: p.HasEvents, IsFriend: p.IsFriend,
 	})
 	for _, origin := range p.Source.Origins {

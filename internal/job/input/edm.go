@@ -85,11 +85,11 @@ func (s Selection) keepsAllTriggers(keptSome bool, misses []spelling.NoMatchErro
 
 // missTriggers returns a miss if triggers are wanted and the trees have none.
 func (s Selection) missTriggers(trees []*Tree) []spelling.NoMatchError {
-	if !s.Triggers || slices.ContainsFunc(trees, func(t *Tree) bool { return slices.ContainsFunc(t.offered(), IsTrigger) }) {
+	if !s.Triggers || slices.ContainsFunc(trees, func(t *Tree) bool { return slices.ContainsFunc(t.Offered(), IsTrigger) }) {
 		return nil
 	}
 	return []spelling.NoMatchError{{Option: TriggersOption, Glob: "HLT_*", Among: "and there is no other trigger path"}}
 }
 
-// offered returns the products that can be chosen. After them come those that are only for expressions to read.
-func (t *Tree) offered() []schema.Product { return edm.Offered(t.Whole) }
+// Offered returns the products that can be chosen. After them come those that are only for expressions to read.
+func (t *Tree) Offered() []schema.Product { return edm.Offered(t.Whole) }

@@ -7,6 +7,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/recipe"
 	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/rootio"
@@ -27,13 +28,14 @@ type Selection struct {
 // The options of a Selection that have globs, as messages name them.
 const (
 	TreesOption = "Options.Trees"
-	KeepOption  = "Options.Keep"
-	DropOption  = "Options.Drop"
+	KeepOption  = recipe.KeepOption
+	DropOption  = recipe.DropOption
 )
 
 // Chosen is what a Selection leaves of a file.
 type Chosen struct {
-	// Trees have all their entries, since Selection.Entries counts through all the inputs of a job.
+	// Trees have all their entries, since Selection.Entries counts through all the inputs of a job. They have no products
+	// yet, since the globs for those apply to what a recipe makes of a tree.
 	Trees   []*Tree
 	Objects []*Object
 	// Skipped are the keys that are not converted.
@@ -56,7 +58,6 @@ func (s Selection) Choose(f *File, firstRevision bool) (*Chosen, error) {
 		c.skipOlderCycles(k)
 	}
 	s.assignRoles(c.Trees, f.Friends, firstRevision)
-	c.Misses = append(c.Misses, s.chooseProducts(c.Trees)...)
 	return c, nil
 }
 
@@ -116,7 +117,8 @@ func (c *Chosen) skipOlderCycles(k Key) {
 	}
 }
 
-func (s Selection) chooseProducts(trees []*Tree) []spelling.NoMatchError {
+// ChooseProducts sets the Products of some trees, and returns the globs that match nothing.
+func (s Selection) ChooseProducts(trees []*Tree) []spelling.NoMatchError {
 	type product struct {
 		tree          *Tree
 		index         int
@@ -125,7 +127,7 @@ func (s Selection) chooseProducts(trees []*Tree) []spelling.NoMatchError {
 	var all spelling.Products[product]
 	for _, t := range trees {
 		path := t.Path()
-		for i, p := range t.offered() {
+		for i, p := range t.Offered() {
 			all.Add(path, p.Name, product{tree: t, index: i})
 		}
 	}

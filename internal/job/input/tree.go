@@ -56,7 +56,7 @@ type LeftOut struct {
 func (t *Tree) LeftOut() LeftOut {
 	var found, sorted LeftOut
 	whole := t.Whole.Schema()
-	for i, name := range UniqueNames(whole)[:len(t.offered())] {
+	for i, name := range UniqueNames(whole)[:len(t.Offered())] {
 		entries := whole.Products[i].Entries
 		switch _, isChosen := slices.BinarySearch(t.Products, i); {
 		case !isChosen && max(entries, whole.Entries) == 0:

@@ -16,9 +16,17 @@ import (
 // features has, for each thing that a run may need of the program that repeats it, a test of whether it does.
 // Whatever changes the values of an output gets a line here, so that a version without it refuses the record.
 var features = map[string]func(*Run) bool{
-	"cut":            func(r *Run) bool { return r.Shaping.Cut != "" },
-	"pad":            func(r *Run) bool { return len(r.Shaping.Pad) > 0 },
-	"set":            func(r *Run) bool { return len(r.Shaping.Set) > 0 },
+	"cut":     func(r *Run) bool { return r.Shaping.Cut != "" },
+	"pad":     func(r *Run) bool { return len(r.Shaping.Pad) > 0 },
+	"set":     func(r *Run) bool { return len(r.Shaping.Set) > 0 },
+	"steps":   func(r *Run) bool { return len(r.Shaping.Steps) > 0 },
+	"samples": func(r *Run) bool { return len(r.Shaping.Samples) > 0 },
+	"split":   func(r *Run) bool { return len(r.Shaping.Split) > 0 },
+	"shuffle": func(r *Run) bool { return r.Shaping.Shuffle != nil },
+	"members": func(r *Run) bool {
+		isNarrowed := func(c Contribution) bool { return len(c.Narrowed) > 0 }
+		return slices.ContainsFunc(r.Sources, func(s *Source) bool { return slices.ContainsFunc(s.Trees, isNarrowed) })
+	},
 	"missing":        func(r *Run) bool { return r.Missing != MissingIsError },
 	"triggers":       func(r *Run) bool { return r.Selection.Triggers },
 	"lent streamers": func(r *Run) bool { return len(r.Lenders) > 0 },
@@ -55,8 +63,14 @@ func checkFeatures(data []byte) error {
 		return needsNewer(fmt.Sprint("revision ", outline.Revision))
 	}
 	for _, run := range outline.Runs {
-		if err := errors.Join(decodeStrictly(run.Selection, new(input.Selection)), decodeStrictly(run.Shaping, new(recipe.Shaping))); err != nil {
+		var shaping recipe.Shaping
+		if err := errors.Join(decodeStrictly(run.Selection, new(input.Selection)), decodeStrictly(run.Shaping, &shaping)); err != nil {
 			return needsNewer(fmt.Sprintf("an option that is not known (%v)", err))
+		}
+		for _, step := range shaping.AllSteps() {
+			if !slices.Contains(recipe.Kinds, step.Kind) {
+				return needsNewer(fmt.Sprintf("the step %q", step.Kind))
+			}
 		}
 	}
 	return nil

@@ -80,6 +80,8 @@ type Run struct {
 	// Scrutiny is what the inputs needed.
 	Scrutiny Scrutiny  `json:"scrutiny,omitempty"`
 	Sources  []*Source `json:"sources"`
+	// Totals has, for each sample, the value of each total in its steps.
+	Totals []map[string]float64 `json:"totals,omitempty"`
 	// Lenders are the files whose class descriptions its inputs may borrow.
 	Lenders []*input.Lender `json:"lenders,omitempty"`
 	Lending Lending         `json:"-"`
@@ -93,8 +95,8 @@ type Run struct {
 // NewRun returns a run whose sources have not been looked at yet. The locations are paths or URLs.
 func NewRun(locations []string, reading Reading) *Run {
 	r := &Run{Reading: reading}
-	for _, location := range locations {
-		r.Sources = append(r.Sources, &Source{Name: remote.Redact(location), Location: location, Run: r})
+	for i, location := range locations {
+		r.Sources = append(r.Sources, &Source{Name: remote.Redact(location), Sample: reading.Shaping.SampleOf(i), Location: location, Run: r})
 	}
 	if len(locations) > 1 {
 		r.Scrutiny = CheckFirstEntries // or a guess about one file's types might clash with a guess about another's
@@ -170,6 +172,11 @@ func decode(c *input.Conversion) (*Record, error) {
 	}
 	if len(r.Runs) == 0 || slices.ContainsFunc(r.Runs, isIncomplete) {
 		return nil, errors.New("it names no sources")
+	}
+	for _, run := range r.Runs {
+		if slices.ContainsFunc(run.Sources, func(s *Source) bool { return s.Sample < 0 || s.Sample >= run.Shaping.SampleCount() }) {
+			return nil, errors.New("a source is of no sample")
+		}
 	}
 	return r, nil
 }

@@ -58,7 +58,7 @@ func (r Reading) Check() error {
 	if !slices.Contains([]Missing{MissingIsError, MissingFill, MissingDrop}, r.Missing) {
 		return job.Errorf(job.ErrBadOption, "Options.Missing is fill or drop, not %q", r.Missing)
 	}
-	return nil
+	return job.Mark(job.ErrBadOption, r.Shaping.Check())
 }
 
 // Format is the options that hold for a whole output. What is empty has its default, or in an append the output's value.
@@ -101,7 +101,7 @@ func (s Settings) Key() string {
 func (s Settings) CheckRecordable() error {
 	selection, shaping := s.Selection, s.Shaping
 	for _, text := range slices.Concat(
-		selection.Trees, selection.Keep, selection.Drop, []string{shaping.Cut}, shaping.Pad, shaping.Fill, shaping.Set, s.Compounds, s.Lossy,
+		selection.Trees, selection.Keep, selection.Drop, shaping.Texts(), s.Compounds, s.Lossy,
 	) {
 		if !utf8.ValidString(text) {
 			return fmt.Errorf("%q is not UTF-8; in a glob, * can stand for such bytes", text)

@@ -14,6 +14,8 @@ type Source struct {
 	Name string `json:"name"`
 	// Bad says why the file was left out, if it was. It then has nothing else but its Stamp.
 	Bad string `json:"bad,omitempty"`
+	// Sample is the index of its sample in its run's shaping.
+	Sample int `json:"sample,omitempty"`
 	input.Identity
 	// Stamp is what its file system or server said of its state. While that stays the same, so does the content.
 	Stamp string `json:"stamp,omitempty"`
@@ -53,6 +55,26 @@ type Contribution struct {
 	// HasEvents says that it is an event tree, and IsFriend that its rows go with those of another tree.
 	HasEvents bool `json:"events,omitempty"`
 	IsFriend  bool `json:"friend,omitempty"`
+	Effects
+}
+
+// Effects is what a recipe did to one tree of one source.
+type Effects struct {
+	// CutFlow counts the rows after each step of the source's sample.
+	CutFlow []int64 `json:"cut_flow,omitempty"`
+	// Renumbered names the indices that were kept right, and Unresolved those whose target could not be told.
+	Renumbered []string `json:"renumbered,omitempty"`
+	Unresolved []string `json:"unresolved,omitempty"`
+	// Narrowed names the products that lost some of their members.
+	Narrowed []string `json:"narrowed,omitempty"`
+}
+
+// Totals returns the value of each total in the steps of the source's sample. It is nil until they are known.
+func (s *Source) Totals() map[string]float64 {
+	if s.Sample < 0 || s.Sample >= len(s.Run.Totals) {
+		return nil
+	}
+	return s.Run.Totals[s.Sample]
 }
 
 // Padded is lists that were padded to one length and share a mask. convert.Padded describes the fields.
@@ -77,7 +99,7 @@ func (s *Source) IsBad() bool { return s.Bad != "" }
 
 // LeaveOut marks the file as bad, and forgets what an earlier attempt found in it.
 func (s *Source) LeaveOut(reason string) {
-	*s = Source{Name: s.Name, Bad: reason, Stamp: wholefile.Stamp(s.Location), Location: s.Location, Run: s.Run}
+	*s = Source{Name: s.Name, Sample: s.Sample, Bad: reason, Stamp: wholefile.Stamp(s.Location), Location: s.Location, Run: s.Run}
 }
 
 // IsStillBad reports whether a given file is a recorded bad one that nobody has mended since, as far as its stamp tells.

@@ -17,6 +17,7 @@ import (
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/job/verify"
+	"example.org/root2h5/internal/recipe/shape"
 	"example.org/root2h5/internal/store/eventid"
 	"example.org/root2h5/internal/store/output"
 	"example.org/root2h5/layout"
@@ -233,13 +234,19 @@ func (w *writer) windowLength(steps []dataset.Step) int {
 func (w *writer) writeWindow(ctx context.Context, t *dataset.Tree, sink events.Sink, window []dataset.Step) (int64, error) {
 	var rows atomic.Int64
 	var err error
+	shared := t.Shared()
+	_, sink = shape.Bundle(t, sink, shared)
 	for steps := range slices.Chunk(dataset.ExactShare(w.team, window), w.stepsAtOnce()) {
 		err = batch.CopyLinks(ctx, sink, len(steps), func(i int) (batch.Link, error) {
 			link, err := w.openStep(ctx, t, steps[i])
-			if err == nil && steps[i].Share.From == 0 { // of the ranks that divide a step, the first counts it
+			if err != nil {
+				return link, err
+			}
+			link.Source, _ = shape.Bundle(link.Source, nil, shared)
+			if steps[i].Share.From == 0 { // of the ranks that divide a step, the first counts it
 				rows.Add(link.Source.Schema().Entries)
 			}
-			return link, err
+			return link, nil
 		}, w.Pipeline())
 		if err != nil {
 			break

@@ -60,7 +60,8 @@ func (o Options) Check(inputs []string, name string) error {
 	default:
 		partial := wholefile.PartialName(wholefile.Target(name, o.intent()))
 		read := slices.Concat(inputs, o.Selection.StreamersFrom)
-		err = cmp.Or(o.Reading.Check(), o.Compression.Validate(), o.CheckRecordable(), store.check(o), job.CheckNotInput(name, read, partial))
+		err = cmp.Or(o.Reading.Check(), o.Shaping.CheckInputs(len(inputs)),
+			o.Compression.Validate(), o.CheckRecordable(), store.check(o), job.CheckNotInput(name, read, partial))
 	}
 	return cmp.Or(job.Mark(job.ErrBadOption, err), dataset.CheckDistinct(inputs))
 }

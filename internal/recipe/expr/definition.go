@@ -159,3 +159,19 @@ func (c *checker) total(t *term) (*node, error) {
 	n.typ = typ{kind: double}
 	return n, nil
 }
+
+// Mentions returns the bare names that a definition, a selector or any other text reads, sorted and each once.
+// Unlike [Names], it passes over mistakes, and may have words of the language too.
+func Mentions(text string) (names []string) {
+	s := source(text)
+	var previous token
+	for t := s.scan(0); t.kind != endToken; t = s.scan(t.end) {
+		next := s.scan(t.end)
+		if t.isName() && !previous.isSign(".") && !next.isSign("(") && !next.isSign("=") {
+			names = append(names, t.text)
+		}
+		previous = t
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

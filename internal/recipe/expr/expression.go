@@ -68,6 +68,8 @@ type Expression struct {
 	Products []int
 	// Parts are the members that it reads, for [events.Prune].
 	Parts events.Parts
+	// EntryOf, if a caller sets it, gives the entry that an error names for one of the rows of some columns.
+	EntryOf func(row int64) int64
 
 	source source
 	root   *node
@@ -95,8 +97,13 @@ func (e *Expression) inputOf(columns []*events.Column, entries events.Range) Inp
 	return Input{
 		Rows:    rows,
 		Product: func(index int) array.Array { return array.Of(columns[slices.Index(e.Products, index)], rows) },
-		Entry:   func(row int) int64 { return entries.Start + int64(row) },
-		Arena:   &array.Arena{},
+		Entry: func(row int) int64 {
+			if e.EntryOf != nil {
+				return e.EntryOf(entries.Start + int64(row))
+			}
+			return entries.Start + int64(row)
+		},
+		Arena: &array.Arena{},
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/schema"
 )
 
 // MaskBuilder makes a mask of the entries from 0 on, one after another. The zero value has none.
@@ -87,4 +88,27 @@ func (m *Mask) Refine(inner *Mask) *Mask {
 		}
 	}
 	return refined.index()
+}
+
+// FirstCommon returns the first entry that two masks of the same entries both keep, or -1.
+func (m *Mask) FirstCommon(other *Mask) int64 {
+	for i, word := range m.words {
+		if both := word & other.words[i]; both != 0 {
+			return m.base() + int64(64*i+bits.TrailingZeros64(both))
+		}
+	}
+	return -1
+}
+
+// WithMaskIndex adds an int8 product: the index of the mask that keeps the entry, or -1. The name must be new.
+func WithMaskIndex(source events.Source, masks []*Mask, name string) (events.Source, error) {
+	return withGenerated(source, schema.Product{Name: name, Type: schema.Of(schema.Int8)}, 1, func(c *events.Column, entries events.Range) {
+		indices := c.Grow(int(entries.Len()))
+		tile(indices, []byte{0xff})
+		for i, mask := range masks {
+			for entry := mask.next(kept, entries.Start, entries.End); entry < entries.End; entry = mask.next(kept, entry+1, entries.End) {
+				indices[entry-entries.Start] = byte(i)
+			}
+		}
+	})
 }

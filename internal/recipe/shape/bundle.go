@@ -12,6 +12,9 @@ import (
 // Copy from the source that it returns to the sink that it returns. The given sink gets the same values in its own
 // groups. The products have as many entries as the tree, and the other products of their groups join them.
 func Bundle(source events.Source, sink events.Sink, products []int) (events.Source, events.Sink) {
+	if len(products) == 0 {
+		return source, sink
+	}
 	const name = "\x00bundle" // no compound of a user has a NUL
 	tree := *source.Schema()
 	tree.Products = slices.Clone(tree.Products)

@@ -63,3 +63,14 @@ func (m *Measurement) rowsBefore(entries int64) int64 {
 	}
 	return rows
 }
+
+// RowsBefore returns how many of the rows that are left come from the source's entries before one.
+func (m *Measurement) RowsBefore(entry int64) int64 { return m.rowsBefore(m.Entries().Rank(entry)) }
+
+// EntryOf returns the source's entry that one of the rows that are left comes from.
+func (m *Measurement) EntryOf(row int64) int64 {
+	for _, l := range slices.Backward(m.Levels[1:]) {
+		row = l.parentsOf(events.Range{Start: row, End: row + 1}).Start
+	}
+	return m.Entries().Select(row)
+}

@@ -1,9 +1,12 @@
 package steps
 
 import (
+	"fmt"
+
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/recipe/array"
 	"example.org/root2h5/internal/recipe/expr"
+	"example.org/root2h5/internal/recipe/shape"
 	"example.org/root2h5/schema"
 )
 
@@ -27,10 +30,7 @@ func (b *builder) addRows(text string) error {
 	}
 	for i := range b.after.tree.Products {
 		if !isMember[i] {
-			b.derive(i, nil, func(f *frame, product array.Array) (array.Array, error) {
-				return product.Take(f.levels[level].parents, &f.arena), nil
-			})
-			b.plan.slots[b.after.slots[i]].repeated = true
+			b.repeat(i)
 		}
 	}
 	// A product with more or fewer entries than its tree has no value to repeat.
@@ -42,6 +42,46 @@ func (b *builder) addRows(text string) error {
 		return values, inStep(b.step, err)
 	}})
 	return nil
+}
+
+// repeat gives each row of the new level the value that a product has in the row's parent.
+func (b *builder) repeat(product int) {
+	level := b.after.level
+	b.derive(product, nil, func(f *frame, values array.Array) (array.Array, error) {
+		return values.Take(f.levels[level].parents, &f.arena), nil
+	})
+	b.plan.slots[b.after.slots[product]].repeated = true
+}
+
+// Follow returns all the products of a friend of the measured source, for the rows that are left, and then the
+// [SourceEntry] if that is wanted. A value is repeated for each row that its entry has become.
+func (m *Measurement) Follow(friend events.Source, withEntry bool) (events.Source, error) {
+	if len(m.Levels) == 1 && withEntry {
+		return shape.WithSourceEntry(shape.Filter(friend, m.Entries()), m.Entries(), sourceEntryName)
+	}
+	if len(m.Levels) == 1 {
+		return shape.Filter(friend, m.Entries()), nil
+	}
+	tree := friend.Schema()
+	for _, p := range tree.Products {
+		if p.Entries < m.Entries().Entries().End {
+			return nil, fmt.Errorf("%s has fewer entries than the events, so it cannot be repeated for their items", p.Name)
+		}
+	}
+	plan, _ := Check(tree, nil, Options{}) // only a step can be wrong
+	for range m.Levels[1:] {
+		b := newBuilder(plan, 0, Rows)
+		b.after.level++
+		for i := range tree.Products {
+			b.repeat(i)
+		}
+		plan.last = b.after
+	}
+	outputs := plan.last.all()
+	if withEntry {
+		outputs = append(outputs, SourceEntry)
+	}
+	return plan.Apply(friend, m, outputs)
 }
 
 // takeItems turns one list of a collection into single values.

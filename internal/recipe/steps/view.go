@@ -16,6 +16,8 @@ import (
 // SourceEntry, as an output, is the int64 product source_entry: the entry of the source that each row comes from.
 const SourceEntry = -1
 
+const sourceEntryName = "source_entry"
+
 // Apply returns the view of a source that has some products of the plan's tree, in the given order.
 // The source has the schema that the plan was checked against, and the values that were measured.
 // The view is an [events.Pruner].
@@ -43,7 +45,7 @@ func newView(d *dataset, t table, outputs []int) *view {
 	tree.Products = make([]schema.Product, len(outputs))
 	v := &view{dataset: d, tree: &tree, slots: make([]int, len(outputs))}
 	for i, output := range outputs {
-		p := schema.Product{Name: "source_entry", Title: "the event's entry in its source", Type: schema.Of(schema.Int64)}
+		p := schema.Product{Name: sourceEntryName, Title: "the event's entry in its source", Type: schema.Of(schema.Int64)}
 		p.Entries = t.tree.Entries
 		v.slots[i] = noSlot
 		if output != SourceEntry {

@@ -210,7 +210,7 @@ func (p *plotter) makePanels(quantities []string) error {
 		names = []string{strings.Join(names, ", ")}
 	}
 	for _, name := range names {
-		p.panels = append(p.panels, figure.Panel{Title: p.Shaping.Cut, Quantity: name})
+		p.panels = append(p.panels, figure.Panel{Title: p.Shaping.CutText(), Quantity: name})
 	}
 	p.surveys = make([]histogram.Survey, len(names))
 	return nil
@@ -225,7 +225,7 @@ func (p *plotter) locate(ctx context.Context, s *series, c *contents) error {
 	if stored == nil {
 		return c.addToScan(s)
 	}
-	if p.Shaping.Cut != "" || p.Weight != "" || p.Bins != 0 || p.Range != nil {
+	if p.Shaping.HasSteps() || p.Weight != "" || p.Bins != 0 || p.Range != nil {
 		return fmt.Errorf("%s is stored in its bins, so Options.Cut, Options.Weight, Options.Bins and Options.Range cannot apply", s.quantity)
 	}
 	var axis string

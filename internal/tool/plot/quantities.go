@@ -43,7 +43,9 @@ type contents struct {
 
 func describe(ctx context.Context, sample Sample, o Options) (*contents, error) {
 	reading := o.Reading
-	reading.Shaping.Cut = "" // it is meant for the trees that have the quantities, which are not known yet
+	if len(reading.Shaping.Steps)+len(reading.Shaping.Samples) == 0 { // or else a later step may rely on the cut
+		reading.Shaping.Cut = "" // it is meant for the trees that have the quantities, which are not known yet
+	}
 	d, err := dataset.Describe(ctx, sample.Inputs, reading, dataset.Options{Resources: o.Resources})
 	return &contents{Dataset: d, name: remote.Redact(sample.Name)}, err
 }

@@ -78,9 +78,9 @@ func (s *scan) open(ctx context.Context, sample Sample, o Options) (err error) {
 	if !s.described.Parts[0].FollowsEvents {
 		reading.Selection.Entries = nil
 	}
-	s.hasCut = reading.Shaping.Cut != ""
+	s.hasCut = reading.Shaping.ChangesRows()
 	options := dataset.Options{Resources: o.Resources}
-	if len(s.series) == 1 && len(sample.Inputs) == 1 && s.weight == "" {
+	if len(s.series) == 1 && len(sample.Inputs) == 1 && s.weight == "" && len(reading.Shaping.Steps)+len(reading.Shaping.Samples) == 0 {
 		options.Prune = s.usedParts
 	}
 	s.rows, err = dataset.Open(ctx, sample.Inputs, reading, options)
