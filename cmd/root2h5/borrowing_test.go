@@ -37,6 +37,9 @@ func TestInputsLendToEachOther(t *testing.T) {
 	assert.Equal(t, want, valuesOf[any](t, merged, "Events", "cell"))
 	succeed(t, "verify", undescribed, lender, merged)
 
+	assert.Contains(t, refused(t, "dump", undescribed, "--cut", "cell"), "--streamers-from can lend")
+	succeed(t, "ls", undescribed, lender, "--missing", "fill", "--tree", "Events", "--define", "copy = cell")
+
 	appended := converted(t, lender)
 	succeed(t, append([]string{"convert", undescribed, "-o", appended, "--append"}, flags...)...)
 	assert.Equal(t, want, valuesOf[any](t, appended, "Events", "cell"))

@@ -33,6 +33,8 @@ type Tree struct {
 	Sample  int
 	// Totals has the sample's value for each of [Shaping.Totals]. To check a recipe, it may be nil.
 	Totals map[string]float64
+	// Resolve is nil unless Whole has references that the steps may follow.
+	Resolve expr.Resolver
 	// Explain, if not nil, adds to an error that a value causes in a step while a view is read.
 	Explain func(error) error
 }
@@ -337,7 +339,7 @@ func (t *Tree) check(list []Step, assumed []spelling.NoMatchError) (c *checked, 
 		}
 		return t.Totals[name], nil
 	}
-	c.Plan, err = steps.Check(c.source.Schema(), forEngine(list), steps.Options{Total: total})
+	c.Plan, err = steps.Check(c.source.Schema(), forEngine(list), steps.Options{Resolve: t.Resolve, Total: total})
 	return c, nameStep(list, err)
 }
 

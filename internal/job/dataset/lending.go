@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"example.org/root2h5/internal/job"
@@ -9,12 +10,16 @@ import (
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/internal/ranks"
+	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/rootio"
+	"example.org/root2h5/schema"
 )
 
 // A file that does not describe a class may borrow the description. The lenders of a run are the files that its options
 // name, those of the earlier runs and, once some input is found to lack a description, all the inputs. The output holds
 // the lenders' descriptions, so a run that is repeated from the record opens none of them.
+
+const lendingOption = "Options.StreamersFrom"
 
 // borrow gives a run the lenders that are known before its survey.
 func (m *merger) borrow(ctx context.Context) error {
@@ -38,19 +43,18 @@ func (m *merger) borrow(ctx context.Context) error {
 }
 
 func (m *merger) addNamedLenders(ctx context.Context) error {
-	const option = "Options.StreamersFrom"
 	for _, location := range m.run.Selection.StreamersFrom {
 		if m.run.FirstRevision {
-			return job.Errorf(job.ErrBadOption, "%s cannot change the types of an output that the first release made", option)
+			return job.Errorf(job.ErrBadOption, "%s cannot change the types of an output that the first release made", lendingOption)
 		}
 		lender, err := input.ReadLender(ctx, location, input.Options{})
 		switch {
 		case job.IsAccessError(err):
 			return err
 		case err != nil:
-			return job.Errorf(job.ErrBadOption, "%s: %w", option, err)
+			return job.Errorf(job.ErrBadOption, "%s: %w", lendingOption, err)
 		case lender.Data == nil:
-			return job.Errorf(job.ErrBadOption, "%s: %s is not a ROOT file that describes classes", option, lender.Name)
+			return job.Errorf(job.ErrBadOption, "%s: %s is not a ROOT file that describes classes", lendingOption, lender.Name)
 		}
 		m.run.AddLenders(lender)
 	}
@@ -84,6 +88,16 @@ func (m *merger) borrowFromInputs(ctx context.Context, surveys []survey) error {
 func (m *merger) mayBorrowFromInputs() bool {
 	isAlone := len(m.run.Sources) == 1 && len(m.earlierRuns) == 0
 	return m.run.Lending == record.FromOptions && !m.run.FirstRevision && !isAlone
+}
+
+// mayLendersMend reports whether a failure to plan an input may go away once the inputs lend to each other.
+func (m *merger) mayLendersMend(err error) bool {
+	return m.mayBorrowFromInputs() && (errors.Is(err, edm.ErrUndecoded) || errors.Is(err, job.ErrBadOption) && isAboutUndescribed(err))
+}
+
+// isAboutUndescribed reports whether an error quotes the reason of a value that is opaque for want of a description.
+func isAboutUndescribed(err error) bool {
+	return err != nil && rootio.LacksDescription(schema.OpaqueBecause(err.Error()))
 }
 
 // readLenders returns the distinct descriptions of each rank's share of the inputs.

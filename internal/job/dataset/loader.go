@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"example.org/root2h5/events"
@@ -11,6 +12,7 @@ import (
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/ranks"
 	"example.org/root2h5/internal/recipe"
+	"example.org/root2h5/internal/recipe/expr"
 	"example.org/root2h5/schema"
 )
 
@@ -97,7 +99,7 @@ func (l *Loader) openInput(s *record.Source) (*input.File, error) {
 func inputOptions(run *record.Run) input.Options {
 	return input.Options{
 		Recover: run.Selection.Recover, FirstRevision: run.FirstRevision, Lenders: run.Lenders, Triggers: run.Selection.Triggers,
-		Names: run.Shaping.Names(),
+		Names: run.Shaping.Names(), References: slices.ContainsFunc(run.Shaping.Texts(), expr.FollowsReferences),
 	}
 }
 

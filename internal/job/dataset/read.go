@@ -158,7 +158,7 @@ func (l *Loader) view(whole events.Source, c *Choice, source *record.Source) (ev
 
 func (c *Choice) forRecipe(whole events.Source, source *record.Source) recipe.Tree {
 	return recipe.Tree{
-		Shaping: source.Run.Shaping, Sample: source.Sample, Totals: source.Totals(),
+		Shaping: source.Run.Shaping, Sample: source.Sample, Totals: source.Totals(), Resolve: input.Resolver(whole),
 		Explain: func(err error) error { return job.Errorf(job.ErrBadOption, "%s: %w", source.Name, err) },
 		Path:    input.JoinPath(whole.Schema().Path), Whole: attributed{whole, source},
 		Products: c.Products, Entries: c.Range, HasEvents: c.HasEvents,

@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -34,6 +35,9 @@ func (m *merger) plan(source *record.Source, chosen *input.Chosen) ([]*recipe.Pl
 	misses = append(chosen.Misses, misses...)
 	if err == nil && len(misses) > 0 && !hasOtherInputs && len(m.earlierRuns) == 0 {
 		err = misses[0]
+	}
+	if isAboutUndescribed(err) && source.Store == "" {
+		err = fmt.Errorf("%w; %s can lend the description", err, lendingOption)
 	}
 	if err != nil {
 		return nil, nil, job.Errorf(job.ErrBadOption, "%s: %w", source.Name, err)
@@ -85,7 +89,7 @@ func (m *merger) checkRecipe() error {
 			continue
 		}
 		misses, err := m.checkInput(source)
-		if errors.Is(err, job.ErrBadOption) {
+		if errors.Is(err, job.ErrBadOption) && !m.mayLendersMend(err) {
 			return err
 		}
 		if err != nil && !m.SkipBadFiles {

@@ -14,7 +14,6 @@ import (
 	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/internal/ranks"
 	"example.org/root2h5/internal/recipe"
-	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/schema"
 )
@@ -106,7 +105,7 @@ func (m *merger) surveyWave(ctx context.Context, sources []*record.Source) ([]su
 		switch err := s.run(ctx); {
 		case err == nil:
 			surveys[i] = s.found
-		case errors.Is(err, edm.ErrUndecoded) && m.mayBorrowFromInputs():
+		case m.mayLendersMend(err):
 			surveys[i].NeedsLenders = true
 		case errors.Is(err, job.ErrBadOption) || job.IsAccessError(err) || ctx.Err() != nil:
 			errs[i] = err

@@ -8,6 +8,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/recipe"
+	"example.org/root2h5/internal/recipe/expr"
 	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/schema"
@@ -24,7 +25,7 @@ func (f *File) readEDM(ctx context.Context, options Options) {
 			return nil, nil
 		}
 		return opener[name]()
-	})
+	}, f.Prefetch)
 	for i, k := range f.Keys {
 		if k.OpenTree == nil || len(k.Path) != 1 {
 			continue
@@ -38,36 +39,62 @@ func (f *File) readEDM(ctx context.Context, options Options) {
 			if err != nil {
 				return nil, err
 			}
-			return f.withTriggers(tree, options)
+			return f.withEDM(tree, options)
 		}
 	}
 }
 
-// withTriggers adds the trigger paths to a tree if they are to be stored, or if an expression may name one.
-func (f *File) withTriggers(tree events.Source, options Options) (events.Source, error) {
+// withEDM adds to the events of an EDM file what is to be stored, and what expressions may need.
+func (f *File) withEDM(tree events.Source, options Options) (events.Source, error) {
 	own := tree.Schema()
-	if !edm.HasTriggers(own) {
+	if !edm.IsEvents(own) {
 		return tree, nil
 	}
 	unknown := slices.DeleteFunc(slices.Clone(options.Names), func(name string) bool {
 		return slices.ContainsFunc(own.Products, func(p schema.Product) bool { return p.Name == name || p.Name == name+"." })
 	})
-	if !options.Triggers && len(unknown) == 0 {
+	if !options.Triggers && !options.References && len(unknown) == 0 {
 		return tree, nil
 	}
 	view := edm.NewView(tree)
-	err := f.EDM.AddTriggers(view, options.Triggers)
-	// Without their names, all paths would seem not to have fired.
-	needsNames := options.Triggers || slices.ContainsFunc(unknown, isTriggerName)
-	switch {
-	case err == nil:
-		return view, nil
-	case errors.As(err, new(edm.Error)) && (!needsNames || slices.ContainsFunc(own.Products, edm.IsTriggerPath)):
-		return tree, nil
-	case errors.As(err, new(edm.Error)) && f.root != nil:
-		return nil, fmt.Errorf("%s: %w", f.Name, err) // as package rootio does in its own errors
+	err := f.addTriggers(view, options.Triggers, unknown)
+	if err == nil {
+		err = f.EDM.AddLabels(view, unknown)
 	}
-	return nil, err
+	if options.References {
+		f.EDM.AddReferences(view)
+	}
+	if errors.As(err, new(edm.Error)) && f.root != nil {
+		err = fmt.Errorf("%s: %w", f.Name, err) // as package rootio does in its own errors
+	}
+	return view, err
+}
+
+// addTriggers adds the trigger paths if they are to be stored, or if one of some names may be that of a path.
+func (f *File) addTriggers(view *edm.View, stores bool, names []string) error {
+	if !stores && len(names) == 0 {
+		return nil
+	}
+	hasStoredPaths := slices.ContainsFunc(view.Schema().Products, edm.IsTriggerPath)
+	err := f.EDM.AddTriggers(view, stores)
+	// Without their names, all paths would seem not to have fired.
+	needsNames := stores || slices.ContainsFunc(names, isTriggerName)
+	if errors.As(err, new(edm.Error)) && (!needsNames || hasStoredPaths) {
+		return nil
+	}
+	return err
+}
+
+// Resolver returns what follows the references in one of the file's trees, or nil if it has none.
+func Resolver(tree events.Source) expr.Resolver {
+	view, canResolve := edm.CanResolve(tree)
+	if !canResolve {
+		return nil
+	}
+	return func(t *schema.Type, label string) (expr.Reference, error) {
+		reference, err := view.Resolve(t, label)
+		return expr.Reference(reference), err
+	}
 }
 
 func isTriggerName(name string) bool {

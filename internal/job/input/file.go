@@ -66,11 +66,13 @@ type Options struct {
 	// Lenders have been parsed.
 	Lenders []*Lender
 	// Triggers adds the trigger paths of an EDM file to its products. Names are those that expressions use, and
-	// can be paths even without Triggers.
+	// can be paths even without Triggers, or the labels of modules.
 	Triggers bool
 	Names    []string
 	// Resources bound the decoding of an Arrow input.
 	Resources job.Resources
+	// References says that expressions follow references.
+	References bool
 }
 
 // Open opens a ROOT file, a conversion or an Arrow stream, by path or URL. The context governs a remote file until it is closed.

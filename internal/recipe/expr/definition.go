@@ -94,7 +94,13 @@ func outputOf(name string, n *node) Output {
 		return Output{Name: name, Type: nested(schema.Of(n.itemKind()), n.depth), Uses: n.uses(), node: n}
 	}
 	o := Output{Name: name, Type: n.storedAs, Uses: n.uses(), node: n}
-	// What is indexed is the first operand, and all of it is copied.
+	o.Uses = append(o.Uses, n.wholeOfStored())
+	return o
+}
+
+// wholeOfStored returns all of the part of a product that a node with an array has its values from.
+func (n *node) wholeOfStored() Use {
+	// What is indexed is the first operand.
 	for n.use == nil {
 		n = n.operands[0]
 	}
@@ -103,8 +109,7 @@ func outputOf(name string, n *node) Output {
 		whole = *n.wholeUse
 	}
 	whole.Whole = true
-	o.Uses = append(o.Uses, whole)
-	return o
+	return whole
 }
 
 // Evaluation makes the outputs of a definition for some rows. What they have in common is done once.

@@ -137,6 +137,9 @@ func (s *Scope) Condition(text string) (*Condition, error) {
 	if t.kind == boolean && t.depth == 0 {
 		return &Condition{e}, nil
 	}
+	if name := strings.TrimSpace(text); t.kind == record && e.root.storedAs == nil && isPlainName(name) {
+		return nil, fmt.Errorf("there is no product %.80q, only others whose names start so%s", name, suggest(name, s.names))
+	}
 	example := "…"
 	if t.kind != boolean {
 		example = "… > 0"

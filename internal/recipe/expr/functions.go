@@ -43,6 +43,9 @@ var functions = sync.OnceValue(func() map[string]forms {
 		"isfinite": {1: predicate(func(f float64) bool { return math.Abs(f) <= math.MaxFloat64 })},
 		"float16":  {1: float16},
 
+		"follow":      {1: follow, 2: follow},
+		"isAvailable": {1: isAvailable, 2: isAvailable},
+
 		"deltaPhi":  {2: deltaPhi},
 		"deltaR":    {2: deltaR},
 		"minDeltaR": {2: minDeltaR},
@@ -93,6 +96,8 @@ func (c *checker) call(t *term, args []*node) (*node, error) {
 	switch {
 	case t.text == "range":
 		wanted = "one integer or two"
+	case t.text == "follow" || t.text == "isAvailable":
+		wanted = "a reference, and perhaps a label"
 	case len(known) > 1:
 		wanted = "one list or two numbers"
 	case known[1] != nil:

@@ -119,6 +119,10 @@ func (c *checker) member(n *node, t *term) (*node, error) {
 	case n.kind != record:
 		return nil, c.errorAt(t.at, "%v has no member %.80q", n.typ, t.text)
 	case !slices.Contains(n.members, t.text):
+		// Later releases of CMSSW have moved the members of a particle into m_state.
+		if state := find(n, t.at, "m_state"); state != nil && slices.Contains(state.members, t.text) {
+			return state.member(t)
+		}
 		return nil, c.errorAt(t.at, "there is no member %.80q%s", t.text, suggest(t.text, n.members))
 	}
 	return n.member(t)

@@ -11,6 +11,8 @@ import (
 type Scope struct {
 	// Total gives the value of total(name), such as Runs.genEventSumw. If it is nil, total is refused.
 	Total func(name string) (float64, error)
+	// Resolve is for follow and isAvailable, which are refused if it is nil.
+	Resolve Resolver
 
 	tree *schema.Tree
 	// names has those of the tree's products, made unique, and indices their positions.

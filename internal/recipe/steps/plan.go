@@ -16,6 +16,8 @@ import (
 type Options struct {
 	// Total gives the value of total(name), for each name that [Totals] lists. If it is nil, total is refused.
 	Total func(name string) (float64, error)
+	// Resolve is for follow, which is refused if it is nil.
+	Resolve expr.Resolver
 }
 
 // Totals returns the arguments of total in some steps, such as Runs.genEventSumw, sorted and each once.
@@ -90,6 +92,7 @@ func Check(tree *schema.Tree, steps []Step, options Options) (*Plan, error) {
 	for i, step := range steps {
 		b := newBuilder(p, i, step.Kind)
 		b.scope.Total = options.Total
+		b.scope.Resolve = options.Resolve
 		if err := b.add(step); err != nil {
 			return nil, inStep(i, err)
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/schema"
 )
 
 // The trees of an EDM file.
@@ -31,11 +32,17 @@ func (e Error) Unwrap() error { return e.error }
 
 func errorf(format string, args ...any) error { return Error{fmt.Errorf(format, args...)} }
 
+// IsEvents reports whether a tree has products in the wrappers of an EDM file.
+func IsEvents(tree *schema.Tree) bool {
+	return isTree(tree, Events) && slices.ContainsFunc(tree.Products, func(p schema.Product) bool { return strings.HasPrefix(p.Class, "edm::Wrapper<") })
+}
+
 // File is one EDM file, or a conversion of one or more. It is safe for concurrent use.
 type File struct {
 	// lifetime ends the reading of the tables.
 	lifetime context.Context
 	openTree func(name string) (events.Source, error)
+	fetch    func(events.Source)
 
 	metaData func() (events.Source, error)
 	// blobs has the text of each ParameterSet, by its ID.
@@ -44,12 +51,17 @@ type File struct {
 }
 
 // NewFile returns the file whose trees a function opens. For a tree that the file lacks, the function returns nil.
-func NewFile(ctx context.Context, openTree func(name string) (events.Source, error)) *File {
-	f := &File{lifetime: ctx, openTree: openTree}
+// fetch is told what is about to be read.
+func NewFile(ctx context.Context, openTree func(name string) (events.Source, error), fetch func(events.Source)) *File {
+	f := &File{lifetime: ctx, openTree: openTree, fetch: fetch}
 	f.metaData = sync.OnceValues(func() (events.Source, error) { return openTree(MetaData) })
 	f.blobs = sync.OnceValues(f.readBlobs)
 	f.processes = sync.OnceValues(f.readProcesses)
 	return f
+}
+
+func (f *File) prefetch(tree events.Source, products ...int) {
+	f.fetch(events.Select(tree, products, events.All))
 }
 
 // table returns what a function makes of each row of a product of MetaData. A conversion has a row for each input.
@@ -58,7 +70,7 @@ func table[T any](f *File, name string, convert func(value) T) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	return collect(f.lifetime, tree, name, convert)
+	return collect(f, tree, name, convert)
 }
 
 // hashOf returns the 16 bytes of an edm::Hash. The oldest files spell them in hexadecimal.
@@ -82,7 +94,7 @@ func (f *File) readBlobs() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := collect(f.lifetime, tree, blobsProduct, add); err != nil {
+	if _, err := collect(f, tree, blobsProduct, add); err != nil {
 		return nil, err
 	}
 	// Before CMSSW 3_8, the sets were one value in MetaData.
@@ -131,6 +143,16 @@ func (f *File) readProcesses() ([]process, error) {
 	}
 	slices.SortStableFunc(all, func(a, b process) int { return a.step - b.step })
 	return all, nil
+}
+
+// steps returns the number of processes before each, by its name.
+func (f *File) steps() (map[string]int, error) {
+	processes, err := f.processes()
+	steps := map[string]int{}
+	for _, p := range processes {
+		steps[p.name] = p.step
+	}
+	return steps, err
 }
 
 func processOf(configuration value, step int) process {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/schema"
 )
 
@@ -211,11 +210,7 @@ func errNoLabel(label, process string, labels []string) error {
 	case len(labels) == 0:
 		return ErrNoProvenance
 	}
-	hint := ""
-	if similar := spelling.Suggest(label, distinct(labels)); len(similar) > 0 {
-		hint = "; did you mean " + strings.Join(similar, ", ") + "?"
-	}
-	return errorf("no module has the label %q%s", label, hint)
+	return errorf("no module has the label %q%s", label, suggest(label, distinct(labels)))
 }
 
 // expansion puts the sets that are stored apart in the place of their IDs.

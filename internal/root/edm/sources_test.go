@@ -34,7 +34,7 @@ func TestPathsAreRightAcrossBlocks(t *testing.T) {
 	tree := eventstest.NewSource(Events, entries)
 	tree.Add(triggerPrefix+"HLT.", results, rows...)
 	view := NewView(tree)
-	require.NoError(t, NewFile(t.Context(), func(string) (events.Source, error) { return nil, nil }).AddTriggers(view, true))
+	require.NoError(t, NewFile(t.Context(), func(string) (events.Source, error) { return nil, nil }, func(events.Source) {}).AddTriggers(view, true))
 	require.Equal(t, 2, productIndex(view, "HLT_Late"))
 
 	for range 2 {
@@ -45,7 +45,7 @@ func TestPathsAreRightAcrossBlocks(t *testing.T) {
 			require.Equal(t, fired && entry < menuChange, loaded.Columns[1].Data[entry] == 1, entry)
 			require.Equal(t, fired && entry >= menuChange, loaded.Columns[2].Data[entry] == 1, entry)
 		}
-		clear(view.added[0].open(tree).(pathReader).decisions.blocks) // as if the file were too large to keep
+		clear(view.added[0].path.decisions.blocks) // as if the file were too large to keep
 	}
 }
 

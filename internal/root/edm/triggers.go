@@ -32,11 +32,6 @@ func IsTriggerPath(p schema.Product) bool {
 	return p.Type.Kind == schema.Bool && strings.HasPrefix(p.Title, pathTitle)
 }
 
-// HasTriggers reports whether a tree has the decisions of trigger paths.
-func HasTriggers(tree *schema.Tree) bool {
-	return slices.ContainsFunc(tree.Products, func(p schema.Product) bool { return strings.HasPrefix(p.Name, triggerPrefix) })
-}
-
 // AddTriggers adds a boolean for each path that is in the menu of some event. It is false where the menu lacks the path.
 // It reads all the decisions, since only they say which menus there are.
 //
@@ -66,7 +61,7 @@ func (f *File) AddTriggers(v *View, offered bool) error {
 			if !isOwn[name] {
 				v.add(addition{
 					product: schema.Product{Name: name, Title: pathTitle + d.process, Type: schema.Of(schema.Bool)},
-					open:    func(events.Source) events.Reader { return pathReader{d, path} },
+					path:    &pathReader{d, path},
 				})
 			}
 		}
@@ -85,6 +80,7 @@ func (f *File) readDecisions(tree events.Source) ([]*decisions, error) {
 		if !isResults {
 			continue
 		}
+		f.prefetch(tree, product)
 		var d *decisions
 		err := settling(f.lifetime, tree, product, func() error {
 			d = &decisions{
@@ -98,11 +94,7 @@ func (f *File) readDecisions(tree events.Source) ([]*decisions, error) {
 		}
 		all = append(all, d)
 	}
-	processes, err := f.processes()
-	steps := map[string]int{}
-	for _, p := range processes {
-		steps[p.name] = p.step
-	}
+	steps, err := f.steps()
 	slices.SortStableFunc(all, func(a, b *decisions) int { return cmp.Compare(steps[a.process], steps[b.process]) })
 	return all, err
 }
@@ -125,14 +117,16 @@ type decisions struct {
 	loaded []int64
 }
 
+const blockEntries = 1024
+
 // block has a bit for each path and entry. It lacks the paths that first came up after it.
 type block [][blockEntries / 64]uint64
 
 // load decodes the blocks of some entries. The caller holds mu, or is the only user.
 func (d *decisions) load(entries events.Range) error {
 	const cacheBytes, blockBytesPerPath = 16 << 20, blockEntries / 8
-	return eachBlock(d.file.lifetime, d.tree, d.product, entries, func(c *events.Column, entries events.Range) error {
-		decoded, err := d.decode(c, entries)
+	return eachBatch(d.file.lifetime, d.tree, []int{d.product}, entries, blockEntries, func(b *events.Batch) error {
+		decoded, err := d.decode(&b.Columns[0], b.Range)
 		if err != nil {
 			return errorf("%s: %w", d.tree.Schema().Products[d.product].Name, err)
 		}
@@ -140,8 +134,8 @@ func (d *decisions) load(entries events.Range) error {
 			delete(d.blocks, d.loaded[0])
 			d.loaded = d.loaded[1:]
 		}
-		d.blocks[entries.Start] = decoded
-		d.loaded = append(d.loaded, entries.Start)
+		d.blocks[b.Start] = decoded
+		d.loaded = append(d.loaded, b.Start)
 		return nil
 	})
 }

@@ -1,8 +1,8 @@
 package edm
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"slices"
 
@@ -86,22 +86,21 @@ func productIndex(tree events.Source, name string) int {
 	return slices.IndexFunc(tree.Schema().Products, func(p schema.Product) bool { return p.Name == name })
 }
 
-// blockEntries is how many entries are read at once.
-const blockEntries = 1024
-
-// eachBlock reads some entries of one product in order. The column is valid during the call.
-func eachBlock(ctx context.Context, tree events.Source, product int, entries events.Range, visit func(*events.Column, events.Range) error) error {
-	reader := tree.NewReader([]int{product})
+// eachBatch reads some entries of some products in order, so many at a time. The batch is valid during the call.
+func eachBatch(ctx context.Context, tree events.Source, products []int, entries events.Range, size int64, visit func(*events.Batch) error) error {
+	reader := tree.NewReader(products)
 	defer reader.Close()
-	b := events.NewBatch(tree.Schema(), []int{product})
+	b := events.NewBatch(tree.Schema(), products)
 	defer b.Release()
-	end := min(entries.End, tree.Schema().Products[product].Entries)
-	for start := entries.Start; start < end; start += blockEntries {
-		b.Reset(events.Range{Start: start, End: min(end, start+blockEntries)})
-		if err := errors.Join(ctx.Err(), reader.Read(b)); err != nil {
+	for _, product := range products {
+		entries.End = min(entries.End, tree.Schema().Products[product].Entries)
+	}
+	for start := entries.Start; start < entries.End; start += size {
+		b.Reset(events.Range{Start: start, End: min(entries.End, start+size)})
+		if err := cmp.Or(ctx.Err(), reader.Read(b)); err != nil {
 			return err
 		}
-		if err := visit(&b.Columns[0], b.Range); err != nil {
+		if err := visit(b); err != nil {
 			return err
 		}
 	}
@@ -110,9 +109,10 @@ func eachBlock(ctx context.Context, tree events.Source, product int, entries eve
 
 // eachRow reads all of one product in order. The value is valid during the call.
 func eachRow(ctx context.Context, tree events.Source, product int, visit func(value)) error {
-	return eachBlock(ctx, tree, product, events.All, func(c *events.Column, entries events.Range) error {
-		for row := range int(entries.Len()) {
-			visit(value{c, row})
+	const rowsAtOnce = 64 // a row of MetaData can have megabytes
+	return eachBatch(ctx, tree, []int{product}, events.All, rowsAtOnce, func(b *events.Batch) error {
+		for row := range int(b.Len()) {
+			visit(value{&b.Columns[0], row})
 		}
 		return nil
 	})
@@ -130,14 +130,15 @@ func settling(ctx context.Context, tree events.Source, product int, attempt func
 }
 
 // collect returns what a function makes of each row of a product. A tree that is nil or lacks the product has no rows.
-func collect[T any](ctx context.Context, tree events.Source, name string, convert func(value) T) (all []T, err error) {
+func collect[T any](f *File, tree events.Source, name string, convert func(value) T) (all []T, err error) {
 	if tree == nil || productIndex(tree, name) < 0 {
 		return nil, nil
 	}
 	product := productIndex(tree, name)
-	err = settling(ctx, tree, product, func() error {
+	f.prefetch(tree, product)
+	err = settling(f.lifetime, tree, product, func() error {
 		all = nil
-		return eachRow(ctx, tree, product, func(v value) { all = append(all, convert(v)) })
+		return eachRow(f.lifetime, tree, product, func(v value) { all = append(all, convert(v)) })
 	})
 	return all, err
 }

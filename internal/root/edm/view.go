@@ -16,6 +16,8 @@ type View struct {
 	added []addition
 	// offered counts the first additions, which a job may store.
 	offered int
+	// references is nil unless the view can resolve references.
+	references *references
 
 	mu sync.Mutex // guards the two schemas
 	// extended is the schema that was made when the tree had the schema own.
@@ -25,8 +27,16 @@ type View struct {
 // addition is a product that a view adds.
 type addition struct {
 	product schema.Product
-	// open returns its reader.
-	open func(tree events.Source) events.Reader
+	// It is either a trigger path or an alias, whose type is that of another product.
+	path  *pathReader
+	alias *alias
+}
+
+func (a addition) newReader(tree events.Source, parts events.Parts) events.Reader {
+	if a.alias != nil {
+		return a.alias.newReader(tree, parts)
+	}
+	return a.path
 }
 
 // NewView returns a view that adds nothing yet.
@@ -58,6 +68,18 @@ func (v *View) add(a addition) {
 // ownCount returns the number of the tree's own products.
 func (v *View) ownCount() int { return len(v.tree.Schema().Products) }
 
+// behind returns the tree's product that a product is or stands for, and -1 for a trigger path.
+func (v *View) behind(product int) int {
+	extra := product - v.ownCount()
+	switch {
+	case extra < 0:
+		return product
+	case v.added[extra].alias != nil:
+		return v.added[extra].alias.product
+	}
+	return -1
+}
+
 // Schema implements [events.Source].
 func (v *View) Schema() *schema.Tree {
 	v.mu.Lock()
@@ -68,7 +90,14 @@ func (v *View) Schema() *schema.Tree {
 	}
 	extended := *own
 	extended.Products = slices.Clone(own.Products)
+	for i := 0; v.references != nil && i < len(own.Products); i++ {
+		extended.Products[i].Type = v.references.withOwnTypes(own.Products[i].Type, origin{product: i})
+	}
 	for _, a := range v.added {
+		if a.alias != nil {
+			a.product.Type = a.alias.typeIn(extended.Products)
+			a.product.Entries = own.Products[a.alias.product].Entries
+		}
 		extended.Products = append(extended.Products, a.product)
 	}
 	v.own = own
@@ -78,8 +107,8 @@ func (v *View) Schema() *schema.Tree {
 
 // Streams implements [events.Source].
 func (v *View) Streams(product int) []events.Stream {
-	if product < v.ownCount() {
-		return v.tree.Streams(product)
+	if own := v.behind(product); own >= 0 {
+		return v.tree.Streams(own)
 	}
 	// The paths of a menu share decoded blocks. A size above the true one keeps their readers close together.
 	const segmentEntries, bytesPerEntry = 8 * blockEntries, 32
@@ -98,9 +127,14 @@ func (v *View) Settle(ctx context.Context, products []int, entries events.Range,
 	if !canSettle {
 		return nil
 	}
-	count := v.ownCount()
-	own := slices.DeleteFunc(slices.Clone(products), func(product int) bool { return product >= count })
-	return settler.Settle(ctx, own, entries, threads)
+	var own []int
+	for _, product := range products {
+		if behind := v.behind(product); behind >= 0 {
+			own = append(own, behind)
+		}
+	}
+	slices.Sort(own)
+	return settler.Settle(ctx, slices.Compact(own), entries, threads)
 }
 
 // Prune implements [events.Pruner].
@@ -111,26 +145,39 @@ func (v *View) Prune(parts events.Parts) events.Source {
 			own[product] = chosen
 		}
 	}
-	return &View{tree: events.Prune(v.tree, own), added: v.added, offered: v.offered}
+	return pruned{v, events.Prune(v.tree, own), parts}
+}
+
+type pruned struct {
+	*View
+	// ownParts is the tree with the parts of its own products.
+	ownParts events.Source
+	parts    events.Parts
+}
+
+func (p pruned) NewReader(products []int) events.Reader {
+	return p.newReader(products, p.ownParts, p.parts)
 }
 
 // NewReader implements [events.Source].
-func (v *View) NewReader(products []int) events.Reader {
+func (v *View) NewReader(products []int) events.Reader { return v.newReader(products, v.tree, nil) }
+
+func (v *View) newReader(products []int, tree events.Source, parts events.Parts) events.Reader {
 	r := new(viewReader)
 	own := &columnsReader{}
 	for place, product := range products {
 		if extra := product - v.ownCount(); extra >= 0 {
-			*r = append(*r, &columnsReader{reader: v.added[extra].open(v.tree), places: []int{place}})
+			*r = append(*r, &columnsReader{reader: v.added[extra].newReader(v.tree, parts[product]), places: []int{place}})
 		} else {
 			own.places = append(own.places, place)
 			own.batch.Products = append(own.batch.Products, product)
 		}
 	}
 	if len(*r) == 0 {
-		return v.tree.NewReader(products)
+		return tree.NewReader(products)
 	}
 	if len(own.places) > 0 {
-		own.reader = v.tree.NewReader(own.batch.Products)
+		own.reader = tree.NewReader(own.batch.Products)
 		*r = append(*r, own)
 	}
 	return r
