@@ -110,8 +110,10 @@ func (v *View) Streams(product int) []events.Stream {
 	if own := v.behind(product); own >= 0 {
 		return v.tree.Streams(own)
 	}
-	// The paths of a menu share decoded blocks. A size above the true one keeps their readers close together.
-	const segmentEntries, bytesPerEntry = 8 * blockEntries, 32
+	// The paths of a menu share decoded blocks. A size above the true one makes their batches so short that
+	// the blocks of one batch stay in the cache until every path has been read.
+	const segmentEntries = 8 * blockEntries
+	bytesPerEntry := int64(max(32, len(v.added)/16))
 	var stream events.Stream
 	entries := v.tree.Schema().Entries
 	for start := int64(0); start < entries; start += segmentEntries {
