@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import awkward as ak
@@ -21,16 +21,16 @@ from timing import in_turn
 RUNS = 5
 
 
-def read_with_uproot(source: str) -> dict[str, ak.Array]:
-    with ThreadPoolExecutor(os.cpu_count()) as pool, uproot.open(source, decompression_executor=pool, array_cache=None) as file:
-        return file["Events"].arrays(how=dict)
+def read_with_uproot(source: str, columns: Sequence[str] = ("*",), **options: object) -> dict[str, ak.Array]:
+    with ThreadPoolExecutor(os.cpu_count()) as pool, uproot.open(source, decompression_executor=pool, array_cache=None, **options) as file:
+        return file["Events"].arrays(filter_name=list(columns), how=dict)
 
 
-def convert_with_uproot(source: str, target: str) -> None:
+def convert_with_uproot(source: str, target: str, columns: Sequence[str] = ("*",), **options: object) -> None:
     """Stores lists as lengths and values, and equal lengths once."""
     seen: set[bytes] = set()
     with h5py.File(target, "w") as out:
-        for name, values in read_with_uproot(source).items():
+        for name, values in read_with_uproot(source, columns, **options).items():
             parts = {name: ak.to_numpy(ak.ravel(values))}
             if values.ndim > 1:
                 lengths = ak.to_numpy(ak.num(values)).astype("u4")

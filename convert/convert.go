@@ -77,7 +77,7 @@ func DefaultOutput(input string, store Store) string {
 	if remote.IsURL(input) {
 		input = path.Base(remote.Redact(input))
 	}
-	name := filepath.Base(input)
+	name := filepath.Base(remote.LocalPath(input))
 	if ending := filepath.Ext(name); slices.Contains([]string{".root", ".h5", ".hdf5", ".npy", ".arrow", ".arrows", ".feather", ".ipc"}, ending) {
 		name = strings.TrimSuffix(name, ending)
 	}

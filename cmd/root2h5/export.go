@@ -38,7 +38,7 @@ tree as a Parquet file.
 			}
 			limitProcess(options.Resources)
 			start := time.Now()
-			bar := newProgress(command.ErrOrStderr(), &options.Resources)
+			bar := newProgress(command, &options.Resources)
 			summary, err := convert.Convert(command.Context(), inputs, output, options)
 			bar.close()
 			if err != nil {

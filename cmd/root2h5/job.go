@@ -60,7 +60,7 @@ func runJob(command *cobra.Command, output string, r *convert.Resources, job fun
 	if r.Ranks > 1 && comm.Size() > 1 {
 		err = errors.New("--ranks is for one process, and this is one of several ranks already")
 	} else {
-		bar := newProgress(command.ErrOrStderr(), r)
+		bar := newProgress(command, r)
 		summary, err = job()
 		bar.close()
 	}

@@ -85,6 +85,7 @@ func rootCommand() *cobra.Command {
 		convertCommand(), verifyCommand(), listCommand(), dumpCommand(), statsCommand(), plotCommand(), exportCommand(), tuneCommand(),
 		provenanceCommand(),
 	)
+	addTimeoutFlag(root)
 	root.SetFlagErrorFunc(flagError)
 	root.SetUsageFunc(printUsage)
 	return root

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
@@ -14,10 +15,11 @@ import (
 	"example.org/root2h5/convert"
 )
 
-// progress is a bar with the rate and the time left. It is drawn only on a terminal, and removed at the end.
+// progress is a bar with the rate and the time left, or the reason for a wait. It is drawn only on a terminal, and removed at the end.
 type progress struct {
 	container *mpb.Progress
 	bar       *mpb.Bar
+	waits     *waits
 
 	mu          sync.Mutex // guards the rest
 	start       time.Time
@@ -29,12 +31,14 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// newProgress hooks a bar into the resources of a job, if w is a terminal.
-func newProgress(w io.Writer, r *convert.Resources) *progress {
+// newProgress hooks a bar into the resources of a job, if standard error is a terminal.
+func newProgress(command *cobra.Command, r *convert.Resources) *progress {
+	w := command.ErrOrStderr()
 	if !isTerminal(w) {
 		return nil
 	}
-	p := &progress{container: mpb.New(mpb.WithOutput(w), mpb.WithWidth(40)), start: time.Now()}
+	p := &progress{container: mpb.New(mpb.WithOutput(w), mpb.WithWidth(40)), start: time.Now(), waits: waitsOf(command)}
+	p.waits.setHasBar(true)
 	p.bar = p.container.AddBar(0, mpb.PrependDecorators(decor.Percentage(decor.WC{W: 5})), mpb.AppendDecorators(decor.Any(p.pace)))
 	r.Progress = p.update
 	return p
@@ -53,6 +57,9 @@ func (p *progress) update(done, total int64) {
 }
 
 func (p *progress) pace(decor.Statistics) string {
+	if reason := p.waits.oldest(); reason != "" {
+		return "waiting: " + reason
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.done == 0 {
@@ -67,5 +74,6 @@ func (p *progress) close() {
 	if p != nil {
 		p.bar.Abort(true)
 		p.container.Wait()
+		p.waits.setHasBar(false)
 	}
 }

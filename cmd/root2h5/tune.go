@@ -25,7 +25,7 @@ and of 50% more to need anything beyond h5py.
 		Args:    oneFile,
 		RunE: func(command *cobra.Command, args []string) error {
 			limitProcess(options.Resources)
-			bar := newProgress(command.ErrOrStderr(), &options.Resources)
+			bar := newProgress(command, &options.Resources)
 			tuning, err := tune.Tune(command.Context(), args[0], options)
 			bar.close()
 			if err != nil {

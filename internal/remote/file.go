@@ -1,32 +1,48 @@
 package remote
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 )
 
-// What the zero [Options] mean.
+// DefaultTimeout is how long a server may make a request wait, unless [Options] say otherwise. XRootD's client has the same.
+const DefaultTimeout = 30 * time.Minute
+
 const (
-	defaultTimeout = 30 * time.Second
-	defaultRetries = 5
+	defaultStallTimeout = 30 * time.Second
+	defaultRetries      = 5
 )
 
-// Options say how patient to be with a server.
+// Options say how patient to be with a server. A zero field means its default.
 type Options struct {
-	// Timeout is how long a request may go without progress, and the longest pause before a retry.
+	// Timeout is how long one request may wait for a server that asks it to wait, as a server does to stage a file.
 	Timeout time.Duration
-	// Retries is how often a failed request is repeated. A negative number means never.
+	// OnWait is called when such a wait begins, with a line for the user, and done is called when the wait ends.
+	// Several waits can overlap.
+	OnWait func(notice string) (done func())
+	// StallTimeout is how long a server may be silent without a reason, and the longest pause before a retry.
+	StallTimeout time.Duration
+	// Retries is how often a failed request is repeated. A negative number means never, and no waiting either.
 	Retries int
+}
+
+type optionsKey struct{}
+
+// WithOptions returns a context that carries options to wherever a job opens its files.
+func WithOptions(ctx context.Context, options Options) context.Context {
+	return context.WithValue(ctx, optionsKey{}, options)
+}
+
+// OptionsOf returns the options that a context carries, or the defaults.
+func OptionsOf(ctx context.Context) Options {
+	options, _ := ctx.Value(optionsKey{}).(Options)
+	return options
 }
 
 // Extent is a range of bytes in a file.
@@ -34,13 +50,14 @@ type Extent struct{ At, Size int64 }
 
 // File is an open remote file. It is safe for concurrent use.
 type File struct {
-	options Options
-	source  source
-	secrets []string
-	size    int64
-	version string
-	store   *os.File // holds each byte that arrived, at its own offset
-	linked  bool     // the store still has a name
+	name        string // safe to print
+	options     Options
+	credentials *credentials
+	id          *identity
+	source      source
+	throttle    *throttle
+	spool       *spool
+	size        int64
 
 	ctx      context.Context // ends with the first failure, which is its cause
 	fail     context.CancelCauseFunc
@@ -51,64 +68,121 @@ type File struct {
 	changed  sync.Cond // a span arrived or ctx ended
 }
 
-// Open connects to the server and fetches the start of the file, or all of it if the server ignores
-// ranges. The context governs the File until it is closed. Errors begin with the redacted URL.
+// Open connects to the server and fetches both ends of the file, or all of it if the server cannot send ranges.
+// The context governs the File until it is closed. Errors begin with the redacted URL.
 func Open(ctx context.Context, url string, options Options) (*File, error) {
-	f, err := open(ctx, url, options)
+	f, err := newFile(ctx, url, options)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", Redact(url), err)
+		return nil, fmt.Errorf("%s: %w", Redact(url), publish(err, nil))
+	}
+	if err := f.open(); err != nil {
+		f.Close()
+		return nil, fmt.Errorf("%s: %w", f.name, f.publish(err))
 	}
 	return f, nil
 }
 
-func open(ctx context.Context, url string, options Options) (*File, error) {
+func newFile(ctx context.Context, url string, options Options) (*File, error) {
 	l, ok := parseLocation(url)
-	if !ok || !slices.Contains(schemes, l.scheme) {
-		return nil, publish(errors.New("not a valid root(s):// or http(s):// URL"), nil)
+	protocol := protocols[l.scheme]
+	if !ok || protocol == "" {
+		return nil, errInvalidURL
 	}
-	store, err := os.CreateTemp("", "root2h5-remote-")
+	options.Timeout = cmp.Or(max(options.Timeout, 0), DefaultTimeout)
+	options.StallTimeout = cmp.Or(max(options.StallTimeout, 0), defaultStallTimeout)
+	options.Retries = cmp.Or(options.Retries, defaultRetries)
+	spool, err := newSpool()
 	if err != nil {
-		return nil, publish(storeError(err), nil)
+		return nil, err
 	}
 	f := &File{
-		options: Options{cmp.Or(max(options.Timeout, 0), defaultTimeout), cmp.Or(options.Retries, defaultRetries)},
-		secrets: l.secrets(),
-		store:   store,
-		linked:  os.Remove(store.Name()) != nil,
+		name:        Redact(url),
+		options:     options,
+		credentials: &credentials{known: l.secrets()},
+		id:          &identity{size: unknownSize},
+		throttle:    newThrottle(),
+		spool:       spool,
 	}
-	var id identity
-	if strings.HasPrefix(l.scheme, "http") {
-		f.source = newHTTPSource(url, f.secrets, &id)
+	l.scheme = protocol
+	if protocol == "http" || protocol == "https" {
+		f.source = newHTTPSource(l, f.credentials, f.id, spool)
 	} else {
-		f.source = newXRootDSource(l, &id)
+		f.source = newXRootDSource(l, f.credentials, f.id)
 	}
 	f.changed.L = &f.mu
 	f.ctx, f.fail = context.WithCancelCause(ctx)
 	context.AfterFunc(f.ctx, f.wakeReaders)
-	if err := f.fetch(0, readBlock); err != nil {
-		f.Close()
-		return nil, publish(err, f.secrets)
-	}
-	f.size = id.size
-	f.version = id.stamp
-	f.schedule = newSchedule(f.size)
 	return f, nil
 }
+
+func (f *File) open() error {
+	err := f.fetchEnds()
+	if needed, ok := errors.AsType[xrdcpNeededError](err); ok {
+		f.source.close()
+		f.source, err = newXrdcpSource(needed, f.id, f.spool)
+		if err == nil {
+			err = f.fetchEnds()
+		}
+	}
+	return err
+}
+
+// fetchEnds fetches the head and the tail of the file, which give its identity. They are read first in any case,
+// since a ROOT file has its header at the start, and its keys and trees at the end.
+func (f *File) fetchEnds() error {
+	if err := f.retry(f.source.open); err != nil {
+		return err
+	}
+	sizeComesWithHead := f.id.size == unknownSize
+	first := []interval{{0, readBlock}}
+	if !sizeComesWithHead {
+		first = endsOf(f.id.size)
+	}
+	if err := f.fetch(first...); err != nil {
+		return err
+	}
+	f.size = f.id.size
+	if err := f.id.addSample(f.spool, 0); err != nil {
+		return err
+	}
+	ends := endsOf(f.size)
+	if sizeComesWithHead {
+		if err := f.fetch(ends[1]); err != nil {
+			return err
+		}
+	}
+	f.schedule = newSchedule(f.size, ends...)
+	if f.size <= sampleSize {
+		return nil
+	}
+	return f.id.addSample(f.spool, f.size-sampleSize)
+}
+
+// endsOf returns the head and the tail of a file. The tail is empty if the head is the whole file.
+func endsOf(size int64) []interval {
+	const maxTail = 1 << 20
+	head := interval{0, min(readBlock, size)}
+	tailSize := min(max(size/64, sampleSize), maxTail)
+	return []interval{head, {max(head.end, size-tailSize), size}}
+}
+
+func (f *File) publish(err error) error { return publish(err, f.credentials.secrets()) }
 
 // Size returns the length of the file in bytes.
 func (f *File) Size() int64 { return f.size }
 
-// Version returns the ETag or the modification time that the server gave, or "" if it gave neither.
+// Version returns the ETag or the modification time that the server first gave, or "" if it gave neither.
 // Replicas and caches of one content may each have a version of their own.
-func (f *File) Version() string { return f.version }
+func (f *File) Version() string { return f.id.stamp }
 
-// CheckUnchanged fails if any request has failed, or if the file at the URL is no longer the one that was opened.
-// It asks the server once more, and compares the first bytes too: versions can be absent or as coarse as a second,
-// and a ROOT file starts with its UUID. Its errors do not name the file.
+// CheckUnchanged fails if any request has failed, or if the file at the URL no longer has the size, the first bytes
+// and the last bytes of the file that was opened. Its errors do not name the file.
 //
 // A server that no longer answers, or a token that has expired, is no error, since every answer so far was checked.
 func (f *File) CheckUnchanged() error {
-	err := f.compareHead()
+	ctx, cancel := context.WithTimeout(f.ctx, f.options.StallTimeout)
+	defer cancel()
+	err := f.source.recheck(ctx)
 	switch {
 	case errors.Is(err, errChanged):
 		f.fail(errChanged)
@@ -116,33 +190,16 @@ func (f *File) CheckUnchanged() error {
 		f.fail(errRemoved)
 	}
 	if err := context.Cause(f.ctx); err != nil {
-		return publish(err, f.secrets)
-	}
-	return nil
-}
-
-func (f *File) compareHead() error {
-	const headSize = 1024
-	before := make([]byte, min(headSize, f.size))
-	if _, err := f.ReadAt(before, 0); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(f.ctx, f.options.Timeout)
-	defer cancel()
-	now := make([]byte, len(before))
-	if err := f.source.reread(ctx, now); err != nil {
-		return err
-	}
-	if !bytes.Equal(before, now) {
-		return errChanged
+		return f.publish(err)
 	}
 	return nil
 }
 
 // Prefetch starts to fetch extents, which may overlap and come in any order, and returns at once.
-// Whatever lies outside the file is ignored.
+// Whatever lies outside the file is ignored. The bytes leave the spool soon after they have been read,
+// and are fetched again if they are needed again.
 func (f *File) Prefetch(extents []Extent) {
-	wanted := mergeExtents(extents, f.size)
+	wanted := intervalsOf(extents, f.size)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.schedule.plan(wanted)
@@ -157,14 +214,16 @@ func (f *File) ReadAt(p []byte, at int64) (int, error) {
 	if at >= f.size {
 		return 0, io.EOF
 	}
-	inside := p[:min(int64(len(p)), f.size-at)]
-	if err := f.await(at, at+int64(len(inside))); err != nil {
-		return 0, publish(err, f.secrets)
-	}
-	n, err := f.store.ReadAt(inside, at)
+	bytes := interval{at, at + min(int64(len(p)), f.size-at)}
+	held, err := f.acquire(bytes)
 	if err != nil {
-		f.fail(storeError(err))
-		return n, publish(storeError(err), nil)
+		return 0, f.publish(err)
+	}
+	defer f.release(bytes, held)
+	n, err := f.spool.ReadAt(p[:bytes.size()], at)
+	if err != nil {
+		f.fail(err)
+		return n, f.publish(err)
 	}
 	if n < len(p) {
 		return n, io.EOF
@@ -172,32 +231,40 @@ func (f *File) ReadAt(p []byte, at int64) (int, error) {
 	return n, nil
 }
 
-// Close ends all requests and frees the temporary file.
+// Close ends all requests and frees the spool.
 func (f *File) Close() error {
 	f.mu.Lock() // so that no request starts after the wait has begun
 	f.fail(fs.ErrClosed)
 	f.mu.Unlock()
 	f.requests.Wait()
 	f.source.close()
-	err := f.store.Close()
-	if err == nil && f.linked {
-		err = os.Remove(f.store.Name())
-	}
-	return err
+	return f.spool.close()
 }
 
-// await returns once the bytes from at to end are in the store.
-func (f *File) await(at, end int64) error {
+// acquire returns once some bytes are in the spool, where they stay until release.
+func (f *File) acquire(bytes interval) ([]*span, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	missing := f.schedule.demand(at, end)
+	held := f.schedule.acquire(bytes)
 	f.startRequests()
-	for _, s := range missing {
+	for _, s := range held {
 		for s.state != arrived && f.ctx.Err() == nil {
 			f.changed.Wait()
 		}
 	}
-	return context.Cause(f.ctx)
+	return held, context.Cause(f.ctx)
+}
+
+func (f *File) release(bytes interval, held []*span) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.ctx.Err() != nil {
+		return // the spool may be closed
+	}
+	for _, hole := range f.schedule.release(bytes, held) {
+		f.spool.free(hole)
+	}
+	f.startRequests()
 }
 
 func (f *File) wakeReaders() {
@@ -209,16 +276,20 @@ func (f *File) wakeReaders() {
 // startRequests puts free connections to work. The caller holds mu.
 func (f *File) startRequests() {
 	for f.ctx.Err() == nil {
-		s := f.schedule.next()
-		if s == nil {
+		spans := f.schedule.next(f.source.maxRanges())
+		if len(spans) == 0 {
 			return
 		}
-		f.requests.Go(func() { f.request(s) })
+		f.requests.Go(func() { f.request(spans) })
 	}
 }
 
-func (f *File) request(s *span) {
-	err := f.fetch(s.at, s.end)
+func (f *File) request(spans []*span) {
+	intervals := make([]interval, len(spans))
+	for i, s := range spans {
+		intervals[i] = s.interval
+	}
+	err := f.fetch(intervals...)
 	if isNoFile(err) {
 		err = errRemoved
 	}
@@ -228,7 +299,7 @@ func (f *File) request(s *span) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.schedule.finish(s)
+	f.schedule.finish(spans)
 	f.changed.Broadcast()
 	f.startRequests()
 }

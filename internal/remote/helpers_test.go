@@ -19,9 +19,21 @@ const secret = "s3cr3t-t0ken"
 var (
 	content = randomBytes(5<<20 + 123)
 	// impatient is for tests that wait out a time-out. The others keep the default, which a busy machine cannot trip.
-	impatient = Options{Timeout: 500 * time.Millisecond, Retries: 2}
+	impatient = Options{StallTimeout: 500 * time.Millisecond, Timeout: 500 * time.Millisecond, Retries: 2}
 	oneRetry  = Options{Retries: 1}
 )
+
+// TestMain hides the user's own credentials and xrdcp from the tests.
+func TestMain(m *testing.M) {
+	for _, name := range []string{"BEARER_TOKEN", "BEARER_TOKEN_FILE", "XDG_RUNTIME_DIR", "X509_USER_PROXY", "PATH"} {
+		os.Unsetenv(name)
+	}
+	sharedTemp = "no such directory"
+	os.Exit(m.Run())
+}
+
+// tail is what Open fetches of content after the first block.
+var tail = endsOf(int64(len(content)))[1]
 
 func randomBytes(n int) []byte {
 	b := make([]byte, n)

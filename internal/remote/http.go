@@ -3,43 +3,66 @@ package remote
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
 )
+
+// maxHTTPRanges is what Apache accepts in one request. The header then also fits the buffers of nginx and XRootD.
+const maxHTTPRanges = 200
 
 // httpSource fetches ranges as RFC 9110, section 14, describes.
 type httpSource struct {
-	client  http.Client
-	route   route[string]
-	secrets []string
-	id      *identity
+	client      http.Client
+	route       route[httpEndpoint]
+	credentials *credentials
+	id          *identity
+	spool       *spool
 
-	wholeMu sync.Mutex // guards whole, and is held while the whole file is downloaded
-	whole   bool
+	singleRanges  atomic.Bool // the server cannot send several ranges in one answer
+	originIsXRoot atomic.Bool // the origin understands tried=
+	// checked has the replicas that are known to agree with the identity, as keys of the type replica.
+	checked sync.Map
 }
 
-func newHTTPSource(address string, secrets []string, id *identity) *httpSource {
-	// HTTP/2 would put all requests, retries included, on one connection that may have stalled.
-	var protocols http.Protocols
-	protocols.SetHTTP1(true)
-	transport := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		TLSClientConfig:     &tls.Config{RootCAs: trustedAuthorities()},
-		Protocols:           &protocols,
-		MaxIdleConnsPerHost: maxConnections,
+// httpEndpoint is a URL.
+type httpEndpoint string
+
+func (e httpEndpoint) server() string {
+	address, err := url.Parse(string(e))
+	if err != nil {
+		return ""
 	}
-	s := &httpSource{route: route[string]{origin: address}, secrets: secrets, id: id}
-	s.client = http.Client{Transport: transport, CheckRedirect: s.checkRedirect}
+	return serverOf(address)
+}
+
+func serverOf(address *url.URL) string {
+	port := "80"
+	if address.Scheme == "https" {
+		port = "443"
+	}
+	return net.JoinHostPort(strings.ToLower(address.Hostname()), cmp.Or(address.Port(), port))
+}
+
+// replica is one copy of the file in one state. Behind a load balancer, only the stamp tells the copies apart.
+type replica struct{ server, stamp string }
+
+func replicaOf(response *http.Response) replica {
+	return replica{serverOf(response.Request.URL), cmp.Or(response.Header.Get("ETag"), response.Header.Get("Last-Modified"))}
+}
+
+func newHTTPSource(l location, c *credentials, id *identity, spool *spool) *httpSource {
+	origin := &url.URL{Scheme: l.scheme, Host: l.server.Host}
+	s := &httpSource{credentials: c, id: id, spool: spool}
+	s.route.origin = httpEndpoint(withQuery(origin.String()+l.path, l.query))
+	s.client = http.Client{Transport: newAuthenticator(origin, l.server.User, c), CheckRedirect: s.checkRedirect}
 	return s
 }
 
@@ -47,9 +70,12 @@ func (s *httpSource) checkRedirect(next *http.Request, via []*http.Request) erro
 	if len(via) > maxRedirects {
 		return errRedirects
 	}
+	previous := via[len(via)-1].URL
+	if serverOf(previous) == s.route.origin.server() && isXRootD(next.Response) {
+		s.originIsXRoot.Store(true)
+	}
 	next.Header.Del("Referer") // it would show the query to another server
-	leavesTLS := via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme != "https"
-	if leavesTLS && s.mayBeSecret(next.URL) {
+	if previous.Scheme == "https" && next.URL.Scheme != "https" && s.mayBeSecret(next.URL) {
 		// Without its query the address might name another file, so it is not followed at all.
 		return permanent("the server redirects from https to http://%s with what may be a credential, "+
 			"which is never sent in clear text", next.URL.Host)
@@ -59,70 +85,130 @@ func (s *httpSource) checkRedirect(next *http.Request, via []*http.Request) erro
 
 func (s *httpSource) mayBeSecret(address *url.URL) bool {
 	isInPath := func(secret string) bool { return strings.Contains(address.Path, secret) }
-	return address.User != nil || mayHoldCredential(address.RawQuery) || slices.ContainsFunc(s.secrets, isInPath)
+	return address.User != nil || mayHoldCredential(address.RawQuery) || slices.ContainsFunc(s.credentials.secrets(), isInPath)
 }
+
+func (s *httpSource) open(context.Context) error { return nil }
 
 func (s *httpSource) close() { s.client.CloseIdleConnections() }
 
-func (s *httpSource) fetch(ctx context.Context, t *transfer) error {
-	if s.hasWhole() {
-		t.at = t.end
-		return nil
+func (s *httpSource) maxRanges() int {
+	if s.singleRanges.Load() {
+		return 1
 	}
-	response, err := s.request(ctx, t.interval)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	t.progress()
-	switch response.StatusCode {
-	case http.StatusOK:
-		return s.receiveWhole(response, t)
-	case http.StatusPartialContent:
-		return s.receiveRange(response, t)
-	}
-	// The range cannot be satisfied: the file is empty, or it has shrunk.
-	t.end = t.at
-	return s.id.confirm(0, stampOf(response))
+	return maxHTTPRanges
 }
 
-func (s *httpSource) reread(ctx context.Context, head []byte) error {
-	response, err := s.request(ctx, interval{0, int64(len(head))})
-	if err != nil {
-		return err
+func (s *httpSource) fetch(ctx context.Context, transfers []*transfer) error {
+	transfers = transfers[:min(len(transfers), s.maxRanges())]
+	err := s.fetchRanges(ctx, transfers)
+	if len(transfers) > 1 && errors.Is(err, errSingleRanges) {
+		s.singleRanges.Store(true)
+		return s.fetchRanges(ctx, transfers[:1])
 	}
-	defer response.Body.Close()
-	size := response.ContentLength
-	switch response.StatusCode {
-	case http.StatusRequestedRangeNotSatisfiable:
-		size = 0
-	case http.StatusPartialContent:
-		sent, total, ok := parseContentRange(response.Header.Get("Content-Range"))
-		if !ok || sent.at != 0 {
-			return errors.New("the server sent another range")
-		}
-		size = total
-	}
-	if err := s.id.confirm(size, stampOf(response)); err != nil {
-		return err
-	}
-	_, err = io.ReadFull(response.Body, head)
 	return err
 }
 
-// request asks for a range by the shortest route, and returns a response whose body is not encoded.
-func (s *httpSource) request(ctx context.Context, wanted interval) (*http.Response, error) {
-	var response *http.Response
-	err := s.route.follow(ctx, func(address string) (_ string, err error) {
-		response, err = s.get(ctx, address, wanted)
-		if err != nil {
-			return "", err
+// fetchRanges keeps bytes from a new replica only if that replica agrees with the identity.
+func (s *httpSource) fetchRanges(ctx context.Context, transfers []*transfer) error {
+	isFirst := !s.id.hasBeenSeen()
+	wanted := make([]interval, len(transfers))
+	for i, t := range transfers {
+		wanted[i] = t.interval
+	}
+	response, err := s.request(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	from := replicaOf(response)
+	if isFirst {
+		s.checked.Store(from, true)
+	}
+	err = s.receive(ctx, response, transfers)
+	response.Body.Close()
+	if err != nil && !isPermanent(err) && !errors.Is(err, errSingleRanges) {
+		s.route.fail(httpEndpoint(response.Request.URL.String()), err)
+	}
+	if _, ok := s.checked.Load(from); ok || s.spool.whole.Load() {
+		return err
+	}
+	if err == nil {
+		err = s.checkReplica(ctx, from)
+	}
+	if err != nil {
+		for i, t := range transfers {
+			t.interval = wanted[i]
 		}
-		return response.Request.URL.String(), nil
+	}
+	return err
+}
+
+// checkReplica compares a replica with each sample. A load balancer may take several requests to come back to it.
+func (s *httpSource) checkReplica(ctx context.Context, wanted replica) error {
+	const maxRequests = 8
+	checks := s.id.checks(ctx)
+	for _, check := range checks {
+		for range maxRequests {
+			from, err := s.compare(ctx, *check)
+			if err != nil {
+				return err
+			}
+			if from == wanted {
+				break
+			}
+		}
+	}
+	if len(checks) > 0 {
+		s.checked.Store(wanted, true)
+	}
+	return nil
+}
+
+// recheck compares the first sample. A replica that was checked before, and has kept its stamp, needs no more.
+func (s *httpSource) recheck(ctx context.Context) error {
+	for _, check := range s.id.checks(ctx) {
+		from, err := s.compare(ctx, *check)
+		if _, ok := s.checked.Load(from); ok || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compare runs one check of the identity, and returns the replica that answered.
+func (s *httpSource) compare(ctx context.Context, check transfer) (replica, error) {
+	response, err := s.request(ctx, []interval{check.interval})
+	if err != nil {
+		return replica{}, err
+	}
+	defer response.Body.Close()
+	from := replicaOf(response)
+	if response.StatusCode != http.StatusOK {
+		return from, s.receive(ctx, response, []*transfer{&check})
+	}
+	// The server ignores ranges, so only the start of the file is within reach.
+	if err := s.id.confirm(response.ContentLength, from.stamp); err != nil || check.at > 0 {
+		return from, err
+	}
+	return from, copyExactly(&check, response.Body, check.size())
+}
+
+// request asks for ranges by the shortest route, and returns a response whose body is not encoded.
+func (s *httpSource) request(ctx context.Context, wanted []interval) (*http.Response, error) {
+	var response *http.Response
+	err := s.route.follow(ctx, func(from httpEndpoint, avoid tried) (last httpEndpoint, err error) {
+		address := string(from)
+		if from == s.route.origin && s.originIsXRoot.Load() {
+			path, query, _ := strings.Cut(address, "?")
+			address = withQuery(path, avoid.addTo(query))
+		}
+		response, last, err = s.get(ctx, address, wanted)
+		return last, err
 	})
 	if err != nil {
 		return nil, err
 	}
+	watchdogOf(ctx).noteProgress()
 	if coding := response.Header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
 		response.Body.Close()
 		return nil, permanent("%w: the server insists on Content-Encoding %q", errors.ErrUnsupported, coding)
@@ -130,110 +216,47 @@ func (s *httpSource) request(ctx context.Context, wanted interval) (*http.Respon
 	return response, nil
 }
 
-// get returns a response with status 200, 206 or 416.
-func (s *httpSource) get(ctx context.Context, address string, wanted interval) (*http.Response, error) {
+// get returns a response that is about the ranges, and the URL at which it succeeded or failed.
+func (s *httpSource) get(ctx context.Context, address string, wanted []interval) (*http.Response, httpEndpoint, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return nil, permanent("not a valid URL")
+		return nil, httpEndpoint(address), errInvalidURL
 	}
-	request.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", wanted.at, wanted.end-1))
+	request.Header.Set("Range", rangeHeader(wanted))
 	request.Header.Set("Accept-Encoding", "identity")
 	request.Header.Set("User-Agent", "root2h5")
 	response, err := s.client.Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return nil, httpEndpoint(failed.URL), transportError(failed.Err)
+	}
 	if err != nil {
-		return nil, transportError(err)
+		return nil, httpEndpoint(address), err
 	}
-	switch response.StatusCode {
-	case http.StatusOK, http.StatusPartialContent, http.StatusRequestedRangeNotSatisfiable:
-		return response, nil
+	last := httpEndpoint(response.Request.URL.String())
+	if isAboutRanges(response.StatusCode, len(wanted)) {
+		return response, last, nil
 	}
-	response.Body.Close()
-	return nil, statusError(response)
+	discard(response)
+	return nil, last, statusError(response)
 }
 
 func transportError(err error) error {
-	if quoting, ok := errors.AsType[*url.Error](err); ok {
-		err = quoting.Err
-	}
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		return permanentError{err}
 	}
 	return certificateError(err)
 }
 
-func statusError(response *http.Response) error {
-	code := response.StatusCode
-	text := fmt.Sprintf("HTTP %d %s", code, http.StatusText(code))
-	switch {
-	case code == http.StatusTooManyRequests || code >= 500:
-		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
-		if seconds == 0 {
-			return errors.New(text)
-		}
-		return busyError{errors.New(text), time.Duration(seconds) * time.Second}
-	case code == http.StatusNotFound || code == http.StatusGone:
-		return noFileError{publicError{text: text, kind: fs.ErrNotExist}}
-	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return permanentError{publicError{text: text, kind: fs.ErrPermission}}
-	}
-	return permanentError{errors.New(text)}
+// discard reads a short body to its end, which lets the connection serve another request.
+func discard(response *http.Response) {
+	_, _ = io.CopyN(io.Discard, response.Body, maxShortReply)
+	response.Body.Close()
 }
 
-func stampOf(response *http.Response) string {
-	return cmp.Or(response.Header.Get("ETag"), response.Header.Get("Last-Modified"))
+func isXRootD(response *http.Response) bool {
+	return strings.HasPrefix(strings.ToLower(response.Header.Get("Server")), "xrootd")
 }
 
-func (s *httpSource) receiveRange(response *http.Response, t *transfer) error {
-	header := response.Header.Get("Content-Range")
-	sent, size, ok := parseContentRange(header)
-	lengthAgrees := response.ContentLength == unknownSize || response.ContentLength == sent.end-sent.at
-	if !ok || !lengthAgrees || sent.at != t.at || sent.end > t.end {
-		return permanent("the server answered a request for bytes %d-%d with Content-Range %.60q", t.at, t.end-1, header)
-	}
-	if err := s.id.confirm(size, stampOf(response)); err != nil {
-		return err
-	}
-	t.end = min(t.end, size)
-	_, err := copyAll(t, response.Body)
-	switch {
-	case err == nil && t.at < sent.end:
-		return io.ErrUnexpectedEOF
-	case t.at > sent.end:
-		return permanent("the server sent more bytes than its Content-Range says")
-	}
-	return err
-}
-
-func parseContentRange(header string) (sent interval, size int64, ok bool) {
-	var last int64
-	_, err := fmt.Sscanf(header, "bytes %d-%d/%d", &sent.at, &last, &size)
-	sent.end = last + 1
-	return sent, size, err == nil && 0 <= sent.at && sent.at <= last && last < size
-}
-
-func (s *httpSource) hasWhole() bool {
-	s.wholeMu.Lock()
-	defer s.wholeMu.Unlock()
-	return s.whole
-}
-
-// receiveWhole stores the answer of a server that ignored the range. It serves all other requests too.
-func (s *httpSource) receiveWhole(response *http.Response, t *transfer) error {
-	s.wholeMu.Lock()
-	defer s.wholeMu.Unlock()
-	if !s.whole {
-		if err := s.id.confirm(response.ContentLength, stampOf(response)); err != nil {
-			return err
-		}
-		size, err := copyAll(&transfer{interval{0, maxFileSize}, t.store, t.progress}, response.Body)
-		if err != nil {
-			return err
-		}
-		if err := s.id.confirm(size, stampOf(response)); err != nil {
-			return err
-		}
-		s.whole = true
-	}
-	t.at = t.end
-	return nil
+func statusText(response *http.Response) string {
+	return fmt.Sprintf("HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 }

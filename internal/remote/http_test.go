@@ -22,9 +22,10 @@ import (
 
 // httpServer records the ranges that it is asked for.
 type httpServer struct {
-	url    string
-	mu     sync.Mutex
-	ranges []interval
+	url     string
+	mu      sync.Mutex
+	ranges  []interval // the first of each request
+	headers []string
 }
 
 // startHTTP answers the nth request with the nth handler, and the rest with the last.
@@ -34,6 +35,7 @@ func startHTTP(t *testing.T, handlers ...http.HandlerFunc) *httpServer {
 		s.mu.Lock()
 		handler := handlers[min(len(s.ranges), len(handlers)-1)]
 		s.ranges = append(s.ranges, rangeOf(r))
+		s.headers = append(s.headers, r.Header.Get("Range"))
 		s.mu.Unlock()
 		handler(w, r)
 	}))
@@ -56,6 +58,18 @@ func rangeOf(r *http.Request) (asked interval) {
 
 func serve(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(w, r, "f", time.Time{}, bytes.NewReader(content))
+}
+
+// serveOther serves another file of the same size.
+func serveOther(w http.ResponseWriter, r *http.Request) {
+	http.ServeContent(w, r, "f", time.Time{}, bytes.NewReader(slices.Concat(content[1:], content[:1])))
+}
+
+func ignoringRange(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		r.Header.Del("Range")
+		next(w, r)
+	}
 }
 
 func ignoreRange(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(content) }
@@ -95,13 +109,12 @@ func TestOnlySelectedBytesAreFetchedInMergedRequests(t *testing.T) {
 		f.Prefetch(extents)
 		checkExtents(t, f, extents...)
 	}
-	checkExtents(t, f, baskets(150*readBlock+5, 151*readBlock, 10, 100)...)
-	assert.ElementsMatch(t, []interval{
-		{0, readBlock},
-		{100_000, 100_000 + maxRequest}, {100_000 + maxRequest, 3_099_900},
-		{4_000_000, 4_000_500}, {4_100_000, 4_100_500},
-		{150 * readBlock, 151 * readBlock},
-	}, server.requests())
+	checkExtents(t, f, baskets(150*readBlock+5, 150*readBlock+readBlock/2, 10, 100)...)
+	assert.Equal(t, []string{
+		"bytes=0-32767", rangeHeader([]interval{tail}),
+		"bytes=100000-3099899,4000000-4000499,4100000-4100499",
+		rangeHeader([]interval{{150 * readBlock, 151 * readBlock}}),
+	}, server.headers)
 }
 
 func TestHTTPRetryResumes(t *testing.T) {
@@ -125,7 +138,7 @@ func TestHTTPRetryResumes(t *testing.T) {
 			t.Parallel()
 			server := startHTTP(t, c.fault, serve)
 			checkExtents(t, mustOpen(t, server.url, impatient), Extent{0, readBlock})
-			assert.Equal(t, []interval{{0, readBlock}, {c.arrives, readBlock}}, server.requests())
+			assert.Equal(t, []interval{{0, readBlock}, {c.arrives, readBlock}, tail}, server.requests())
 		})
 	}
 }
@@ -143,9 +156,9 @@ func TestHTTPFailure(t *testing.T) {
 		"500":           {status(500), "HTTP 500 Internal Server Error (tried 2 times)", nil, 2},
 		"dropped":       {partial(drop), "closed the connection early", nil, 2},
 		"gzip":          {withHeader("Content-Encoding", "gzip", serve), `Content-Encoding "gzip"`, errors.ErrUnsupported, 1},
-		"new ETag":      {withHeader("ETag", `"2"`, serve), "changed", nil, 1},
-		"new date":      {withHeader("Last-Modified", "Mon, 02 Jan 2006 15:04:05 GMT", serve), "changed", nil, 1},
-		"new and whole": {withHeader("ETag", `"2"`, ignoreRange), "changed", nil, 1},
+		"new ETag":      {withHeader("ETag", `"2"`, serveOther), "changed", nil, 2},
+		"new date":      {withHeader("Last-Modified", "Mon, 02 Jan 2006 15:04:05 GMT", serveOther), "changed", nil, 2},
+		"new and whole": {withHeader("ETag", `"2"`, ignoringRange(serveOther)), "changed", nil, 1},
 		"shrunk":        {status(416), "changed", nil, 1},
 		"grown": {func(w http.ResponseWriter, r *http.Request) {
 			http.ServeContent(w, r, "f", time.Time{}, bytes.NewReader(append(slices.Clip(content), 0)))
@@ -161,18 +174,18 @@ func TestHTTPFailure(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			// A fresh connection keeps net/http from repeating a request by itself.
-			server := startHTTP(t, withHeader("Connection", "close", serve), c.fault)
+			server := startHTTP(t, serve, withHeader("Connection", "close", serve), c.fault)
 			err := readByte(mustOpen(t, server.url, oneRetry), readBlock)
 			require.ErrorContains(t, err, c.message)
 			assert.Equal(t, c.kind, errors.Unwrap(err))
-			assert.Len(t, server.requests(), 1+c.requests)
+			assert.Len(t, server.requests(), 2+c.requests)
 			assertPublic(t, err)
 		})
 	}
 }
 
 func TestStallTimesOut(t *testing.T) {
-	_, err := Open(t.Context(), startHTTP(t, stall).url, Options{Timeout: 20 * time.Millisecond, Retries: 2})
+	_, err := Open(t.Context(), startHTTP(t, stall).url, Options{StallTimeout: 20 * time.Millisecond, Retries: 2})
 	require.ErrorContains(t, err, "the server sent nothing for 20ms (tried 3 times)")
 }
 
@@ -204,7 +217,7 @@ func TestRedirectIsRememberedUntilItExpires(t *testing.T) {
 	data := startHTTP(t, func(w http.ResponseWriter, r *http.Request) {
 		leaked.Store(r.Referer() != "")
 		serve(w, r)
-	}, serve, status(403), serve)
+	}, serve, serve, status(403), serve)
 	door := startHTTP(t, withHeader("Location", data.url, status(307)))
 	f := mustOpen(t, door.url+"?t="+secret, Options{Retries: -1})
 	checkExtents(t, f, Extent{readBlock, 10})
@@ -229,11 +242,11 @@ func TestCancelAndCloseEndAWaitingRead(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		waiting := make(chan struct{})
-		server := startHTTP(t, serve, func(w http.ResponseWriter, r *http.Request) {
+		server := startHTTP(t, serve, serve, func(w http.ResponseWriter, r *http.Request) {
 			close(waiting)
 			stall(w, r)
 		})
-		f, err := Open(ctx, server.url, Options{Timeout: time.Hour})
+		f, err := Open(ctx, server.url, Options{StallTimeout: time.Hour})
 		require.NoError(t, err)
 		result := make(chan error)
 		go func() { result <- readByte(f, readBlock) }()

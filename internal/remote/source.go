@@ -2,79 +2,78 @@ package remote
 
 import (
 	"context"
-	"errors"
-	"sync"
-	"sync/atomic"
-)
+	"io"
+	"slices"
 
-const (
-	maxRedirects = 10
-	maxFileSize  = 1 << 42 // bounds the memory that a schedule can take
-	unknownSize  = -1
+	"example.org/root2h5/internal/pool"
 )
 
 // source is a file behind one protocol. It is safe for concurrent use.
 type source interface {
-	// fetch makes one request and writes the answer, which may be only the first part, to t.
-	// It lowers t.end to the size of the file.
-	fetch(ctx context.Context, t *transfer) error
-	// reread fills head with the first bytes of the file that is at the URL now, and confirms its identity.
-	reread(ctx context.Context, head []byte) error
+	// open tells the identity the size of the file, if the protocol gives the size before any bytes.
+	open(ctx context.Context) error
+	// fetch makes one request for transfers that are in file order. The answer may complete only some of them.
+	// A transfer that reaches past the end of the file is shortened.
+	fetch(ctx context.Context, transfers []*transfer) error
+	// maxRanges returns how many transfers one request can serve.
+	maxRanges() int
+	// recheck compares the identity with the file that is at the URL now.
+	recheck(ctx context.Context) error
 	// close frees the connections that are not in use.
 	close()
 }
 
-// identity is what the first answer said about a file. Every later answer must agree with it.
-type identity struct {
-	mu    sync.Mutex // guards all of the fields
-	seen  bool
-	size  int64
-	stamp string // changes with the content
+// transfer is a range of bytes that have yet to arrive, and where they go.
+type transfer struct {
+	interval
+	to       io.WriterAt
+	watchdog *watchdog
 }
 
-func (id *identity) confirm(size int64, stamp string) error {
-	if size > maxFileSize {
-		return permanent("%w: a remote file of %d bytes", errors.ErrUnsupported, size)
+// Write takes the next bytes.
+func (t *transfer) Write(p []byte) (int, error) {
+	if int64(len(p)) > t.size() {
+		return 0, permanent("the server sent more bytes than it should")
 	}
-	id.mu.Lock()
-	defer id.mu.Unlock()
-	if !id.seen {
-		id.seen = true
-		id.size = size
-		id.stamp = stamp
+	if _, err := t.to.WriteAt(p, t.at); err != nil {
+		return 0, err
 	}
-	if id.size == unknownSize {
-		id.size = size
-	}
-	if stamp != id.stamp || (size != id.size && size != unknownSize) {
-		return errChanged
-	}
-	return nil
+	t.at += int64(len(p))
+	t.watchdog.noteProgress()
+	return len(p), nil
 }
 
-// route remembers where redirects led. Going straight there saves round trips, and keeps to one
-// replica, whose stamp the others need not share.
-type route[Address comparable] struct {
-	origin   Address
-	shortcut atomic.Pointer[Address]
+// unfinished returns the transfers that still lack bytes.
+func unfinished(transfers []*transfer) []*transfer {
+	return slices.DeleteFunc(slices.Clone(transfers), func(t *transfer) bool { return t.size() <= 0 })
 }
 
-// follow calls visit, which returns where it ended up, with the shortcut. If that fails, as it does
-// once a signed address has expired, it starts again from the origin.
-func (r *route[Address]) follow(ctx context.Context, visit func(Address) (Address, error)) error {
-	if shortcut := r.shortcut.Load(); shortcut != nil {
-		_, err := visit(*shortcut)
-		if err == nil || errors.As(err, new(busyError)) {
-			return err
-		}
-		r.shortcut.CompareAndSwap(shortcut, nil)
-		if ctx.Err() != nil {
-			return err
-		}
+func missingBytes(transfers []*transfer) (total int64) {
+	for _, t := range transfers {
+		total += t.size()
 	}
-	final, err := visit(r.origin)
-	if err == nil && final != r.origin {
-		r.shortcut.Store(&final)
+	return total
+}
+
+// finishAll is for transfers whose bytes have reached the spool in a download of the whole file.
+func finishAll(transfers []*transfer) {
+	for _, t := range transfers {
+		t.at = t.end
+	}
+}
+
+// copyAll is [io.Copy] with a recycled buffer.
+func copyAll(w io.Writer, r io.Reader) (int64, error) {
+	buf := pool.Bytes.Get(128 << 10)
+	defer pool.Bytes.Put(buf)
+	return io.CopyBuffer(w, r, buf)
+}
+
+// copyExactly is [io.CopyN] with a recycled buffer.
+func copyExactly(w io.Writer, r io.Reader, length int64) error {
+	n, err := copyAll(w, io.LimitReader(r, length))
+	if err == nil && n < length {
+		return io.ErrUnexpectedEOF
 	}
 	return err
 }

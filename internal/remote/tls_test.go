@@ -122,7 +122,7 @@ func TestTokenGoesOnlyUnderTLS(t *testing.T) {
 	for _, query := range []string{"?authz=" + secret, "?tried=a&cap.sym=" + secret, "?" + secret, "?tried=a?authz=" + secret} {
 		with, without := &tlsDoor{config: config}, new(tlsDoor)
 		f := mustOpen(t, with.url(t, "root", query), Options{})
-		checkExtents(t, f, Extent{0, 3 * readBlock}, Extent{maxRequest, 100})
+		checkExtents(t, f, Extent{0, 3 * readBlock}, Extent{2 << 20, 100})
 		require.NoError(t, f.CheckUnchanged())
 		assert.True(t, with.secretUnderTLS.Load())
 

@@ -42,9 +42,9 @@ func TestOnlyAnAbsentFileIsAtFault(t *testing.T) {
 	} {
 		require.ErrorIs(t, openError(t, url, once), ErrUnavailable)
 	}
-	require.ErrorIs(t, openError(t, overHTTP(stall), Options{Timeout: 10 * time.Millisecond, Retries: -1}), ErrUnavailable)
+	require.ErrorIs(t, openError(t, overHTTP(stall), Options{StallTimeout: 10 * time.Millisecond, Retries: -1}), ErrUnavailable)
 
-	removed := mustOpen(t, startHTTP(t, serve, status(404)).url, once)
+	removed := mustOpen(t, startHTTP(t, serve, serve, status(404)).url, once)
 	require.ErrorIs(t, readByte(removed, readBlock), ErrUnavailable)
 	require.ErrorIs(t, removed.CheckUnchanged(), ErrUnavailable)
 }
@@ -52,7 +52,7 @@ func TestOnlyAnAbsentFileIsAtFault(t *testing.T) {
 func TestTemporaryFileIsNotTheInputsFault(t *testing.T) {
 	url := startHTTP(t, serve).url
 	f := mustOpen(t, url, Options{})
-	require.NoError(t, f.store.Close())
+	require.NoError(t, f.spool.file.Close())
 	require.ErrorIs(t, readByte(f, 0), ErrUnavailable)
 
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
@@ -96,7 +96,7 @@ func TestChangeAfterTheLastRead(t *testing.T) {
 
 func TestLastCheckNeedsNoAnswer(t *testing.T) {
 	for _, last := range []http.HandlerFunc{status(403), drop, ignoreRange} {
-		f := mustOpen(t, startHTTP(t, serve, last).url, Options{})
+		f := mustOpen(t, startHTTP(t, serve, serve, last).url, Options{})
 		assert.Empty(t, f.Version())
 		require.NoError(t, f.CheckUnchanged())
 	}

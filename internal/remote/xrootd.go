@@ -6,26 +6,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"os"
+	"net/url"
 	"os/user"
 	"strings"
 
 	"go-hep.org/x/hep/xrootd/xrdfs"
-	"go-hep.org/x/hep/xrootd/xrdproto/auth"
-	"go-hep.org/x/hep/xrootd/xrdproto/login"
 	xrdopen "go-hep.org/x/hep/xrootd/xrdproto/open"
 	"go-hep.org/x/hep/xrootd/xrdproto/read"
 	"go-hep.org/x/hep/xrootd/xrdproto/stat"
 )
 
-const xrootdPort = "1094"
+const (
+	xrootdPort = "1094"
+	// maxXRootDRanges is how many reads are sent at once. They fit a socket's buffer, so sending never waits for reading.
+	maxXRootDRanges = 1000
+)
 
 // xrootdSource reads over connections that each have the file open and serve one request at a time.
 type xrootdSource struct {
 	user, path, query string
 	route             route[xrootdServer]
+	credentials       *credentials
 	id                *identity
 	idle              chan *xrootdFile
 }
@@ -36,25 +38,49 @@ type xrootdServer struct {
 	needsTLS              tlsReason
 }
 
+func (s xrootdServer) server() string { return s.address }
+
+// xrootdFile is the file as one connection has it open.
 type xrootdFile struct {
 	xrootdConn
 	server xrootdServer
 	handle xrdfs.FileHandle
-	size   int64
-	// isCached says that the server is a cache, which gives the time of its own copy. That moves as the copy fills.
-	isCached bool
+	status fileStatus
 }
 
-func newXRootDSource(l location, id *identity) *xrootdSource {
-	address := net.JoinHostPort(l.server.Hostname(), cmp.Or(l.server.Port(), xrootdPort))
-	return &xrootdSource{
-		user:  cmp.Or(l.server.User.Username(), localUser()),
-		path:  "/" + strings.TrimLeft(l.path, "/"),
-		query: l.query,
-		route: route[xrootdServer]{origin: xrootdServer{address: address, needsTLS: tlsReasonOf(l)}},
-		id:    id,
-		idle:  make(chan *xrootdFile, maxConnections),
+// fileStatus is the start of the answer to kXR_stat.
+type fileStatus struct {
+	inode    string
+	size     int64
+	flags    xrdfs.StatFlags
+	modified string
+}
+
+func parseStatus(text []byte) (s fileStatus, err error) {
+	_, err = fmt.Sscan(string(bytes.TrimRight(text, "\x00")), &s.inode, &s.size, &s.flags, &s.modified)
+	if err != nil || s.size < 0 {
+		return s, errMalformedReply
 	}
+	return s, nil
+}
+
+// isSameFile leaves out the flags, which depend on whether the server was asked by path or by handle.
+func (s fileStatus) isSameFile(other fileStatus) bool {
+	return s.inode == other.inode && s.size == other.size && s.modified == other.modified
+}
+
+func newXRootDSource(l location, c *credentials, id *identity) *xrootdSource {
+	s := &xrootdSource{
+		user:        cmp.Or(l.server.User.Username(), localUser()),
+		path:        "/" + strings.TrimLeft(l.path, "/"),
+		query:       l.query,
+		credentials: c,
+		id:          id,
+		idle:        make(chan *xrootdFile, maxConnections),
+	}
+	address := net.JoinHostPort(l.server.Hostname(), cmp.Or(l.server.Port(), xrootdPort))
+	s.route.origin = xrootdServer{address: address, needsTLS: tlsReasonOf(l)}
+	return s
 }
 
 func localUser() string {
@@ -64,65 +90,154 @@ func localUser() string {
 	return "nobody"
 }
 
+// url returns the file's address for xrdcp. The scheme makes xrdcp keep a token in the query under TLS too.
+func (s *xrootdSource) url() string {
+	server := url.URL{Scheme: "root", Host: s.route.origin.address}
+	if s.route.origin.needsTLS != "" {
+		server.Scheme = "roots"
+	}
+	if s.user != localUser() {
+		server.User = url.User(s.user)
+	}
+	return withQuery(server.String()+"/"+s.path, s.query)
+}
+
+func (s *xrootdSource) maxRanges() int { return maxXRootDRanges }
+
 func (s *xrootdSource) close() {
-	for {
-		select {
-		case file := <-s.idle:
-			file.Close()
-		default:
-			return
-		}
-	}
-}
-
-func (s *xrootdSource) fetch(ctx context.Context, t *transfer) error {
-	file, err := s.take(ctx)
-	if err != nil {
-		return err
-	}
-	t.progress()
-	if err := s.read(ctx, file, t); err != nil {
+	for file := s.takeIdle(); file != nil; file = s.takeIdle() {
 		file.Close()
-		s.close() // the idle connections may be dead too, and each would cost a retry
-		return err
 	}
-	s.idle <- file
-	return nil
 }
 
-// reread opens the file anew, because an open handle stays with a file that has been replaced.
-func (s *xrootdSource) reread(ctx context.Context, head []byte) error {
-	file, err := s.dial(ctx)
-	if err != nil {
-		return err
+// takeIdle returns nil if no connection is idle.
+func (s *xrootdSource) takeIdle() *xrootdFile {
+	select {
+	case file := <-s.idle:
+		return file
+	default:
+		return nil
 	}
-	defer file.Close()
-	reply, err := file.ask(ctx, &read.Request{Handle: file.handle, Length: int32(len(head))})
-	if err == nil && copy(head, reply) < len(head) {
-		return io.ErrUnexpectedEOF
+}
+
+func (s *xrootdSource) putIdle(file *xrootdFile) {
+	select {
+	case s.idle <- file:
+	default:
+		file.Close()
+	}
+}
+
+func (s *xrootdSource) open(ctx context.Context) error {
+	file, err := s.dial(ctx)
+	if err == nil {
+		s.putIdle(file)
 	}
 	return err
 }
 
-// take returns an idle connection or a new one.
-func (s *xrootdSource) take(ctx context.Context) (*xrootdFile, error) {
-	select {
-	case file := <-s.idle:
-		return file, nil
-	default:
-		return s.dial(ctx)
+func (s *xrootdSource) fetch(ctx context.Context, transfers []*transfer) (err error) {
+	file := s.takeIdle()
+	wasIdle := file != nil
+	if !wasIdle {
+		file, err = s.dial(ctx)
+		if err != nil {
+			return err
+		}
 	}
+	watchdogOf(ctx).noteProgress()
+	before := missingBytes(transfers)
+	err = s.read(ctx, file, transfers)
+	if err == nil {
+		s.putIdle(file)
+		return nil
+	}
+	file.Close()
+	s.close() // the idle connections may be dead too, and each would cost a retry
+	if wasIdle && isHangUp(err) && ctx.Err() == nil && missingBytes(transfers) == before {
+		return err // servers close connections that are idle, so this says nothing against the replica
+	}
+	return s.reroute(file.server, err)
+}
+
+// reroute chooses the server for the retry of a read that has failed, and returns the error for that read.
+func (s *xrootdSource) reroute(server xrootdServer, failure error) error {
+	next, isReferral := s.next(server, failure)
+	switch {
+	case errors.As(failure, new(redirectError)):
+		s.route.setShortcut(s.route.origin)
+	case isReferral:
+		s.route.setShortcut(next) // this server demands TLS only for data
+	case anotherReplicaMayHelp(failure):
+		isReplica := s.route.fail(server, failure)
+		if isReplica && isPermanent(failure) {
+			return errors.New(failure.Error()) // it is permanent only for this replica
+		}
+	}
+	return failure
+}
+
+// read asks for the samples and the file's size along with the bytes, which shows a change at no extra round trip.
+func (s *xrootdSource) read(ctx context.Context, file *xrootdFile, transfers []*transfer) error {
+	var reply shortReply
+	calls := file.reads(append(s.id.checks(ctx), transfers...))
+	calls = append(calls, call{request: &stat.Request{FileHandle: file.handle}, reply: &reply, optional: true})
+	if err := file.exchange(ctx, calls...); err != nil || len(reply) == 0 {
+		return err
+	}
+	status, err := parseStatus(reply)
+	if err != nil {
+		return err
+	}
+	return s.id.confirm(status.size, "")
+}
+
+func (f *xrootdFile) reads(transfers []*transfer) []call {
+	calls := make([]call, len(transfers))
+	for i, t := range transfers {
+		calls[i] = call{request: &read.Request{Handle: f.handle, Offset: t.at, Length: int32(t.size())}, reply: t}
+	}
+	return calls
+}
+
+// recheck opens the file anew if the path may lead to another file by now, since a handle stays with a replaced file.
+func (s *xrootdSource) recheck(ctx context.Context) error {
+	if file := s.takeIdle(); file != nil {
+		var reply shortReply
+		byPath := call{request: &stat.Request{Path: s.pathAt(file.server, tried{})}, reply: &reply, optional: true}
+		err := file.exchange(ctx, append(file.reads(s.id.checks(ctx)), byPath)...)
+		status, _ := parseStatus(reply)
+		if err == nil && status.isSameFile(file.status) {
+			s.putIdle(file)
+			return nil
+		}
+		file.Close()
+		if errors.Is(err, errChanged) {
+			return err
+		}
+	}
+	file, err := s.dial(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.read(ctx, file, nil); err != nil {
+		file.Close()
+		return err
+	}
+	s.putIdle(file)
+	return nil
 }
 
 // dial opens the file over a new connection, following redirects.
 func (s *xrootdSource) dial(ctx context.Context) (file *xrootdFile, err error) {
-	err = s.route.follow(ctx, func(server xrootdServer) (xrootdServer, error) {
+	err = s.route.follow(ctx, func(server xrootdServer, avoid tried) (xrootdServer, error) {
 		for range maxRedirects + 1 {
-			file, err = s.connect(ctx, server)
+			file, err = s.connect(ctx, server, avoid)
 			next, ok := s.next(server, err)
 			if !ok {
 				return server, err
 			}
+			watchdogOf(ctx).noteProgress()
 			server = next
 		}
 		return server, errRedirects
@@ -148,118 +263,53 @@ func (s *xrootdSource) next(server xrootdServer, refusal error) (xrootdServer, b
 	return to, ok
 }
 
-func (s *xrootdSource) connect(ctx context.Context, server xrootdServer) (*xrootdFile, error) {
+func (s *xrootdSource) connect(ctx context.Context, server xrootdServer, avoid tried) (*xrootdFile, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", server.address)
 	if err != nil {
 		return nil, err
 	}
-	file, err := s.startSession(ctx, conn, server)
+	session := &xrootdSession{source: s, server: server}
+	var file *xrootdFile
+	err = session.start(ctx, conn)
+	if err == nil {
+		file, err = s.openOn(ctx, session, avoid)
+	}
 	if err != nil {
 		conn.Close()
-		return nil, err
+		return nil, session.explain(err)
 	}
 	return file, nil
 }
 
-func (s *xrootdSource) startSession(ctx context.Context, conn net.Conn, server xrootdServer) (*xrootdFile, error) {
-	flags, err := xrootdConn{conn}.handshake(ctx, server.needsTLS != "")
-	if flags&flagGoToTLS != 0 {
-		server.needsTLS = cmp.Or(server.needsTLS, forServer)
+// pathAt returns the path with the query that a server is to get.
+func (s *xrootdSource) pathAt(server xrootdServer, avoid tried) string {
+	return withQuery(s.path, avoid.addTo(strings.Trim(s.query+"&"+server.query, "&")))
+}
+
+func (s *xrootdSource) openOn(ctx context.Context, session *xrootdSession, avoid tried) (*xrootdFile, error) {
+	options := xrdfs.OpenOptionsOpenRead | xrdfs.OpenOptionsReturnStatus
+	if avoid.refresh {
+		options |= xrdfs.OpenOptionsRefresh
 	}
-	if err == nil && server.needsTLS != "" {
-		conn, err = startTLS(ctx, conn, server, flags)
-	}
+	reply, err := session.ask(ctx, xrdopen.NewRequest(s.pathAt(session.server, avoid), 0, options))
 	if err != nil {
 		return nil, err
-	}
-	file := &xrootdFile{xrootdConn: xrootdConn{conn}, server: server, isCached: flags&flagCache != 0}
-	if err := s.login(ctx, file.xrootdConn, server.token); err != nil {
-		return nil, err
-	}
-	return file, s.open(ctx, file, server.query)
-}
-
-func (s *xrootdSource) login(ctx context.Context, conn xrootdConn, token string) error {
-	reply, err := conn.ask(ctx, login.NewRequest(s.user, token))
-	if err != nil || len(reply) <= login.ResponseLength {
-		return err
-	}
-	return s.authenticate(ctx, conn, string(reply[login.ResponseLength:]))
-}
-
-// authenticate tries the methods of an offer such as "&P=krb5,host/a@B&P=unix".
-func (s *xrootdSource) authenticate(ctx context.Context, conn xrootdConn, offer string) (err error) {
-	host, _ := os.Hostname()
-	names := map[string]string{"unix": s.user, "host": host}
-	var methods []string
-	for _, entry := range strings.Split(strings.TrimRight(offer, "\x00"), "&P=")[1:] {
-		method, _, _ := strings.Cut(entry, ",")
-		methods = append(methods, method)
-		if name, ok := names[method]; ok {
-			request := &auth.Request{Type: [4]byte([]byte(method)), Credentials: method + "\x00" + name + "\x00"}
-			_, err = conn.ask(ctx, request)
-			if !isPermanent(err) {
-				return err
-			}
-		}
-	}
-	if err == nil && len(methods) > 0 {
-		return permanent("%w: the server requires authentication by %.60s", errors.ErrUnsupported, strings.Join(methods, " or "))
-	}
-	return err
-}
-
-func (s *xrootdSource) open(ctx context.Context, file *xrootdFile, redirectQuery string) error {
-	path := s.path
-	if query := strings.Trim(s.query+"&"+redirectQuery, "&"); query != "" {
-		path += "?" + query
-	}
-	reply, err := file.ask(ctx, xrdopen.NewRequest(path, 0, xrdfs.OpenOptionsOpenRead|xrdfs.OpenOptionsReturnStatus))
-	if err != nil {
-		return err
 	}
 	const statusAt = 12 // after the handle and the compression
 	if len(reply) < statusAt {
-		return errMalformedReply
+		return nil, errMalformedReply
 	}
-	file.handle = xrdfs.FileHandle(reply)
-	file.size, err = s.confirm(file, reply[statusAt:])
-	return err
-}
-
-// confirm checks a file's status, "id size flags mtime", against the first one, and returns the size.
-func (s *xrootdSource) confirm(file *xrootdFile, status []byte) (size int64, err error) {
-	var id, modified string
-	var flags xrdfs.StatFlags
-	if _, err := fmt.Sscan(string(bytes.TrimRight(status, "\x00")), &id, &size, &flags, &modified); err != nil || size < 0 {
-		return 0, errMalformedReply
+	status, err := parseStatus(reply[statusAt:])
+	if err != nil {
+		return nil, err
 	}
-	if flags&xrdfs.StatIsDir != 0 {
-		return 0, noFileError{errors.New("it is a directory")}
+	if status.flags&xrdfs.StatIsDir != 0 {
+		return nil, noFileError{errors.New("it is a directory")}
 	}
-	if file.isCached {
-		modified = ""
+	stamp := status.modified
+	if session.flags&flagCache != 0 {
+		stamp = "" // a cache gives the time of its own copy, which moves as the copy fills
 	}
-	return size, s.id.confirm(size, modified)
-}
-
-// read asks for the file's status along with the bytes, which shows a change at no extra round trip.
-func (s *xrootdSource) read(ctx context.Context, file *xrootdFile, t *transfer) error {
-	t.end = min(t.end, file.size)
-	if t.at == t.end {
-		return nil
-	}
-	var status shortReply
-	err := file.exchange(ctx,
-		call{request: &read.Request{Handle: file.handle, Offset: t.at, Length: int32(t.end - t.at)}, reply: t},
-		call{request: &stat.Request{FileHandle: file.handle}, reply: &status, optional: true})
-	if errors.As(err, new(redirectError)) {
-		s.route.shortcut.Store(nil) // the retry opens the file anew, from the origin
-	} else if encrypted, ok := s.next(file.server, err); ok {
-		s.route.shortcut.Store(&encrypted) // this server demands TLS only for data
-	}
-	if err == nil && len(status) > 0 {
-		_, err = s.confirm(file, status)
-	}
-	return err
+	file := &xrootdFile{session.xrootdConn, session.server, xrdfs.FileHandle(reply), status}
+	return file, s.id.confirm(status.size, stamp)
 }

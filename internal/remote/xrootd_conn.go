@@ -31,18 +31,24 @@ const (
 
 	flagCache   = 0x80       // kXR_attrCache
 	flagGoToTLS = 0x40000000 // kXR_gotoTLS
+	flagHaveTLS = 0x80000000 // kXR_haveTLS
 
 	codeNoMemory    xrdproto.ServerErrorCode = 3008
 	codeServerError xrdproto.ServerErrorCode = 3012
 	codeNotFile     xrdproto.ServerErrorCode = 3015
 	codeIsDirectory xrdproto.ServerErrorCode = 3016
+	codeUnsigned    xrdproto.ServerErrorCode = 3022
 	codeOverloaded  xrdproto.ServerErrorCode = 3024
 	codeTLSRequired xrdproto.ServerErrorCode = 3028
+	codeAuthFailed  xrdproto.ServerErrorCode = 3030
 )
 
 const maxShortReply = 64 << 10
 
-var errMalformedReply = permanent("the server's reply is not valid XRootD")
+var (
+	errMalformedReply = permanent("the server's reply is not valid XRootD")
+	errUnsigned       = permanent("%w: the server requires signed requests", errors.ErrUnsupported)
+)
 
 // xrootdConn frames XRootD requests and replies. It starts no goroutine, and is for one at a time.
 type xrootdConn struct{ io.ReadWriteCloser }
@@ -138,15 +144,16 @@ func frameCalls(calls ...call) (message []byte, pending map[uint16]call, err err
 
 func (c xrootdConn) roundTrip(ctx context.Context, message []byte, pending map[uint16]call) error {
 	defer context.AfterFunc(ctx, func() { c.Close() })()
+	defer watchdogOf(ctx).stopWaiting()
 	_, err := c.Write(message)
 	for err == nil && len(pending) > 0 {
-		err = c.receive(pending)
+		err = c.receive(ctx, pending)
 	}
 	return err
 }
 
 // receive reads one frame, and removes its stream from pending if that completes the reply.
-func (c xrootdConn) receive(pending map[uint16]call) error {
+func (c xrootdConn) receive(ctx context.Context, pending map[uint16]call) error {
 	var header struct {
 		Stream uint16
 		Status xrdproto.ResponseStatus
@@ -166,27 +173,23 @@ func (c xrootdConn) receive(pending map[uint16]call) error {
 	switch header.Status {
 	case xrdproto.Ok:
 		delete(pending, header.Stream)
-		return c.copyBody(call.reply, length)
+		return copyExactly(call.reply, c, length)
 	case xrdproto.OkSoFar:
-		return c.copyBody(call.reply, length)
+		return copyExactly(call.reply, c, length)
 	}
 	var body shortReply
-	if err := c.copyBody(&body, length); err != nil || header.Status == statusDeferred {
+	if err := copyExactly(&body, c, length); err != nil {
 		return err
+	}
+	if header.Status == statusDeferred {
+		watchdogOf(ctx).startWaiting("the server is preparing its answer")
+		return nil
 	}
 	if call.optional {
 		delete(pending, header.Stream)
 		return nil
 	}
 	return refusal(header.Status, body)
-}
-
-func (c xrootdConn) copyBody(w io.Writer, length int64) error {
-	n, err := copyAll(w, io.LimitReader(c, length))
-	if err == nil && n < length {
-		return io.ErrUnexpectedEOF
-	}
-	return err
 }
 
 // skipNotice skips an unsolicited message, or just the wrapping if it holds the frame of a deferred reply.
@@ -200,9 +203,9 @@ func (c xrootdConn) skipNotice(length int64) error {
 		return err
 	}
 	if action == actionDeferredReply {
-		return c.copyBody(new(shortReply), paddingSize)
+		return copyExactly(new(shortReply), c, paddingSize)
 	}
-	return c.copyBody(new(shortReply), length-actionSize)
+	return copyExactly(new(shortReply), c, length-actionSize)
 }
 
 // refusal interprets the replies that are a number and a text.
@@ -218,16 +221,24 @@ func refusal(status xrdproto.ResponseStatus, body []byte) error {
 	case xrdproto.Redirect:
 		return redirect(int(number), text)
 	case xrdproto.Wait:
-		return busyError{fmt.Errorf("the server asks to wait %d s", number), time.Duration(number) * time.Second}
+		reason := strings.TrimSuffix(fmt.Sprintf("the server asks to wait %d s: %.200s", number, text), ": ")
+		return busyError{error: errors.New(reason), wait: time.Duration(number) * time.Second}
 	}
 	return permanent("%w: XRootD reply status %d", errors.ErrUnsupported, status)
 }
 
 func serverError(code xrdproto.ServerErrorCode, message string) error {
 	err := publicError{text: fmt.Sprintf("XRootD error %d: %s", code, message)}
+	if strings.Contains(message, "has hit the limit of") { // XRootD's throttle has no code of its own
+		code = codeOverloaded
+	}
 	switch code {
-	case xrdproto.IOError, codeNoMemory, codeServerError, codeOverloaded:
+	case xrdproto.IOError, codeNoMemory, codeServerError:
 		return err
+	case codeOverloaded:
+		return busyError{error: err, overloaded: true, mayBeDown: true}
+	case codeUnsigned:
+		return errUnsigned
 	case xrdproto.NotFound:
 		err.kind = fs.ErrNotExist
 		return noFileError{err}
@@ -235,7 +246,7 @@ func serverError(code xrdproto.ServerErrorCode, message string) error {
 		return tlsDemandError{err}
 	case codeNotFile, codeIsDirectory:
 		return noFileError{err}
-	case xrdproto.NotAuthorized:
+	case xrdproto.NotAuthorized, codeAuthFailed:
 		err.kind = fs.ErrPermission
 	}
 	return permanentError{err}

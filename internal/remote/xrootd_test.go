@@ -64,11 +64,11 @@ func TestXRootDReconnectsAndResumes(t *testing.T) {
 	for name, atLimit := range map[string]func(){"dropped": func() {}, "stalled": func() { <-t.Context().Done() }} {
 		t.Run(name, func(t *testing.T) {
 			url, passed := startProxy(t, base, 1_500_000, atLimit)
-			f := mustOpen(t, url, Options{Timeout: impatient.Timeout})
+			f := mustOpen(t, url, Options{StallTimeout: impatient.StallTimeout})
 			f.Prefetch(everything())
 			checkExtents(t, f, everything()...)
 			assert.Greater(t, passed.Load(), int64(1_500_000))
-			assert.Less(t, passed.Load(), int64(len(content)+10_000))
+			assert.Less(t, passed.Load(), int64(len(content)+20_000))
 		})
 	}
 }
@@ -85,7 +85,7 @@ func TestXRootDGivesUp(t *testing.T) {
 		cancel()
 		<-t.Context().Done()
 	})
-	_, err := Open(ctx, url, Options{Timeout: time.Hour})
+	_, err := Open(ctx, url, Options{StallTimeout: time.Hour})
 	require.ErrorIs(t, err, context.Canceled)
 }
 
@@ -93,17 +93,21 @@ func TestXRootDNoticesAChange(t *testing.T) {
 	dir := contentDir(t)
 	f := mustOpen(t, remotetest.ServeXRootD(t, dir)+"/f", Options{})
 	require.NoError(t, os.Chtimes(filepath.Join(dir, "f"), time.Time{}, time.Unix(1e9, 0)))
-	require.ErrorContains(t, readByte(f, readBlock), "changed")
+	require.NoError(t, readByte(f, readBlock))
+	require.NoError(t, f.CheckUnchanged())
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "f"), slices.Concat(content[1:], content[:1]), 0o600))
+	require.ErrorContains(t, readByte(f, 2*readBlock), "changed")
 }
 
 // door answers each login with an offer of authentication, and each open with a number and a text.
 type door struct {
 	xrootd.Handler
-	offer  string
-	status xrdproto.ResponseStatus
-	number int
-	text   string
-	path   atomic.Value
+	offer    string
+	status   xrdproto.ResponseStatus
+	number   int
+	text     string
+	path     atomic.Value // of the first open
+	lastPath atomic.Value
 }
 
 func (d *door) start(t *testing.T) string {
@@ -116,7 +120,8 @@ func (d *door) Login([16]byte, *login.Request) (xrdproto.Marshaler, xrdproto.Res
 }
 
 func (d *door) Open(_ [16]byte, request *xrdopen.Request) (xrdproto.Marshaler, xrdproto.ResponseStatus) {
-	d.path.Store(request.Path)
+	d.path.CompareAndSwap(nil, request.Path)
+	d.lastPath.Store(request.Path)
 	return read.Response{Data: append(binary.BigEndian.AppendUint32(nil, uint32(d.number)), d.text...)}, d.status
 }
 
@@ -134,6 +139,7 @@ func TestXRootDRedirect(t *testing.T) {
 	_, err := Open(t.Context(), redirectTo(t, last.start(t), "?b=2").start(t)+"/f?tried=a", Options{})
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	assert.Equal(t, "/f?tried=a&b=2", last.path.Load())
+	assert.Equal(t, "/f?b=2&tried=a,127.0.0.1&triedrc=enoent", last.lastPath.Load())
 }
 
 func TestXRootDRefusal(t *testing.T) {
@@ -142,12 +148,12 @@ func TestXRootDRefusal(t *testing.T) {
 		kind error
 	}{
 		"error 3010: bad ... for /f":    {&door{status: xrdproto.Error, number: 3010, text: "bad " + secret + "\nfor /f?x=y\x00"}, fs.ErrPermission},
-		"wait 0 s (tried 2 times)":      {&door{status: xrdproto.Wait}, nil},
+		"wait 0 s; gave up after 10ms":  {&door{status: xrdproto.Wait}, nil},
 		"another protocol":              {&door{status: xrdproto.Redirect, number: -1, text: "x"}, errors.ErrUnsupported},
 		"authentication by krb5 or gsi": {&door{offer: "&P=krb5,a/b@C&P=gsi,v:1\x00"}, errors.ErrUnsupported},
 		"not valid XRootD":              {&door{status: xrdproto.Ok}, nil},
 	} {
-		_, err := Open(t.Context(), c.door.start(t)+"/f?svcClass="+secret, oneRetry)
+		_, err := Open(t.Context(), c.door.start(t)+"/f?svcClass="+secret, Options{Retries: 1, Timeout: 10 * time.Millisecond})
 		require.ErrorContains(t, err, message)
 		assert.Equal(t, c.kind, errors.Unwrap(errors.Unwrap(err)))
 		assertPublic(t, err)

@@ -21,7 +21,7 @@ func tlsReasonOf(l location) tlsReason {
 	switch {
 	case mayHoldCredential(l.query):
 		return forQuery
-	case l.scheme == "roots" || l.scheme == "xroots":
+	case l.scheme == "roots":
 		return forScheme
 	}
 	return ""

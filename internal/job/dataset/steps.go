@@ -1,11 +1,13 @@
 package dataset
 
 import (
+	"math"
 	"sync/atomic"
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/ranks"
+	"example.org/root2h5/internal/remote"
 )
 
 // Step is some rows of one part that start and end with clusters. Ranks and checkpoints divide a job into steps.
@@ -47,11 +49,11 @@ func (t *Tree) Steps() (steps []Step) {
 }
 
 // WholeParts returns one step for each part that has rows.
-func (t *Tree) WholeParts() []Step { return join(t.Steps()) }
+func (t *Tree) WholeParts() []Step { return join(t.Steps(), math.MaxInt64) }
 
 // Share returns the steps that are this rank's.
 func Share(team ranks.Team, steps []Step) []Step {
-	return join(ranks.Share(team, steps, func(s Step) int64 { return s.Bytes }))
+	return join(ranks.Share(team, steps, func(s Step) int64 { return s.Bytes }), remoteStepBytes)
 }
 
 // ExactShare is Share for writing, where all wait for the slowest. Clusters are too large to balance a few of them
@@ -77,14 +79,19 @@ func ExactShare(team ranks.Team, steps []Step) (mine []Step) {
 		}
 		mine = append(mine, s)
 	}
-	return join(mine)
+	return join(mine, remoteStepBytes)
 }
 
-// join makes one step of whole neighbours in one part.
-func join(steps []Step) (joined []Step) {
+// remoteStepBytes bounds what a remote input keeps in $TMPDIR. A step is read product by product, so little of its
+// download can be dropped before it ends.
+const remoteStepBytes = 12 << 20
+
+// join makes one step of whole neighbours in one part. A step of a remote input stops growing at remoteLimit stored bytes.
+func join(steps []Step, remoteLimit int64) (joined []Step) {
 	for _, s := range steps {
 		last := len(joined) - 1
-		if last < 0 || joined[last].Part != s.Part || joined[last].Share != s.Share {
+		if last < 0 || joined[last].Part != s.Part || joined[last].Share != s.Share ||
+			s.Part.isRemote() && joined[last].Stored >= remoteLimit {
 			joined = append(joined, s)
 			continue
 		}
@@ -94,6 +101,8 @@ func join(steps []Step) (joined []Step) {
 	}
 	return joined
 }
+
+func (p *Part) isRemote() bool { return p.Source != nil && remote.IsURL(p.Source.Location) }
 
 // Meter adds up the progress of one pass over a dataset. Each rank takes its own progress for that of all.
 type Meter struct {

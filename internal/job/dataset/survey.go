@@ -142,8 +142,13 @@ func (s *surveyor) attempt(ctx context.Context, level record.Scrutiny) error {
 	}
 	s.file = &openFile{File: f, views: map[int]events.Source{}}
 	s.found = survey{Streamers: map[string][]byte{}}
-	err = f.Explain(s.survey(ctx, level))
-	if err == nil && len(s.source.Run.Sources) == 1 {
+	err = s.survey(ctx, level)
+	isOnlyInput := len(s.source.Run.Sources) == 1
+	// A file that stays open is checked when the job ends. To check a remote one now too would cost a round trip.
+	if err != nil || !isOnlyInput || !f.IsRemote() {
+		err = f.Explain(err)
+	}
+	if err == nil && isOnlyInput {
 		return s.merger.keep(s.source, s.file)
 	}
 	f.Close()

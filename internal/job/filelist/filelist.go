@@ -27,7 +27,7 @@ import (
 func Expand(names []string) (files, skipped []string, err error) {
 	var l listing
 	for _, name := range names {
-		if err := l.add(name); err != nil {
+		if err := l.add(remote.LocalPath(name)); err != nil {
 			return nil, nil, err
 		}
 	}

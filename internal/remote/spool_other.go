@@ -1,0 +1,7 @@
+//go:build !linux
+
+package remote
+
+import "os"
+
+func punchHole(*os.File, interval) {}
