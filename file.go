@@ -34,12 +34,19 @@ type fileState struct {
 }
 
 // Open opens an HDF5 file that this package or the converter wrote. It takes the options [Tree] and [Serializer].
+// Like libhdf5, it refuses a file that a writer has locked, unless HDF5_USE_FILE_LOCKING is FALSE.
 func Open(path string, options ...Option) (*File, error) {
-	file, size, err := wholefile.Open(path)
+	file, _, err := wholefile.Open(path)
 	if err != nil {
 		return nil, err
 	}
+	size, unlock, err := wholefile.LockForReading(file)
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
 	f, err := open(file, size, &fileState{name: path, file: file}, options)
+	unlock() // an append leaves alone all that an open reader can see
 	if err != nil {
 		file.Close()
 	}

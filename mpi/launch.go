@@ -3,6 +3,7 @@ package mpi
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -27,14 +28,15 @@ type Options struct {
 const minTimeout = 100 * time.Millisecond
 
 // Join makes this process a rank of the job that launched it, and returns when all ranks have joined.
-// It knows Open MPI's mpirun, launchers that speak PMI such as MPICH's Hydra, and Slurm's srun.
+// It knows Open MPI's mpirun, launchers that speak PMI such as MPICH's Hydra, Cray's PALS, and Slurm's srun.
 // Without one, as in a plain Slurm batch script, or if ROOT2H5_NO_MPI is set to anything but 0, the job has one rank.
+// A process that a launcher has given a rank, but not the number of ranks, gets an error.
 //
 // Every rank gives the same output: the path of the file that the job is about. That file is not touched.
 // The end of ctx fails the job, also after Join has returned.
 // With -tags mpi a process can join only one job of several ranks, because MPI starts only once.
 func Join(ctx context.Context, output string, opts Options) (Comm, error) {
-	l, err := detectLaunch(os.Getenv)
+	l, err := detectLaunch(os.Getenv, inspectTask)
 	if err != nil {
 		return nil, err
 	}
@@ -54,36 +56,58 @@ type launch struct {
 	job        string // tells this job from others, if the launcher gives a way
 }
 
-// detectLaunch asks mpirun's variables first, because under Slurm its processes inherit those of a step as well.
-func detectLaunch(getenv func(string) string) (launch, error) {
+// rankVariables are set by some launcher in each process that it starts.
+var rankVariables = []string{"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE", "MV2_COMM_WORLD_RANK"}
+
+// detectLaunch asks mpirun's variables before Slurm's, because under Slurm its processes inherit those of a step as well.
+func detectLaunch(getenv func(string) string, inspect func(pid string) slurmTask) (launch, error) {
+	role := slurmRoleOf(getenv, inspect)
+	// Slurm's own PMI sets PMI_JOBID, also in a shell. Hydra, if it is run from that shell, adds MPI_LOCALNRANKS.
+	inheritsPMI := role == slurmShell && getenv("PMI_JOBID") != "" && getenv("MPI_LOCALNRANKS") == ""
 	switch {
 	case getenv(optOut) != "" && getenv(optOut) != "0":
+		return launch{size: 1}, nil
 	case getenv("OMPI_COMM_WORLD_SIZE") != "":
 		// Before Open MPI 5 the namespace has only 16 bits that vary. The key for transports is random.
 		job := getenv("PMIX_NAMESPACE") + getenv("OMPI_MCA_orte_precondition_transports")
 		return parseLaunch(getenv, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", job)
-	case getenv("PMI_SIZE") != "":
-		return parseLaunch(getenv, "PMI_RANK", "PMI_SIZE", getenv("PMI_JOBID"))
-	case inSlurmStep(getenv):
+	case getenv("PMI_PORT") != "" && getenv("PMI_ID") != "":
+		return askPMIServer(getenv("PMI_PORT"), getenv("PMI_ID"))
+	case getenv("PMI_SIZE") != "" && !inheritsPMI:
+		return parseLaunch(getenv, "PMI_RANK", "PMI_SIZE", getenv("PMI_JOBID")+getenv("PALS_APID"))
+	case role == slurmRank:
 		return parseLaunch(getenv, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", getenv("SLURM_JOB_ID")+"."+getenv("SLURM_STEP_ID"))
+	case role == slurmShell:
+		return launch{size: 1}, nil
+	case getenv("PALS_RANKID") != "" && getenv("PALS_APINFO") != "":
+		return readPALSInfo(getenv)
+	}
+	for _, name := range rankVariables {
+		if rank := getenv(name); rank != "" {
+			return launch{}, errUnknownSize(name, rank, errors.New("its launcher sets no variable for that"))
+		}
 	}
 	return launch{size: 1}, nil
 }
 
-// inSlurmStep tells the tasks of srun from a batch script, salloc's shell and the shell of srun --pty.
-func inSlurmStep(getenv func(string) string) bool {
-	const firstReservedStep = 0xfffffff0 // the batch, external and interactive steps are numbered above
-	step, err := strconv.ParseUint(getenv("SLURM_STEP_ID"), 10, 32)
-	return err == nil && step < firstReservedStep && getenv("SLURM_STEP_NUM_TASKS") != "" && getenv("SLURM_PTY_PORT") == ""
+// errUnknownSize refuses to let each rank run the whole job on its own.
+func errUnknownSize(name, rank string, cause error) error {
+	return fmt.Errorf("%s=%q makes this process a rank, but the number of ranks is unknown: %w; "+
+		"set PMI_RANK and PMI_SIZE or, %s", name, rank, cause, optOutAdvice)
 }
 
 func parseLaunch(getenv func(string) string, rankName, sizeName, job string) (launch, error) {
-	const bits = 20 // a million ranks
-	rank, rankErr := strconv.ParseUint(getenv(rankName), 10, bits)
-	size, sizeErr := strconv.ParseUint(getenv(sizeName), 10, bits)
-	if rankErr != nil || sizeErr != nil || rank >= size {
+	l, ok := newLaunch(getenv(rankName), getenv(sizeName), job)
+	if !ok {
 		return launch{}, fmt.Errorf("%s=%q and %s=%q do not describe a rank; %s",
 			rankName, getenv(rankName), sizeName, getenv(sizeName), optOutAdvice)
 	}
-	return launch{int(rank), int(size), job}, nil
+	return l, nil
+}
+
+func newLaunch(rankText, sizeText, job string) (l launch, ok bool) {
+	const bits = 20 // a million ranks
+	rank, rankErr := strconv.ParseUint(rankText, 10, bits)
+	size, sizeErr := strconv.ParseUint(sizeText, 10, bits)
+	return launch{int(rank), int(size), job}, rankErr == nil && sizeErr == nil && rank < size
 }

@@ -37,16 +37,16 @@ func TestDetectLaunch(t *testing.T) {
 		batch:                             single,
 		step + "SLURM_STEP_ID=4294967290": single,
 		step + "SLURM_STEP_ID=-5":         single,
-		step + "SLURM_PTY_PORT=4000":      single,
-		openMPI + "ROOT2H5_NO_MPI=1":      single,
-		openMPI + "ROOT2H5_NO_MPI=0":      {2, 3, "77"},
+		step + "SLURM_PTY_PORT=4000 SLURM_PROCID=0 SLURM_TASK_PID=terminal": single,
+		openMPI + "ROOT2H5_NO_MPI=1":                                        single,
+		openMPI + "ROOT2H5_NO_MPI=0":                                        {2, 3, "77"},
 	} {
-		got, err := detectLaunch(environment(env))
+		got, err := detectLaunch(environment(env), inspectFake)
 		require.NoError(t, err, env)
 		assert.Equal(t, want, got, env)
 	}
 	for _, env := range []string{"PMI_SIZE=2", "PMI_RANK=2 PMI_SIZE=2", "PMI_RANK=-1 PMI_SIZE=2", "PMI_RANK=0 PMI_SIZE=99999999999"} {
-		_, err := detectLaunch(environment(env))
+		_, err := detectLaunch(environment(env), inspectFake)
 		assert.ErrorContains(t, err, "do not describe a rank", env)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // rendezvousDirs lists where the ranks of a job may meet. Each rank takes the first place that it can write to, and
@@ -52,6 +54,7 @@ func (f *fileNetwork) makeOwnDirectory(output, prefix string) (path string, err 
 func makeUnique(dir, prefix string) (path string, lock *os.File, err error) {
 	for attempt := range 10 {
 		time.Sleep(time.Duration(attempt) * time.Millisecond)
+		wholefile.Refresh(dir) // this host may remember it as absent, or remember one that has been removed
 		if err := makeShared(dir); err != nil {
 			return "", nil, err
 		}

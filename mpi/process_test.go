@@ -87,6 +87,7 @@ func TestMPIUnderMpirun(t *testing.T) {
 	t.Parallel()
 	oracle.Run(t, "mpicc", "--version")
 	binary := filepath.Join(t.TempDir(), "mpi.test")
+	oracle.NeedsMPICompiler(t)
 	oracle.Run(t, "env", "CGO_ENABLED=1", "go", "test", "-c", "-tags", "mpi", "-o", binary)
 	assert.Contains(t, oracle.Run(t, binary, "-test.v", "-test.run", "Piece"), "--- PASS")
 	testUnderMpirun(t, binary, "*mpi.mpiNetwork")

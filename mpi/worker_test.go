@@ -42,7 +42,7 @@ var scenarios = map[string]func(Comm) error{
 func beRank(scenario, dir string) (status int) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
-	l, _ := detectLaunch(os.Getenv)
+	l, _ := detectLaunch(os.Getenv, inspectTask)
 	output, opts := filepath.Join(dir, "shared", "out.h5"), Options{}
 	switch scenario {
 	case "apart":

@@ -122,6 +122,7 @@ func TestUnderMpirun(t *testing.T) {
 	oracle.Run(t, "mpirun", "--version")
 	oracle.Run(t, "mpicc", "--version")
 	tagged := filepath.Join(t.TempDir(), "root2h5-mpi")
+	oracle.NeedsMPICompiler(t)
 	oracle.Run(t, "env", "CGO_ENABLED=1", "go", "build", "-tags", "mpi", "-o", tagged, ".")
 	inputs := dataset(t, "nano.root", 3, 0)
 	jobs := map[int][]string{

@@ -9,6 +9,7 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/job"
+	"example.org/root2h5/internal/remote"
 	"example.org/root2h5/internal/root/edm"
 	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/rootio"
@@ -79,7 +80,7 @@ type Options struct {
 func Open(ctx context.Context, name string, options Options) (*File, error) {
 	f, err := open(ctx, name, func(f *File) error {
 		if f.isConversion() {
-			return f.readConversion()
+			return f.lockAndReadConversion()
 		}
 		if f.isArrow() {
 			return f.readArrow(ctx, options.Resources)
@@ -97,11 +98,23 @@ var ErrNotConversion = errors.New("not an HDF5 file")
 
 // OpenConversion opens a file or directory that has to be one of our outputs.
 func OpenConversion(ctx context.Context, name string) (*File, error) {
+	return openConversion(ctx, name, (*File).lockAndReadConversion)
+}
+
+// OpenClaimed is OpenConversion for a file that this job has claimed, and whose lock is therefore the job's own.
+func OpenClaimed(ctx context.Context, name string) (*File, error) {
+	return openConversion(ctx, name, (*File).readConversion)
+}
+
+func openConversion(ctx context.Context, name string, read func(*File) error) (*File, error) {
+	if !remote.IsURL(name) {
+		wholefile.Refresh(name) // another host may just have written it
+	}
 	return open(ctx, name, func(f *File) error {
 		if !f.isConversion() {
 			return fmt.Errorf("%s: %w", f.Name, ErrNotConversion)
 		}
-		return f.readConversion()
+		return read(f)
 	})
 }
 
@@ -149,6 +162,13 @@ func (f *File) readROOT(ctx context.Context, location string, options Options) (
 		f.Keys = append(f.Keys, key)
 	}
 	return nil
+}
+
+func (f *File) lockAndReadConversion() error {
+	if err := f.lockForReading(); err != nil {
+		return err
+	}
+	return f.readConversion()
 }
 
 func (f *File) readConversion() (err error) {

@@ -26,6 +26,8 @@ type Storage struct {
 	reader io.ReaderAt
 	closer io.Closer
 	remote *remote.File
+	local  *os.File
+	unlock func() // nil without a lock
 	// directory is the path of a directory, which has no bytes to read.
 	directory string
 	// path is that of a local file. For a member of an archive it is the archive's, and the member lies at start.
@@ -52,7 +54,7 @@ func openWhole(ctx context.Context, name string) (*Storage, error) {
 		return s.openStandardInput(ctx)
 	}
 	if remote.IsURL(name) {
-		f, err := remote.Open(ctx, name, remote.Options{})
+		f, err := remote.Open(ctx, name, remote.OptionsOf(ctx))
 		if errors.Is(err, remote.ErrUnavailable) {
 			return nil, job.Mark(job.ErrUnavailable, err)
 		}
@@ -61,6 +63,7 @@ func openWhole(ctx context.Context, name string) (*Storage, error) {
 		}
 		return &Storage{Name: remote.Redact(name), Size: f.Size(), Stamp: f.Version(), reader: f, closer: f, remote: f}, nil
 	}
+	name = remote.LocalPath(name)
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
 		return &Storage{Name: name, directory: name}, nil
 	}
@@ -72,7 +75,19 @@ func openWhole(ctx context.Context, name string) (*Storage, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Storage{Name: name, Size: size, Stamp: stamp, path: name, reader: f, closer: f}, nil
+	return &Storage{Name: name, Size: size, Stamp: stamp, path: name, reader: f, closer: f, local: f}, nil
+}
+
+// lockForReading keeps libhdf5's writers, and appends, away from a local HDF5 file until Close.
+func (s *Storage) lockForReading() (err error) {
+	if s.local == nil || s.start > 0 { // libhdf5 cannot write to a member of an archive
+		return nil
+	}
+	s.Size, s.unlock, err = wholefile.LockForReading(s.local)
+	if err != nil {
+		return job.Mark(job.ErrUnavailable, err)
+	}
+	return nil
 }
 
 // Close closes the file, unless it belongs to the caller of NewStorage.
@@ -82,6 +97,9 @@ func (s *Storage) Close() error {
 	}
 	if s.closer == nil {
 		return nil
+	}
+	if s.unlock != nil {
+		s.unlock()
 	}
 	return s.closer.Close()
 }
@@ -124,7 +142,8 @@ func (s *Storage) CheckStable() error {
 
 // CheckStamp fails if a local file has changed. One that has been removed has not: what was read of it is sound.
 func CheckStamp(name, stamp string) error {
-	if now := wholefile.Stamp(name); stamp != "" && now != "" && now != stamp {
+	now := wholefile.Stamp(remote.LocalPath(name))
+	if stamp != "" && now != "" && now != stamp {
 		return ErrChanged(name)
 	}
 	return nil

@@ -34,7 +34,7 @@ func (c *conversion) lookAtOutput(ctx context.Context) error {
 }
 
 func (c *conversion) openExisting(ctx context.Context) (err error) {
-	c.existing, err = input.OpenConversion(ctx, c.name)
+	c.existing, err = input.OpenClaimed(ctx, c.name)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func readCheckpoint(ctx context.Context, name string) *record.Record {
 	if name == "" {
 		return nil
 	}
-	f, err := input.OpenConversion(ctx, name)
+	f, err := input.OpenClaimed(ctx, name)
 	if err != nil {
 		return nil
 	}

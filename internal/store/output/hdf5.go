@@ -49,6 +49,10 @@ func ClaimHDF5(ctx context.Context, team ranks.Team, name string, intent wholefi
 		o.Release(true)
 		return nil, err
 	}
+	if !team.IsLeader() { // all ranks have to agree on what exists
+		wholefile.Refresh(name)
+		wholefile.Refresh(o.partial)
+	}
 	return o, nil
 }
 
@@ -103,10 +107,13 @@ func (o *HDF5) chooseFile(plan Plan) (inPlace bool, err error) {
 	return true, err
 }
 
-// attach opens the file anew on the other ranks, so that a network file system shows them what rank 0 has done.
+// attach opens the file anew, so that a network file system shows each rank what the other ranks have written.
 func (o *HDF5) attach() (err error) {
-	if o.team.IsLeader() {
+	switch {
+	case o.team.Size() == 1:
 		return nil
+	case o.team.IsLeader():
+		return o.file.Reopen()
 	}
 	o.detach()
 	path := o.partial

@@ -24,6 +24,9 @@ const (
 //
 // It consists of locks on the output, if that exists, and on its partial file. The partial file has a name that others
 // can know: the ranks of the job, and the run that resumes it. Both stay locked while one takes the other's place.
+//
+// The lock on the output is libhdf5's, and HDF5_USE_FILE_LOCKING=FALSE turns it off. The lock on the partial file keeps
+// other jobs out in any case, so even an append in place holds an empty partial file.
 type Claim struct {
 	// Existing is the output, or nil if there is none. It is open for writing if the intent is Extend.
 	Existing *File
@@ -69,27 +72,40 @@ func NewClaim(name string, intent Intent, remedy string) (*Claim, error) {
 var errMoved = fmt.Errorf("%w just now", ErrInUse)
 
 func (c *Claim) lockAll() error {
+	Refresh(c.name)
+	Refresh(PartialName(c.name))
 	if err := c.lockExisting(); err != nil {
 		return err
 	}
 	if c.Existing != nil {
 		c.dropSecondName()
-		if _, err := os.Lstat(PartialName(c.name)); err != nil && c.intent != Replace {
-			return nil // it may never be needed, and the directory may be read-only
-		}
+		return c.lockPartialBesideExisting()
 	}
 	if err := c.lockPartial(); err != nil {
 		return err
 	}
-	if c.Existing != nil {
-		return nil
-	}
 	// An output that has appeared meanwhile has to be locked too.
+	Refresh(c.name)
 	if appeared, err := c.openExisting(); err == nil && appeared != nil {
 		appeared.Close()
 		return errMoved
 	}
 	return nil
+}
+
+func (c *Claim) lockPartialBesideExisting() error {
+	if _, err := os.Lstat(PartialName(c.name)); err != nil && c.intent == Keep {
+		return nil // nothing will be written
+	}
+	err := c.lockPartial()
+	if errors.Is(err, fs.ErrPermission) && c.intent == Extend {
+		// An append in place needs no partial file. In a read-only directory only the output's own lock can guard it.
+		return c.lock(c.Existing.Temporary, exclusive)
+	}
+	if err == nil && !stillNamed(c.Existing.Temporary) {
+		return errMoved
+	}
+	return err
 }
 
 // openExisting returns nil if there is no output, or none that a job which will not extend it could lock.
@@ -117,7 +133,10 @@ func (c *Claim) lockExisting() error {
 		return err
 	}
 	c.Existing = &File{Temporary: f, name: c.name}
-	if c.intent == Extend {
+	switch {
+	case !locksHDF5Files():
+		return nil
+	case c.intent == Extend:
 		return c.lock(f, exclusive)
 	}
 	return c.lock(f, shared) // readers keep the old file when it is replaced, and need not be disturbed

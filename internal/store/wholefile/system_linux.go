@@ -37,3 +37,22 @@ func copyExtendedAttributes(to, from *os.File) error {
 	}
 	return nil
 }
+
+// lookUpAgain starts to create path, for which Linux never trusts its cache. A directory cannot be linked,
+// so nothing is created.
+func lookUpAgain(dir, path string) { _ = unix.Link(dir+"/.", path) }
+
+// refreshAttributes is only a hint, like dropCache: a failure shows in the call that follows.
+func refreshAttributes(f *os.File) {
+	_ = unix.Statx(int(f.Fd()), "", unix.AT_EMPTY_PATH|unix.AT_STATX_FORCE_SYNC, unix.STATX_BASIC_STATS, new(unix.Statx_t))
+}
+
+func refreshAttributesAt(path string) {
+	_ = unix.Statx(unix.AT_FDCWD, path, unix.AT_STATX_FORCE_SYNC, unix.STATX_BASIC_STATS, new(unix.Statx_t))
+}
+
+// dropCache does not rely on the file's time, which may be too coarse to show another host's write.
+func dropCache(f *os.File) {
+	refreshAttributes(f)
+	_ = unix.Fadvise(int(f.Fd()), 0, 0, unix.FADV_DONTNEED)
+}

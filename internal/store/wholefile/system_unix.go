@@ -36,6 +36,7 @@ func unlockFile(f *os.File) { _ = unix.Flock(int(f.Fd()), unix.LOCK_UN) }
 // Stamp returns a text that changes whenever a file is written to, or "" if there is no such file.
 // It has the time of the last change to the inode, which no program can set back.
 func Stamp(name string) string {
+	refreshAttributesAt(name)
 	var s unix.Stat_t
 	if unix.Stat(name, &s) != nil {
 		return ""

@@ -54,15 +54,19 @@ func Open(name string) (f *os.File, size int64, err error) {
 		return nil, 0, errIrregular(name)
 	}
 	f, err = os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		Refresh(name)
+		f, err = os.Open(name)
+	}
 	if err != nil {
 		return nil, 0, About(name, err)
 	}
-	info, err := f.Stat()
+	size, err = currentSize(f)
 	if err != nil {
 		f.Close()
 		return nil, 0, About(name, err)
 	}
-	return f, info.Size(), nil
+	return f, size, nil
 }
 
 func errIrregular(name string) error {
@@ -102,10 +106,12 @@ func (f *File) WriteAt(data []byte, at int64) (int, error) {
 
 // Attach opens an existing file to be written in place. Its errors speak of name. It needs Close, and no Commit.
 func Attach(path, name string) (*File, error) {
+	Refresh(path)
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {
 		return nil, About(name, err)
 	}
+	dropCache(file)
 	return &File{Temporary: file, name: name}, nil
 }
 
@@ -114,11 +120,11 @@ func (f *File) ReadAt(data []byte, at int64) (int, error) { return f.Temporary.R
 
 // Size returns the length of the file.
 func (f *File) Size() (int64, error) {
-	info, err := f.Temporary.Stat()
+	size, err := currentSize(f.Temporary)
 	if err != nil {
 		return 0, About(f.name, err)
 	}
-	return info.Size(), nil
+	return size, nil
 }
 
 // Sync puts what has been written on disk. Its errors are of type [WriteError].
@@ -157,6 +163,7 @@ func (f *File) rename() error {
 			os.Remove(f.Temporary.Name())
 			return nil
 		}
+		Refresh(f.name)
 		if _, err := os.Lstat(f.name); !errors.Is(err, fs.ErrNotExist) {
 			return f.exists
 		}

@@ -32,7 +32,7 @@ var mayImport = map[string]string{
 	"internal/parallel": "", "internal/pool": "", "internal/spelling": "", "schema": "", "zfp": "",
 	"internal/codec":  plumbing,
 	"internal/remote": plumbing,
-	"mpi":             plumbing,
+	"mpi":             plumbing + "internal/store/wholefile",
 	"internal/ranks":  plumbing + "mpi",
 	"events":          plumbing + "schema",
 	"batch":           model,
