@@ -1,12 +1,12 @@
 package events
 
-// Object is a small value that sits beside the trees: a histogram, a parameter or a text.
+// Object is a value that sits beside the trees, such as a histogram, a parameter, a text or a graph.
 type Object struct {
 	// Path is the object's directories and then its name.
 	Path []string
 	// Class is the C++ type.
 	Class, Title string
-	// Value has one row, made of records, numbers, fixed arrays, strings and lists of strings.
+	// Value has one row, of any type.
 	Value Column
 }
 

@@ -103,9 +103,13 @@ func (f *File) holds(index int, entry objectEntry, value *events.Column) (bool, 
 	return stored.Value.Equal(value), nil
 }
 
+// textBytes returns the size of what a value has besides the numbers that its type shows.
 func textBytes(c *events.Column) (size int64) {
-	if c.Type.Kind == schema.String {
+	if c.Type.Kind.IsBytes() {
 		return int64(len(c.Data))
+	}
+	if c.Type.Kind == schema.List && c.Type.Elem.Kind != schema.String {
+		return c.Size()
 	}
 	for i := range c.Children {
 		size += textBytes(&c.Children[i])

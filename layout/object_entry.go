@@ -18,7 +18,7 @@ type objectEntry struct {
 	class, title string
 	valueType    *valueType
 	checksum     uint32
-	// textBytes is the size of all its strings, which the type does not tell.
+	// textBytes is the size of all its strings, bytes and lists, which the type does not tell.
 	textBytes int64
 }
 

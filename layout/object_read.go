@@ -49,6 +49,11 @@ func (f *File) readObject(entry objectEntry, strict bool) (*events.Object, error
 }
 
 func readValue(stored hdf5io.Object, c *events.Column, strict bool) (err error) {
+	if isNested(c.Type) {
+		n, err := readItems(stored, c, strict)
+		c.End(int(n))
+		return err
+	}
 	group, isGroup := stored.(*hdf5io.Group)
 	switch {
 	case isGroup != (c.Type.Kind == schema.Record):

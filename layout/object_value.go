@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,6 +22,9 @@ const largestPlainArray = 1024
 
 // describeValue returns the links and attributes of an object, or of a member of one, of type t.
 func describeValue(t *schema.Type) object {
+	if isNested(t) {
+		return describeRows(storedItems(t))
+	}
 	o := typed(valueDatatype(t))
 	for i, link := range memberLinks(t) {
 		member := describeValue(t.Fields[i].Type)
@@ -52,7 +54,7 @@ func (o Options) writeValue(
 			return o.writeStringList(parent, link, texts, old)
 		})
 	default:
-		err = fmt.Errorf("an object cannot hold a %v: %w", t, errors.ErrUnsupported)
+		return o.writeRows(parent, link, itemsOf(c), c.Total())
 	}
 	if err != nil {
 		return nil, err
@@ -72,8 +74,8 @@ func valueDatatype(t *schema.Type) string {
 		return "struct{" + strings.Join(links, ",") + "}"
 	case t.Kind == schema.String:
 		return "string"
-	case t.Kind == schema.List:
-		return "array<1>{string}"
+	case isNested(t):
+		return rowsDatatype(storedItems(t))
 	case len(t.Dims) > 0:
 		return fmt.Sprintf("array<%d>{%s}", len(t.Dims), elementDatatype(t.Kind))
 	}

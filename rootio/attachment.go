@@ -33,7 +33,8 @@ func Friends(tree events.Source) []string {
 
 // HasIndex reports whether a tree's entries are found by value, as after TTree::BuildIndex.
 func HasIndex(tree events.Source) bool {
-	return slices.ContainsFunc(Attachments(tree), func(k *Key) bool { return k.Path[len(k.Path)-1] == "fTreeIndex" })
+	t, ok := unguarded(tree).(*ttree)
+	return ok && t.hasIndex
 }
 
 func parseFriends(tree wire.Value) (paths []string) {
@@ -79,16 +80,21 @@ func attachedList(owner wire.Value, path []string, member, what string) (keys []
 	return keys
 }
 
+// listOf returns the list that a member is, or points to.
+func listOf(owner wire.Value, member string) wire.Value {
+	list := owner.Get(member)
+	if list.Type() == schema.Pointer {
+		return list.Deref()
+	}
+	return list
+}
+
 // listed returns the objects in the list that a member is, or points to. Old trees lack some members.
 func listed(owner wire.Value, member string) (objects []wire.Value) {
 	if !owner.Has(member) {
 		return nil
 	}
-	list := owner.Get(member)
-	if list.Type() == schema.Pointer {
-		list = list.Deref()
-	}
-	for item := range list.Items() {
+	for item := range listOf(owner, member).Items() {
 		if object := item.Deref(); !object.IsNull() {
 			objects = append(objects, object)
 		}

@@ -104,10 +104,12 @@ func highestCycles(keys []*Key) []*Key {
 		case key.Class == highest.Class && !key.isDirectory():
 			if key.cycle != highest.cycle {
 				highest.OlderCycles = append(highest.OlderCycles, key.cycle)
+				highest.older = append(highest.older, key)
 			}
 		default:
 			key.name += ";" + strconv.Itoa(key.cycle)
 			key.Unreadable = "a later " + highest.Class + " has the same name"
+			key.isShadowed = !key.isDirectory()
 			kept = append(kept, key)
 		}
 	}

@@ -47,6 +47,7 @@ type File struct {
 	// Recovered says that the file is incomplete and was opened all the same.
 	Recovered bool
 	// Keys are the highest cycles of all objects in all directories, in the order that they were first written.
+	// [File.Contents] has more.
 	Keys []*Key
 
 	options   Options
@@ -57,6 +58,7 @@ type File struct {
 	// strayBaskets are the baskets that a recovery found, by the name of their tree, in file order.
 	strayBaskets map[string][]strayBasket
 	siblings     *siblings
+	lastUnpacked *lastUnpacked
 }
 
 // header is the start of a file.
@@ -72,6 +74,7 @@ func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error
 	f.siblings = &siblings{byName: map[string]*File{}}
 	f.catalog = sync.OnceValues(f.readCatalog)
 	f.plans = new(wire.Plans)
+	f.lastUnpacked = new(lastUnpacked)
 	h, err := f.readHeader()
 	if err == nil {
 		err = f.readKeys(h)
@@ -157,6 +160,9 @@ func (f *File) readUpTo(at int64, n int) ([]byte, error) {
 
 // decode reads the object of a key.
 func (f *File) decode(key *Key) (wire.Value, error) {
+	if key.collection != nil {
+		return f.decodeItem(key)
+	}
 	catalog, err := f.catalog()
 	if err != nil {
 		return wire.Value{}, err

@@ -1,9 +1,11 @@
 package rootio
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
+	"example.org/root2h5/events"
 	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/internal/root/zip"
 )
@@ -15,11 +17,26 @@ type Key struct {
 	Class, Title string
 	// Unreadable, if set, says why the key is listed only so that its loss shows.
 	Unreadable string
-	// OlderCycles are the numbers of the other versions of the object that the file holds, which are not read.
+	// OlderCycles are the numbers of the other versions of the object that the file holds.
 	OlderCycles []int
 
 	keyHeader
 	name string
+	// older has the keys of OlderCycles.
+	older []*Key
+	// isShadowed marks a key that is unreadable only because a later object of another class has its name.
+	isShadowed bool
+
+	// The other fields are for the keys of [File.Contents].
+
+	// keepsAll says that whatever cannot be decoded is kept as bytes.
+	keepsAll bool
+	// collection is the key that the object is an item of, if it is one, and item is its index there.
+	collection *Key
+	item       int
+	// anchor is set for an RNTuple that has no key in the file, and read for any other such object.
+	anchor []byte
+	read   func() (events.Column, error)
 }
 
 // keyHeader is the fixed part of a key.
@@ -38,6 +55,19 @@ func (k *Key) Size() int64 { return int64(k.size) }
 
 // Extent returns where the key and its object are stored. For a tree, that is its description and not its entries.
 func (k *Key) Extent() (at, size int64) { return k.at, int64(k.stored) }
+
+// usualLength returns the length that ROOT would give the key in a file of under 2 GB.
+func (k *Key) usualLength() int {
+	const headerSize, longText = 26, 255
+	length := headerSize
+	for _, text := range []string{k.Class, k.name, k.Title} {
+		length += 1 + len(text)
+		if len(text) >= longText {
+			length += 4
+		}
+	}
+	return length
+}
 
 func (k *Key) isDirectory() bool { return k.Class == "TDirectory" || k.Class == "TDirectoryFile" }
 
@@ -83,6 +113,9 @@ func (f *File) keyAt(at int64) (*Key, *wire.Cursor, error) {
 
 // record returns the uncompressed object of a key.
 func (f *File) record(key *Key) ([]byte, error) {
+	if key.anchor != nil {
+		return bytes.Clone(key.anchor), nil
+	}
 	at := key.at + int64(key.keyLen)
 	size := key.stored - key.keyLen
 	if err := f.bytes.Check(at, int64(size)); err != nil {

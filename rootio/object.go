@@ -16,9 +16,10 @@ type UnsupportedError struct{ Reason string }
 func (e *UnsupportedError) Error() string { return e.Reason }
 func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }
 
-// IsObject reports whether a key holds a histogram, a TParameter, a TNamed or a string.
+// IsObject reports whether a key holds a histogram, a TParameter, a TNamed or a string. Of the keys of
+// [File.Contents] and [AttachedObjects], it holds for all that are readable and are not trees.
 func (f *File) IsObject(key *Key) bool {
-	return key.Unreadable == "" && f.objectReader(key.Class) != nil
+	return key.Unreadable == "" && (key.read != nil || f.objectReader(key.Class) != nil || key.keepsAll && !f.IsTree(key))
 }
 
 type objectReader func(wire.Value) (events.Column, error)
@@ -50,24 +51,49 @@ func (f *File) Object(key *Key) (*events.Object, error) {
 }
 
 // ObjectWithAttachments also lists, as unreadable keys, the fits and other functions that a histogram carries.
+// For a key of [File.Contents] there are none, since the histogram's value has them.
 func (f *File) ObjectWithAttachments(key *Key) (*events.Object, []*Key, error) {
 	object := &events.Object{Path: key.Path, Class: key.Class, Title: key.Title}
-	v, err := f.decode(key)
-	if err == nil {
-		defer v.Release()
-		// A key's copy of the title may be cut short.
-		if v.Has("fTitle") {
-			object.Title = v.Get("fTitle").Text()
-		}
-		object.Value, err = f.objectReader(key.Class)(v)
-		if v.Err() != nil {
-			err = &UnsupportedError{v.Err().Error()}
+	var attached []*Key
+	var err error
+	switch {
+	case key.read != nil:
+		object.Value, err = key.read()
+	case f.objectReader(key.Class) == nil:
+		object.Value, err = f.readKept(key)
+	default:
+		attached, err = f.readPlain(key, object)
+		if _, isUnsupported := errors.AsType[*UnsupportedError](err); isUnsupported && key.keepsAll {
+			object.Value, err = f.readKept(key)
 		}
 	}
 	if err != nil {
 		return nil, nil, f.bytes.Wrap(fmt.Errorf("%s: %w", key, err))
 	}
-	return object, attachedList(v, key.Path, "fFunctions", "a histogram's fits and other functions"), nil
+	return object, attached, nil
+}
+
+// readPlain gives an object the value of a histogram, parameter or text.
+func (f *File) readPlain(key *Key, object *events.Object) (attached []*Key, err error) {
+	v, err := f.decode(key)
+	if err != nil {
+		return nil, err
+	}
+	defer v.Release()
+	// A key's copy of the title may be cut short.
+	if v.Has("fTitle") {
+		object.Title = v.Get("fTitle").Text()
+	}
+	object.Value, err = f.objectReader(key.Class)(v)
+	switch {
+	case v.Err() != nil:
+		return nil, &UnsupportedError{v.Err().Error()}
+	case err != nil:
+		return nil, err
+	case key.keepsAll:
+		return nil, f.addFunctions(key, v, &object.Value)
+	}
+	return attachedList(v, key.Path, "fFunctions", "a histogram's fits and other functions"), nil
 }
 
 // scalar copies a number or string.

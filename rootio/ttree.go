@@ -20,6 +20,9 @@ type ttree struct {
 	tally    wire.Tally
 	// attached is what the tree holds besides its branches.
 	attached []*Key
+	// objects has the same in a form that can be read, if the key keeps all. attached then has only what is lost.
+	objects  []*Key
+	hasIndex bool
 	friends  []string
 	// unequalLengths has the names of the counters whose arrays turned out not to agree with each other.
 	unequalLengths sync.Map
@@ -29,7 +32,7 @@ type ttree struct {
 
 // IsTree reports whether a key holds a TTree, or an object of a class derived from it, or an RNTuple.
 func (f *File) IsTree(key *Key) bool {
-	if key.Unreadable != "" {
+	if key.Unreadable != "" || key.read != nil {
 		return false
 	}
 	catalog, err := f.catalog()
@@ -76,13 +79,19 @@ func (f *File) openTTree(key *Key) (*ttree, error) {
 	if !f.options.FirstRevision {
 		branches, absent = f.withoutAbsent(key, branches)
 	}
-	if f.Recovered {
+	isRecovered := f.Recovered && key.collection == nil
+	if isRecovered {
 		entries = f.recoverTree(key, branches, entries)
 	}
 	t := &ttree{file: f, key: key, schema: &schema.Tree{Path: key.Path, Title: key.Title, Entries: entries}}
-	t.attached = parseAttachments(object, key.Path)
+	if key.keepsAll {
+		t.objects = f.attachedObjects(key, object)
+	} else {
+		t.attached = parseAttachments(object, key.Path)
+	}
+	t.hasIndex = object.Has("fTreeIndex") && !object.Get("fTreeIndex").Deref().IsNull()
 	t.attached = append(t.attached, absent...)
-	if f.Recovered {
+	if isRecovered {
 		t.attached = append(t.attached, f.lostBranches(key, branches)...)
 	}
 	t.friends = parseFriends(object)

@@ -54,14 +54,12 @@ func printSummary(w io.Writer, s *convert.Summary, headline string, notes ...str
 	}
 	lines = append(lines, notesOnExport(s.Exported)...)
 	if s.Objects > 0 {
-		add("  beside the trees: %s (histograms, parameters, texts)", count(s.Objects, "object"))
+		add("  beside the trees: %s (histograms, parameters, texts and others)", count(s.Objects, "object"))
 	}
 	if s.Summed {
 		add("    histograms are summed over the inputs")
 	}
-	for _, key := range s.Skipped {
-		add("  not converted: %s (%s: %s)", key.Path, key.Class, key.Reason)
-	}
+	lines = append(lines, notesOnSkipped(s.Skipped)...)
 	if len(s.Plugins) > 0 {
 		add("  readers need a plugin for %s: in Python, import hdf5plugin", english.WordSeries(s.Plugins, "and"))
 	}
@@ -69,6 +67,35 @@ func printSummary(w io.Writer, s *convert.Summary, headline string, notes ...str
 		return err
 	}
 	return printStages(w, s.Stages)
+}
+
+// notesOnSkipped returns one line for each reason. ls names every key.
+func notesOnSkipped(keys []convert.SkippedKey) (notes []string) {
+	var reasons []string
+	paths := map[string][]string{}
+	classes := map[string][]string{}
+	for _, key := range keys {
+		if paths[key.Reason] == nil {
+			reasons = append(reasons, key.Reason)
+		}
+		paths[key.Reason] = append(paths[key.Reason], key.Path)
+		if !slices.Contains(classes[key.Reason], key.Class) {
+			classes[key.Reason] = append(classes[key.Reason], key.Class)
+		}
+	}
+	for _, reason := range reasons {
+		notes = append(notes, fmt.Sprintf("  not converted: %s (%s: %s)", firstOf(paths[reason]), firstOf(classes[reason]), reason))
+	}
+	return notes
+}
+
+// noteOnOpaque names the first of some opaque values, and counts the others.
+func noteOnOpaque(values []convert.OpaqueValue) string {
+	note := fmt.Sprintf("opaque, not decoded: %s (%s)", values[0].Path, values[0].Reason)
+	if len(values) > 1 {
+		note += fmt.Sprintf(", and %s more that ls --json names", humanize.Comma(int64(len(values)-1)))
+	}
+	return note
 }
 
 // notePassedOver returns a line about what was found in directories and not taken, if anything was.
@@ -135,8 +162,12 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 	for _, p := range tree.Uneven {
 		add("%s has %s", p.Name, count(p.Entries, "event"))
 	}
-	for _, value := range tree.Opaque {
-		add("opaque, not decoded: %s (%s)", value.Path, value.Reason)
+	// Values that are left out are a loss, and so get a line apart from those whose bytes are kept.
+	for _, isLost := range []bool{false, true} {
+		values := slices.DeleteFunc(slices.Clone(tree.Opaque), func(v convert.OpaqueValue) bool { return isLeftOut(v) != isLost })
+		if len(values) > 0 {
+			notes = append(notes, noteOnOpaque(values))
+		}
 	}
 	if tree.LacksDescriptions {
 		add("--streamers-from FILE.root may decode more, with a file that describes those classes")

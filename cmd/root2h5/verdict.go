@@ -71,12 +71,26 @@ func lacking(s *convert.Summary, compared bool) (lacks []string) {
 			add(p.CutOff, "object", fmt.Sprintf("# past the first %d in the lists of %s", p.Length, p.Valid))
 		}
 		add(lossyProducts(t), "lossy product", "the exact values of #")
-		add(int64(len(t.Opaque)), "opaque value", "the members of #, of which it has at most the bytes")
+		add(countLeftOut(t.Opaque), "opaque field", "the values of #")
 		for i := first; i < len(lacks); i++ {
 			lacks[i] = t.Path + ": " + lacks[i]
 		}
 	}
 	return lacks
+}
+
+// isLeftOut reports whether an opaque value does not even have its bytes, as with an RNTuple field of a later format.
+func isLeftOut(v convert.OpaqueValue) bool {
+	return strings.HasSuffix(v.Reason, "its values are left out")
+}
+
+func countLeftOut(values []convert.OpaqueValue) (n int64) {
+	for _, v := range values {
+		if isLeftOut(v) {
+			n++
+		}
+	}
+	return n
 }
 
 func lossyProducts(t convert.TreeSummary) (n int64) {

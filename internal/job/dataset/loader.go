@@ -57,6 +57,8 @@ type openFile struct {
 	views map[int]events.Source
 	// objects has its chosen objects by path, once they have been needed.
 	objects map[string]*input.Object
+	// hasAttached says that objects includes those that are attached to trees.
+	hasAttached bool
 }
 
 // NewLoader returns a loader, which must be closed. The context governs its remote files.

@@ -64,7 +64,7 @@ func (m *merger) resolveTree(t *Tree) (drop bool, err error) {
 		candidates = m.withEvents // the earlier runs have to have a tree that this one brings
 	}
 	lacking := slices.DeleteFunc(slices.Clone(candidates), func(s *record.Source) bool { return having[s] })
-	if len(lacking) == 0 || t.Provisional {
+	if len(lacking) == 0 || t.Provisional || input.IsSideTree(t.schema.Path) {
 		return false, nil
 	}
 	problem := fmt.Sprintf("%s has no tree %s, which %s has", m.nameOf(lacking[0]), t.Path(), t.Parts[0].Name)

@@ -3,7 +3,6 @@ package dataset
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/job"
@@ -11,6 +10,7 @@ import (
 	"example.org/root2h5/internal/job/merge"
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/parallel"
+	"example.org/root2h5/rootio"
 )
 
 // Object is one object beside the trees: the sum, or the list, of those at one path in the inputs.
@@ -26,6 +26,8 @@ type Object struct {
 
 	// bytes is about what its value takes in memory.
 	bytes int64
+	// resident is its part of the dataset's residentBytes.
+	resident int64
 	// stored is its value in the existing output.
 	stored *events.StoredObject
 	// sum covers that value and the inputs before the pending ones. It is nil if there are no such inputs.
@@ -34,15 +36,15 @@ type Object struct {
 	pending events.Range
 	// hasInputs says that some input has it.
 	hasInputs bool
+	// isAttached says that it belongs to a tree in some input.
+	isAttached bool
 }
 
 // objectOverhead is what the types and columns of a histogram take, whatever its size.
 const objectOverhead = 8 << 10
 
 // IsHistogram reports whether the object is summed, and not listed.
-func (o *Object) IsHistogram() bool {
-	return strings.HasPrefix(o.Class, "TH") || strings.HasPrefix(o.Class, "TProfile")
-}
+func (o *Object) IsHistogram() bool { return rootio.IsSummed(o.Class) }
 
 // ObjectAt returns the object at a path, or nil.
 func (d *Dataset) ObjectAt(path []string) *Object { return d.objectAt[input.PathKey(path)] }
@@ -63,12 +65,17 @@ func (d *Dataset) addObjects(found []*input.Object) error {
 			o = d.addObject(own.Path, own.Class, own.Title)
 		}
 		o.hasInputs = true
-		o.bytes = max(o.bytes, own.Bytes)
-		if own.Value != nil && o.pending.Len() == 0 && d.makeRoomFor(o) {
+		o.isAttached = o.isAttached || own.IsAttached
+		if own.Value != nil && o.pending.Len() == 0 && d.hasRoomFor(o, own.Bytes) {
 			if err := d.addToSum(o, own.Value, d.sources[index]); err != nil {
 				return err
 			}
 			continue
+		}
+		if o.IsHistogram() {
+			o.bytes = max(o.bytes, own.Bytes)
+		} else {
+			o.bytes += own.Bytes // it may differ from all the others
 		}
 		if o.pending.Len() == 0 {
 			o.pending.Start = index
@@ -78,16 +85,15 @@ func (d *Dataset) addObjects(found []*input.Object) error {
 	return nil
 }
 
-// makeRoomFor reports whether an object's sum is, or may be, kept in memory until it is needed.
-func (d *Dataset) makeRoomFor(o *Object) bool {
-	if o.sum != nil {
-		return true
+// hasRoomFor reports whether an object's sum may be kept in memory until it is needed, with a value of some bytes added.
+func (d *Dataset) hasRoomFor(o *Object, bytes int64) bool {
+	if o.sum != nil && o.IsHistogram() {
+		return true // it hardly grows
 	}
-	if d.residentBytes+o.bytes+objectOverhead > d.Eighths(1)/2 {
-		return false
+	if o.sum == nil {
+		bytes += o.bytes + objectOverhead
 	}
-	d.residentBytes += o.bytes + objectOverhead
-	return true
+	return d.residentBytes+bytes <= d.Eighths(1)/2
 }
 
 // readStored returns the value that the existing output has, or nil.
@@ -110,7 +116,13 @@ func (d *Dataset) addToSum(o *Object, value *events.Object, from *record.Source)
 		}
 	}
 	o.sum, err = addValue(o.sum, value, from)
-	return err
+	if err != nil {
+		return err
+	}
+	o.bytes = o.sum.Value.Size()
+	d.residentBytes += o.bytes + objectOverhead - o.resident
+	o.resident = o.bytes + objectOverhead
+	return nil
 }
 
 // addValue uses up the sum, which may be nil.
@@ -222,7 +234,11 @@ func (d *Dataset) addPending(ctx context.Context, index int64, objects []*Object
 		return inputError{s, err}
 	}
 	defer d.release(f)
-	chosen := f.chosenObjects(s.Run.Selection)
+	isAttached := func(o *Object) bool { return o.isAttached && o.pending.Len() > 0 }
+	chosen, err := f.chosenObjects(s.Run.Selection, slices.ContainsFunc(objects, isAttached))
+	if err != nil {
+		return inputError{s, f.Explain(err)}
+	}
 	skipped := make([][]input.SkippedKey, len(objects))
 	err = parallel.Each(d.objectsAtOnce(objects), len(objects), func(i int) (err error) {
 		own := chosen[input.PathKey(objects[i].Path)]
@@ -243,13 +259,14 @@ func (d *Dataset) addPending(ctx context.Context, index int64, objects []*Object
 	return err
 }
 
-func (f *openFile) chosenObjects(selection input.Selection) map[string]*input.Object {
+func (f *openFile) chosenObjects(selection input.Selection, withAttached bool) (_ map[string]*input.Object, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.objects == nil {
-		f.objects = selection.ChooseObjects(f.File)
+	if f.objects == nil || withAttached && !f.hasAttached {
+		f.objects, err = selection.ChooseObjects(f.File, withAttached)
+		f.hasAttached = withAttached
 	}
-	return f.objects
+	return f.objects, err
 }
 
 // objectsAtOnce returns how many of some objects can be read side by side.

@@ -27,6 +27,8 @@ type File struct {
 	EDM *edm.File
 
 	root *rootio.File
+	// firstRevision says that only histograms, parameters and texts are taken besides the trees.
+	firstRevision bool
 }
 
 // Key is one thing in a file. It is a tree, an object, or neither, and then it cannot be converted.
@@ -40,6 +42,7 @@ type Key struct {
 	// readObject is set for an object, and also returns what is attached to it. bytes is about its size in memory.
 	readObject func() (*events.Object, []*rootio.Key, error)
 	bytes      int64
+	isAttached bool
 	// unreadable says why the key is neither, if not for its class.
 	unreadable  string
 	olderCycles []int
@@ -62,7 +65,7 @@ func PathKey(names []string) string { return strings.Join(names, "\x00") }
 type Options struct {
 	// Recover takes what is whole of an incomplete file.
 	Recover bool
-	// FirstRevision gives a ROOT file the products and types that the first release gave it.
+	// FirstRevision gives a ROOT file the keys, products and types that the first release gave it.
 	FirstRevision bool
 	// Lenders have been parsed.
 	Lenders []*Lender
@@ -151,16 +154,12 @@ func (f *File) readROOT(ctx context.Context, location string, options Options) (
 	if err != nil {
 		return err
 	}
-	for _, k := range f.root.Keys {
-		key := Key{Path: k.Path, Class: k.Class, Title: k.Title, unreadable: k.Unreadable, olderCycles: k.OlderCycles}
-		if f.root.IsTree(k) {
-			key.OpenTree = func() (events.Source, error) { return f.root.Tree(k) }
-		} else if f.root.IsObject(k) {
-			key.bytes = 2 * k.Size() // a histogram is held both with and without its flow bins
-			key.readObject = func() (*events.Object, []*rootio.Key, error) { return f.root.ObjectWithAttachments(k) }
-		}
-		f.Keys = append(f.Keys, key)
+	f.firstRevision = options.FirstRevision
+	keys := f.root.Keys
+	if !f.firstRevision {
+		keys = f.root.Contents()
 	}
+	f.Keys = job.Map(keys, f.rootKey)
 	return nil
 }
 
@@ -169,6 +168,18 @@ func (f *File) lockAndReadConversion() error {
 		return err
 	}
 	return f.readConversion()
+}
+
+func (f *File) rootKey(k *rootio.Key) Key {
+	key := Key{Path: k.Path, Class: k.Class, Title: k.Title, unreadable: k.Unreadable, olderCycles: k.OlderCycles}
+	if f.root.IsTree(k) {
+		key.OpenTree = func() (events.Source, error) { return f.root.Tree(k) }
+	} else if f.root.IsObject(k) {
+		// A histogram is held both with and without its flow bins, and most other objects both as bytes and decoded.
+		key.bytes = 2 * k.Size()
+		key.readObject = func() (*events.Object, []*rootio.Key, error) { return f.root.ObjectWithAttachments(k) }
+	}
+	return key
 }
 
 func (f *File) readConversion() (err error) {

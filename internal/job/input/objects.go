@@ -11,21 +11,23 @@ import (
 	"example.org/root2h5/rootio"
 )
 
-// Object is a histogram, parameter or text of one file.
+// Object is something beside the trees of one file, such as a histogram.
 type Object struct {
-	// Key is its index among the file's keys.
-	Key          int
 	Path         []string
 	Class, Title string
 	// Bytes is about what its value takes in memory.
 	Bytes int64
 	// Value is nil until it has been read, and if it cannot be converted.
 	Value *events.Object
+	// IsAttached says that it is found only by opening its tree.
+	IsAttached bool
+
+	// key is set only where the file was opened.
+	key *Key
 }
 
-func (f *File) object(index int) *Object {
-	k := &f.Keys[index]
-	return &Object{Key: index, Path: k.Path, Class: k.Class, Title: k.Title, Bytes: k.bytes}
+func (k *Key) object() *Object {
+	return &Object{Path: k.Path, Class: k.Class, Title: k.Title, Bytes: k.bytes, IsAttached: k.isAttached, key: k}
 }
 
 // ReadObjects reads the values of some objects, and returns what it cannot convert of them.
@@ -35,7 +37,7 @@ func (f *File) ReadObjects(ctx context.Context, objects []*Object, threads int) 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		k := &f.Keys[objects[i].Key]
+		k := objects[i].key
 		value, attached, err := k.readObject()
 		if cause, ok := errors.AsType[*rootio.UnsupportedError](err); ok {
 			skipped[i] = []SkippedKey{{JoinPath(k.Path), k.Class, cause.Reason}}

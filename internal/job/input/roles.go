@@ -24,9 +24,14 @@ var (
 
 func (t *Tree) name() string { return path.Base(t.Path()) }
 
+func (t *Tree) isSideTree() bool { return IsSideTree(t.Whole.Schema().Path) }
+
+// IsSideTree reports whether a tree is an older cycle or an attribute set. It holds no events, and any input may lack it.
+func IsSideTree(path []string) bool { return rootio.IsSideTree(path) }
+
 func (t *Tree) isBookkeeping() bool {
 	name := strings.ReplaceAll(strings.ToLower(t.name()), "_", "")
-	return slices.Contains(cmsBookkeepingNames, t.Path()) ||
+	return slices.Contains(cmsBookkeepingNames, t.Path()) || t.isSideTree() ||
 		slices.Contains([]string{"meta", "run", "runs", "config"}, name) ||
 		slices.ContainsFunc(bookkeepingWords, func(word string) bool { return strings.Contains(name, word) }) ||
 		slices.ContainsFunc(t.Whole.Schema().Products, func(p schema.Product) bool { return slices.Contains(weightSums, p.Name) })
@@ -38,7 +43,8 @@ func (s Selection) assignRoles(trees []*Tree, friends []string, firstRevision bo
 		return func(t *Tree) bool { return slices.Contains(names, t.name()) }
 	}
 	anyTree := func(t *Tree) bool { return len(s.Trees) > 0 || !slices.Contains(cmsBookkeepingNames, t.Path()) }
-	markEvents(trees, hasName(eventTreeNames), func(t *Tree) bool { return !t.isBookkeeping() }, anyTree)
+	isNamedForEvents := func(t *Tree) bool { return hasName(eventTreeNames)(t) && !t.isSideTree() }
+	markEvents(trees, isNamedForEvents, func(t *Tree) bool { return !t.isBookkeeping() }, anyTree)
 	groupFriends(trees)
 	groupRecordedFriends(trees, friends)
 	for _, t := range trees {
@@ -70,6 +76,9 @@ func groupFriends(trees []*Tree) {
 		byPath[t.Path()] = t
 	}
 	for _, t := range trees {
+		if t.isSideTree() {
+			continue // its friends are those of another time
+		}
 		for _, name := range rootio.Friends(edm.Unwrap(t.Whole)) {
 			friend := byPath[path.Join(path.Dir(t.Path()), name)]
 			if friend == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/job"
@@ -47,30 +48,82 @@ type Chosen struct {
 // Choose opens the chosen trees of a file, and lists its chosen objects. With firstRevision, it finds the event trees
 // by the rules of the first release.
 func (s Selection) Choose(f *File, firstRevision bool) (*Chosen, error) {
-	selected, misses := s.chooseKeys(f.Keys)
+	keys, sources, err := s.openTrees(f)
+	if err != nil {
+		return nil, err
+	}
+	selected, misses := s.chooseKeys(keys)
 	c := &Chosen{Misses: misses}
-	for i, k := range f.Keys {
-		if !selected[i] {
-			c.skip(k, "not selected")
-		} else if err := c.add(f, i); err != nil {
-			return nil, f.About(err)
+	for i := range keys {
+		switch k := &keys[i]; {
+		case !selected[i]:
+			c.skip(*k, "not selected")
+		case k.OpenTree != nil:
+			c.Skipped = append(c.Skipped, f.lostParts(sources[i])...)
+			c.Trees = append(c.Trees, &Tree{Key: i, Whole: sources[i], Entries: events.All})
+		case k.readObject != nil:
+			c.Objects = append(c.Objects, k.object())
+		default:
+			c.skip(*k, cmp.Or(k.unreadable, "root2h5 does not convert this class"))
 		}
-		c.skipOlderCycles(k)
+		c.skipOlderCycles(keys[i])
 	}
 	s.assignRoles(c.Trees, f.Friends, firstRevision)
 	return c, nil
 }
 
-// ChooseObjects returns the chosen objects of a file by [PathKey], and opens no tree.
-func (s Selection) ChooseObjects(f *File) map[string]*Object {
-	objects := map[string]*Object{}
+// openTrees opens the trees that are chosen, or whose attached objects are asked for by name. It returns them by key,
+// with the file's keys and then those of the attached objects.
+func (s Selection) openTrees(f *File) ([]Key, map[int]events.Source, error) {
+	keys := slices.Clip(f.Keys)
+	sources := map[int]events.Source{}
 	selected, _ := s.chooseKeys(f.Keys)
 	for i, k := range f.Keys {
-		if selected[i] && k.readObject != nil {
-			objects[PathKey(k.Path)] = f.object(i)
+		namesAttached := func(glob string) bool { return strings.Contains(glob, JoinPath(k.Path)+"@") }
+		if k.OpenTree == nil || !selected[i] && !slices.ContainsFunc(s.Trees, namesAttached) {
+			continue
+		}
+		source, err := k.OpenTree()
+		if err != nil {
+			return nil, nil, f.About(err)
+		}
+		sources[i] = source
+		for _, attached := range rootio.AttachedObjects(edm.Unwrap(source)) {
+			key := f.rootKey(attached)
+			key.isAttached = true
+			keys = append(keys, key)
 		}
 	}
-	return objects
+	return keys, sources, nil
+}
+
+// lostParts returns what a tree has that is not converted.
+func (f *File) lostParts(tree events.Source) []SkippedKey {
+	lost := rootio.Attachments(edm.Unwrap(tree))
+	if !f.firstRevision {
+		// An RNTuple's attribute sets are among the keys.
+		lost = slices.DeleteFunc(slices.Clone(lost), func(k *rootio.Key) bool { return k.Class == "ROOT::RNTuple" })
+	}
+	return skipAttachments(lost)
+}
+
+// ChooseObjects returns the chosen objects of a file by [PathKey]. It opens trees only if their attached objects are wanted too.
+func (s Selection) ChooseObjects(f *File, withAttached bool) (objects map[string]*Object, err error) {
+	keys := f.Keys
+	if withAttached {
+		keys, _, err = s.openTrees(f)
+		if err != nil {
+			return nil, err
+		}
+	}
+	objects = map[string]*Object{}
+	selected, _ := s.chooseKeys(keys)
+	for i := range keys {
+		if selected[i] && keys[i].readObject != nil {
+			objects[PathKey(keys[i].Path)] = keys[i].object()
+		}
+	}
+	return objects, nil
 }
 
 func (s Selection) chooseKeys(keys []Key) ([]bool, []spelling.NoMatchError) {
@@ -84,23 +137,6 @@ func (s Selection) chooseKeys(keys []Key) ([]bool, []spelling.NoMatchError) {
 		return len(found) > 0
 	})
 	return selected, misses
-}
-
-func (c *Chosen) add(f *File, index int) error {
-	switch k := f.Keys[index]; {
-	case k.OpenTree != nil:
-		source, err := k.OpenTree()
-		if err != nil {
-			return err
-		}
-		c.Skipped = append(c.Skipped, skipAttachments(rootio.Attachments(edm.Unwrap(source)))...)
-		c.Trees = append(c.Trees, &Tree{Key: index, Whole: source, Entries: events.All})
-	case k.readObject != nil:
-		c.Objects = append(c.Objects, f.object(index))
-	default:
-		c.skip(k, cmp.Or(k.unreadable, "root2h5 does not convert this class"))
-	}
-	return nil
 }
 
 func (c *Chosen) skip(k Key, reason string) {

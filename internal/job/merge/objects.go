@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/root/kept"
 	"example.org/root2h5/internal/root/th1"
 	"example.org/root2h5/schema"
 )
 
 // Objects merges two objects of one path. Histograms are summed as hadd sums them. Whether a parameter
 // is to be summed (a sum of weights) or not (a year) only its user knows, so numbers and texts are gathered, one for
-// each file.
+// each file. Of any other object, each distinct value is kept once.
 //
 // The result takes over the memory of a, which is unusable afterwards, even after an error. It shares none with b,
 // which does not change. A result that is stored and read back goes on as if it had stayed in memory.
@@ -19,8 +20,10 @@ func Objects(a, b *events.Object) (*events.Object, error) {
 	merged := *a
 	var err error
 	switch {
-	case isHistogram(a) != isHistogram(b):
-		err = fmt.Errorf("a %s and a %s cannot be merged", a.Class, b.Class)
+	case isHistogram(a) != isHistogram(b), kept.Is(a.Value.Type) != kept.Is(b.Value.Type):
+		err = errOtherKind(a, b)
+	case kept.Is(a.Value.Type):
+		merged.Value, err = mergeKept(a, b)
 	case isHistogram(a):
 		merged.Value, err = sumHistograms(&a.Value, &b.Value)
 	default:
@@ -41,19 +44,8 @@ func AsStoredEarlier(want, stored *events.Object) *events.Object {
 
 func isHistogram(o *events.Object) bool { return o.Value.Type.Class == events.HistogramClass }
 
-func sumHistograms(a, b *events.Column) (events.Column, error) {
-	sum, err := th1.Parse(a)
-	if err != nil {
-		return events.Column{}, err
-	}
-	addend, err := th1.Parse(b)
-	if err != nil {
-		return events.Column{}, err
-	}
-	if err := sum.Add(addend); err != nil {
-		return events.Column{}, err
-	}
-	return sum.Column(), nil
+func errOtherKind(a, b *events.Object) error {
+	return fmt.Errorf("a %s and a %s cannot be merged", a.Class, b.Class)
 }
 
 // gather returns the values of two objects in one array. Each is a single value or such an array.

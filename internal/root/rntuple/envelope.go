@@ -29,20 +29,27 @@ type description struct {
 	// streamerInfos describes the classes of streamer fields.
 	streamerInfos string
 	pageLists     []link
-	attributeSets []string
+	attributeSets []setLink
 	// clusters are in entry order, and none is empty.
 	clusters []cluster
 	entries  int64
 }
 
-func readDescription(s *storage, a anchor) (*description, error) {
+// readOutline reads the header and the footer.
+func readOutline(s *storage, a anchor) (*description, error) {
 	d := &description{}
 	var err error
 	d.headerChecksum, err = s.parseEnvelope(a.header, headerEnvelope, d.parseHeader)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.parseEnvelope(a.footer, footerEnvelope, d.parseFooter); err != nil {
+	_, err = s.parseEnvelope(a.footer, footerEnvelope, d.parseFooter)
+	return d, err
+}
+
+func readDescription(s *storage, a anchor) (*description, error) {
+	d, err := readOutline(s, a)
+	if err != nil {
 		return nil, err
 	}
 	for _, l := range d.pageLists {
@@ -100,9 +107,10 @@ func (d *description) parseFooter(f *frame) {
 		return
 	}
 	for set := range f.records() {
-		set.take(2 + 2 + 4) // the version of its schema, and the size of its anchor
-		set.locator()
-		d.attributeSets = append(d.attributeSets, set.text())
+		set.take(2 + 2) // the version of its schema
+		size := int64(set.u32())
+		anchor := link{set.locator(), size}
+		d.attributeSets = append(d.attributeSets, setLink{set.text(), anchor})
 	}
 }
 

@@ -54,7 +54,9 @@ func Open(file rootfile.File, path []string, anchorRecord []byte, options Option
 	if !options.FirstRevision {
 		s.catalog = s.catalog.Revised(nil)
 	}
-	s.attributeSets = d.attributeSets
+	for _, set := range d.attributeSets {
+		s.attributeSets = append(s.attributeSets, set.name)
+	}
 	s.clusters = d.clusters
 	s.schema = &schema.Tree{Path: path, Title: d.title, Entries: d.entries}
 	for _, f := range top {
@@ -73,7 +75,7 @@ func Open(file rootfile.File, path []string, anchorRecord []byte, options Option
 	return s, nil
 }
 
-// AttributeSets returns the names of the sets that an RNTuple links to, which are not read. Other sources have none.
+// AttributeSets returns the names of the sets that an RNTuple links to. Other sources have none.
 func AttributeSets(tree events.Source) []string {
 	if s, ok := tree.(*source); ok {
 		return s.attributeSets

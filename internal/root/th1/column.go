@@ -22,7 +22,7 @@ const (
 func (h *Histogram) Column() events.Column {
 	binning := newRecord("", len(h.Axes))
 	for i := range h.Axes {
-		binning.add(fmt.Sprintf("axis_%d", i), h.Axes[i].column())
+		binning.add(fmt.Sprintf("axis_%d", i), h.Axes[i].Column())
 	}
 	r := newRecord(events.HistogramClass, 7)
 	r.add("binning", &binning.Column)
@@ -136,7 +136,8 @@ func (h *Histogram) contents() *events.Column {
 	return &events.Column{Type: t, Data: data}
 }
 
-func (a *Axis) column() *events.Column {
+// Column returns the axis as LH5 has it.
+func (a *Axis) Column() *events.Column {
 	r := newRecord(events.AxisClass, 3)
 	r.add("binedges", floatColumn(a.Edges, len(a.Edges)))
 	r.add("closedleft", boolColumn(true))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.org/root2h5/events"
 	"example.org/root2h5/schema"
 )
 
@@ -42,6 +43,22 @@ func (h *Histogram) Add(other *Histogram) error {
 	}
 	h.UpdateSums()
 	return nil
+}
+
+// Sum adds two histograms that are records. It uses up a, and shares no memory with b.
+func Sum(a, b *events.Column) (events.Column, error) {
+	sum, err := Parse(a)
+	if err != nil {
+		return events.Column{}, err
+	}
+	addend, err := Parse(b)
+	if err != nil {
+		return events.Column{}, err
+	}
+	if err := sum.Add(addend); err != nil {
+		return events.Column{}, err
+	}
+	return sum.Column(), nil
 }
 
 // widen readies h for a sum. It takes 64 bits, since counts overflow and float32 loses them.

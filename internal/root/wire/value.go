@@ -99,7 +99,7 @@ func compileKey(catalog *Catalog, class string, facts *Facts) *keyPlan {
 
 // decode reads a key's record. The cursor has any error or lessons.
 func (plan *keyPlan) decode(record []byte, keyLen int) (*decoded, *Cursor) {
-	root := &decoded{product: events.NewColumn(plan.withTables)}
+	root := &decoded{product: events.NewColumn(plan.withTables), plan: plan.tables}
 	c := &Cursor{}
 	c.Reset(record, 0, len(record), keyLen)
 	plan.Decode(c, plan.tables.Value(&root.product), 1)
@@ -123,7 +123,10 @@ func keyTrial(catalog *Catalog, class string, record []byte, keyLen int) Trial {
 type decoded struct {
 	product events.Column
 	tables  []events.Column
+	plan    *Tables
 	err     error
+	// isBorrowed says that the memory is not to be recycled.
+	isBorrowed bool
 }
 
 // Value is part of a decoded object. Asking it for what it is not gives a null value and sets an error,
@@ -139,7 +142,11 @@ type Value struct {
 func (v Value) Err() error { return v.root.err }
 
 // Release recycles the memory of the whole object, no part of which may be used afterwards.
-func (v Value) Release() { v.root.product.Release() }
+func (v Value) Release() {
+	if !v.root.isBorrowed {
+		v.root.product.Release()
+	}
+}
 
 // IsNull reports whether v is what a null pointer or a failed request leads to.
 func (v Value) IsNull() bool { return v.col == nil }

@@ -54,7 +54,7 @@ var mayImport = map[string]string{
 	"matrix":           model + library,
 	"gohep":            model + "internal/store internal/structs " + library,
 
-	"internal/job/merge": model + "internal/root/th1",
+	"internal/job/merge": model + "internal/root/kept internal/root/th1",
 	"internal/recipe":    model + "batch internal/job/merge",
 	"internal/job":       jobs,
 	"convert":            jobs,
