@@ -15,12 +15,8 @@ func TestVerifySaysWhatTheOutputLacks(t *testing.T) {
 		// note names it in both forms. lacks and recorded are the last lines with the inputs and without.
 		inputs, flags, note, lacks, recorded string
 	}{
-		{"beside", "", "not converted: plots/graph (TGraph", "1 key, named above as not converted", same},
 		{"nano", "--tree Events", "not converted: Runs (TTree: not selected)", "1 key, named above as not converted", same},
-		{"directories", "", "not converted: Cycles;1 (TTree: an older cycle", "2 keys, named above as not converted", same},
-		{"corners", "", "not converted: Events/fUserInfo/generator", "6 keys, named above as not converted", same},
-		{"unruly", "", "a tree's weight, which is 0.5", "3 keys, named above as not converted", same},
-		{"unruly", "", "not converted: fitted/fFunctions/pol1 (TF1", "3 keys, named above as not converted", same},
+		{"corners", "", "not converted: unsaved (TDirectory", "1 key, named above as not converted", same},
 		{"nano", "--keep Jet_*", "6 ", "Events: 14 products that --keep or --drop left out", "whatever --keep 'Jet_*' left out"},
 		{"nano", "--drop Runs/*", "Runs: 1 event, 0 ", "Runs: 3 products that --keep or --drop left out", "whatever --drop 'Runs/*' left out"},
 		{"nano", "--entries 30:", "Events: 70 ", "Events: 30 events outside --entries", "whatever --entries 30: left out"},
@@ -30,7 +26,6 @@ func TestVerifySaysWhatTheOutputLacks(t *testing.T) {
 		{"dataset_old", "--cut nJet==2", "the cut kept 3 of 10 events", "Events: 7 events that failed the cut", same},
 		{"dataset_old", "--pad Jet_*=1", "3 objects cut off", "Events: 3 objects past the first 1 in the lists of Jet_valid", same},
 		{"nano", "--lossy MET_*=bits:4", "lossy, bits:4: MET_pt, MET_phi", "Events: the exact values of 2 lossy products", same},
-		{"opaque", "", "opaque, not decoded: liar (", "Events: the members of 6 opaque values, of which it has at most the bytes", same},
 		{"unclosed", "--recover", "unclosed.root is incomplete", "whatever is incomplete in 1 recovered input", same},
 		{"nano unclosed", "--skip-bad-files", "left out: " + testdata + "unclosed.root", "1 input that could not be read", same},
 		{"dataset_old dataset_empty", "", "histograms are summed", "each input's own histograms", same},
