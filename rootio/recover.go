@@ -141,7 +141,7 @@ func (f *File) straysOf(key *Key, branches []*branch) map[string][]strayBasket {
 }
 
 func (f *File) hasNamesake(tree *Key) bool {
-	return slices.ContainsFunc(f.Keys, func(other *Key) bool { return other != tree && other.name == tree.name && f.IsTree(other) })
+	return slices.ContainsFunc(f.Keys, func(other *Key) bool { return other.at != tree.at && other.name == tree.name && f.IsTree(other) })
 }
 
 // lostBranches lists the branches that were added to a tree after it was last saved.

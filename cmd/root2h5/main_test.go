@@ -77,9 +77,9 @@ func TestDefaultOutputIsInTheCurrentDirectory(t *testing.T) {
 
 func TestSummaryNamesWhatIsNotPlain(t *testing.T) {
 	for input, want := range map[string]string{
-		"opaque.root": "opaque, not decoded: secret (",
-		"beside.root": "not converted: plots/graph (TGraph",
-		"ragged.root": "fewer has 4 events",
+		"opaque.root":  "opaque, not decoded: secret (",
+		"corners.root": "not converted: unsaved (TDirectory",
+		"ragged.root":  "fewer has 4 events",
 	} {
 		assert.Contains(t, succeed(t, "convert", testdata+input, "-o", filepath.Join(t.TempDir(), "out.h5")), want)
 	}

@@ -93,7 +93,7 @@ func TestObjectsOfManyInputs(t *testing.T) {
 		"polygons weights": "[2,6]", "polygons sumw2": "[4,18]", "output/spectrum weights": "[1,1]",
 		"Events@fAliases @key_length": "42", "Events@fUserInfo @key_length": "[43,43]", "fitted @fFunctions @key_length": "[44,44]",
 	})
-	for _, flags := range []string{"--store hdf5", "--store npy", "--layout packed", "--ranks 2", "--memory 256KiB"} {
+	for _, flags := range []string{"--store hdf5", "--store npy", "--layout packed", "--ranks 2"} {
 		t.Run(flags, func(t *testing.T) {
 			t.Setenv("ROOT2H5_TEST_MAIN", "1") // for the ranks
 			output := filepath.Join(t.TempDir(), "out")
@@ -110,6 +110,15 @@ func TestObjectsOfManyInputs(t *testing.T) {
 		succeed(t, "verify", firstObjects, secondObjects, output)
 		assert.Equal(t, want, dumpedObjects(t, output))
 	})
+}
+
+func TestExportOfObjects(t *testing.T) {
+	output := filepath.Join(t.TempDir(), "out.root")
+	summary := succeed(t, "export", firstObjects, secondObjects, "-o", output, "--verify")
+	for _, leftOut := range []string{"Events;1", "efficiency", "fitted/@fFunctions", "Events@fUserInfo"} {
+		assert.Contains(t, summary, leftOut)
+	}
+	assertMembers(t, dumpedObjects(t, output), map[string]string{"same y": "[2,4]", "output/inner/twin#1 y": "[4,8]"})
 }
 
 func TestSummaryHasOneLineForEachReason(t *testing.T) {

@@ -28,6 +28,8 @@ type Options struct {
 	NeedsIdentity bool
 	// OnlyEvents leaves out the objects, and the trees that are not event trees.
 	OnlyEvents bool
+	// OmitsSideTrees leaves out older cycles and attribute sets, which a ROOT file that we write cannot hold.
+	OmitsSideTrees bool
 	// Prune, if not nil, says which members of a tree's products will be read.
 	Prune func(*schema.Tree) events.Parts
 }

@@ -165,6 +165,9 @@ func (s *surveyor) survey(ctx context.Context, level record.Scrutiny) error {
 	if err != nil {
 		return err
 	}
+	if s.merger.OmitsSideTrees {
+		chosen.OmitSideTrees()
+	}
 	plans, misses, err := s.merger.plan(s.source, chosen)
 	if err != nil {
 		return err

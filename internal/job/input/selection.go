@@ -139,6 +139,16 @@ func (s Selection) chooseKeys(keys []Key) ([]bool, []spelling.NoMatchError) {
 	return selected, misses
 }
 
+// OmitSideTrees skips the trees that are older cycles or attribute sets.
+func (c *Chosen) OmitSideTrees() {
+	for _, t := range c.Trees {
+		if t.isSideTree() {
+			c.Skipped = append(c.Skipped, SkippedKey{t.Path(), "tree", "older cycles and attribute sets are not exported"})
+		}
+	}
+	c.Trees = slices.DeleteFunc(c.Trees, (*Tree).isSideTree)
+}
+
 func (c *Chosen) skip(k Key, reason string) {
 	c.Skipped = append(c.Skipped, SkippedKey{JoinPath(k.Path), k.Class, reason})
 }

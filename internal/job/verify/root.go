@@ -39,7 +39,7 @@ func againstROOT(ctx context.Context, team ranks.Team, resources job.Resources, 
 		return nil, err
 	}
 	defer output.Close()
-	loader := dataset.NewLoader(ctx, dataset.Options{Resources: resources, Team: team})
+	loader := dataset.NewLoader(ctx, dataset.Options{Resources: resources, Team: team, OmitsSideTrees: true})
 	defer loader.Close()
 	run := record.NewRun(inputs, record.Reading{})
 	run.Scrutiny = record.CheckFirstEntries
@@ -62,6 +62,7 @@ func againstROOT(ctx context.Context, team ranks.Team, resources job.Resources, 
 type rootComparison struct {
 	comparison
 	file *rootio.File
+	keys []*rootio.Key
 	// catalog has the classes of both sides.
 	catalog *wire.Catalog
 }
@@ -108,6 +109,7 @@ func (c *rootComparison) open(output *input.Storage) (err error) {
 	if err != nil {
 		return err
 	}
+	c.keys = c.file.Contents()
 	var streamers wire.StreamerList
 	list, keyLen, err := c.file.StreamerInfos()
 	if list != nil {
@@ -120,7 +122,7 @@ func (c *rootComparison) open(output *input.Storage) (err error) {
 
 // openTrees opens the file's tree for each of the dataset's, and compares all but their values.
 func (c *rootComparison) openTrees() error {
-	keys := slices.DeleteFunc(slices.Clone(c.file.Keys), func(k *rootio.Key) bool { return !c.file.IsTree(k) })
+	keys := slices.DeleteFunc(slices.Clone(c.keys), func(k *rootio.Key) bool { return !c.file.IsTree(k) || rootio.IsSideTree(k.Path) })
 	paths := job.Map(c.in.Trees, (*dataset.Tree).Path)
 	stored := job.Map(keys, (*rootio.Key).String)
 	if err := c.compareNames("the tree ", slices.Sorted(slices.Values(paths)), slices.Sorted(slices.Values(stored))); err != nil {
@@ -160,7 +162,7 @@ func (c *rootComparison) matchProducts(t *dataset.Tree, stored events.Source) er
 // compareKeys compares the objects beside the trees. One that no export can hold may be missing, and is then named.
 func (c *rootComparison) compareKeys(ctx context.Context) error {
 	unmatched := map[string]*rootio.Key{}
-	for _, k := range c.file.Keys {
+	for _, k := range c.keys {
 		if !c.file.IsTree(k) && c.file.IsObject(k) {
 			unmatched[input.PathKey(k.Path)] = k
 		}
@@ -173,7 +175,7 @@ func (c *rootComparison) compareKeys(ctx context.Context) error {
 			return c.compareKey(want, k)
 		}
 		reason := write.WhyLeftOut(c.catalog, want, func(path []string) bool {
-			return slices.ContainsFunc(c.file.Keys, func(k *rootio.Key) bool { return slices.Equal(k.Path, path) })
+			return slices.ContainsFunc(c.keys, func(k *rootio.Key) bool { return slices.Equal(k.Path, path) })
 		})
 		if reason == "" {
 			return differ("the object %s is missing from %s", input.JoinPath(want.Path), c.got.long)
@@ -187,7 +189,7 @@ func (c *rootComparison) compareKeys(ctx context.Context) error {
 	for _, r := range lacking {
 		c.in.LeaveOutObject(c.in.ObjectAt(r.Path), input.SkippedKey{Path: input.JoinPath(r.Path), Class: r.Class, Reason: r.Reason})
 	}
-	for _, k := range c.file.Keys {
+	for _, k := range c.keys {
 		if unmatched[input.PathKey(k.Path)] != k {
 			continue
 		}

@@ -142,6 +142,7 @@ func (c *conversion) convert(ctx context.Context) (result *Result, err error) {
 	}
 	c.loader = dataset.NewLoader(ctx, dataset.Options{
 		Resources: c.Resources, Team: c.team, SkipBadFiles: c.SkipBadFiles, NeedsForms: c.Serializer == record.ROOT, NeedsIdentity: true,
+		OmitsSideTrees: c.Store == "root",
 	})
 	defer c.loader.Close()
 	if finished, err := c.finishedAlready(ctx); finished != nil || err != nil {

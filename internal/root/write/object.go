@@ -7,14 +7,9 @@ import (
 	"strings"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/root/kept"
 	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
-)
-
-// The members of an object that was kept as ROOT streamed it.
-const (
-	bytesName     = "@bytes"
-	keyLengthName = "@key_length"
 )
 
 // AddObject implements [events.StoreWriter]. An object that a ROOT file cannot hold is listed in the [Report].
@@ -25,6 +20,9 @@ func (f *File) AddObject(o *events.Object) error {
 	if reason := WhyLeftOut(f.catalog, o, f.isObject); reason != "" {
 		f.LeftOut = append(f.LeftOut, Remark{o.Path, o.Class, reason})
 		return nil
+	}
+	if member(&o.Value, kept.Functions) != nil {
+		f.LeftOut = append(f.LeftOut, Remark{append(slices.Clone(o.Path), kept.Functions), "TList", "a histogram's fits are not exported"})
 	}
 	if err := f.writeObject(o); err != nil {
 		return fmt.Errorf("%s: %w", strings.Join(o.Path, "/"), err)
@@ -51,6 +49,9 @@ func (f *File) isObject(path []string) bool {
 // WhyLeftOut returns the reason why a file cannot hold an object, or "" if it can.
 // isObject reports whether a path is that of one of the file's trees or objects.
 func WhyLeftOut(catalog *wire.Catalog, o *events.Object, isObject func(path []string) bool) string {
+	if name := o.Path[len(o.Path)-1]; strings.Contains(name, "@f") || strings.HasSuffix(name, kept.Whole) {
+		return "what is attached to a tree or a collection is not exported"
+	}
 	for i, name := range o.Path {
 		if err := checkName(name); err != nil {
 			return err.Error()
@@ -60,11 +61,14 @@ func WhyLeftOut(catalog *wire.Catalog, o *events.Object, isObject func(path []st
 		}
 	}
 	t := o.Value.Type
-	object := member(&o.Value, bytesName)
-	keyLen := member(&o.Value, keyLengthName)
+	object := member(&o.Value, kept.Bytes)
+	keyLen := member(&o.Value, kept.KeyLength)
+	inputs := member(&o.Value, kept.Inputs)
 	switch {
 	case object != nil && object.Type.Kind == schema.List, t.Kind == schema.List:
 		return "it differs between the inputs"
+	case inputs != nil && inputs.Type.Kind == schema.Int64 && inputs.Int(0) > 1:
+		return "it is a sum, and its bytes are those of one input"
 	case object != nil && object.Type.Kind.IsBytes() && keyLen != nil && keyLen.Type.Kind == schema.Int32:
 		if !(&key{class: o.Class, name: o.Path[len(o.Path)-1]}).fitTo(int(keyLen.Int(0))) {
 			return "its key cannot have the length that its references count from"
@@ -77,7 +81,7 @@ func WhyLeftOut(catalog *wire.Catalog, o *events.Object, isObject func(path []st
 }
 
 func (f *File) writeObject(o *events.Object) error {
-	if member(&o.Value, bytesName) != nil {
+	if member(&o.Value, kept.Bytes) != nil {
 		return f.writeBytes(o)
 	}
 	instance, err := instanceOf(o)
@@ -95,7 +99,7 @@ func (f *File) writeObject(o *events.Object) error {
 
 // Comparable returns an object without what may differ between it and its export.
 func Comparable(o *events.Object) *events.Object {
-	if object := member(&o.Value, bytesName); object != nil {
+	if object := member(&o.Value, kept.Bytes); object != nil {
 		return &events.Object{Path: o.Path, Class: o.Class, Value: *object}
 	}
 	if o.Value.Type.Class == events.HistogramClass {
@@ -123,11 +127,11 @@ func (f *File) writeBytes(o *events.Object) error {
 	if err != nil {
 		return err
 	}
-	if !k.fitTo(int(member(&o.Value, keyLengthName).Int(0))) {
+	if !k.fitTo(int(member(&o.Value, kept.KeyLength).Int(0))) {
 		return errors.New("its key cannot have the length that its references count from")
 	}
 	d.keys = append(d.keys, k)
-	return f.writeCompressed(k, member(&o.Value, bytesName).Bytes(0))
+	return f.writeCompressed(k, member(&o.Value, kept.Bytes).Bytes(0))
 }
 
 // instanceOf rebuilds a histogram, a parameter or a text from its value.
