@@ -27,18 +27,18 @@ type item struct {
 	value wire.Value
 }
 
-// unpacked is a key's collection, taken apart.
-type unpacked struct {
+// collectionItems is a key's collection, taken apart.
+type collectionItems struct {
 	items []item
 	// isPartial says that the items do not hold all that the collection does.
 	isPartial bool
 }
 
-// lastUnpacked spares decoding a collection once for each item. The items are read in order, so one is enough.
-type lastUnpacked struct {
+// lastCollection spares decoding a collection once for each item. The items are read in order, so one is enough.
+type lastCollection struct {
 	mu  sync.Mutex // guards the fields below
 	key *Key
-	*unpacked
+	*collectionItems
 }
 
 // expand returns the keys of the items of a collection, or else the key itself. An error shows when that is read.
@@ -78,15 +78,15 @@ func isCollection(catalog *wire.Catalog, class string) bool {
 	return class == "TFolder" || class == "TMap" || class != "TClonesArray" && slices.ContainsFunc(listClasses, isBase)
 }
 
-func (f *File) unpack(key *Key) (*unpacked, error) {
-	last := f.lastUnpacked
+func (f *File) unpack(key *Key) (*collectionItems, error) {
+	last := f.lastCollection
 	last.mu.Lock()
 	defer last.mu.Unlock()
 	if last.key == key {
-		return last.unpacked, nil
+		return last.collectionItems, nil
 	}
 	last.key = nil
-	last.unpacked = nil
+	last.collectionItems = nil
 	v, err := f.decode(key)
 	if err != nil {
 		return nil, err
@@ -99,8 +99,8 @@ func (f *File) unpack(key *Key) (*unpacked, error) {
 		return nil, v.Err()
 	}
 	last.key = key
-	last.unpacked = &u.unpacked
-	return last.unpacked, nil
+	last.collectionItems = &u.collectionItems
+	return last.collectionItems, nil
 }
 
 // decodeItem returns the object of a key that is in a collection.
@@ -116,7 +116,7 @@ func (f *File) decodeItem(key *Key) (wire.Value, error) {
 }
 
 type unpacker struct {
-	unpacked
+	collectionItems
 	catalog *wire.Catalog
 	// seen has the collections that were met, since one may be in several others, or in itself.
 	seen map[wire.Value]bool

@@ -56,9 +56,9 @@ type File struct {
 	catalog   func() (*wire.Catalog, error)
 	plans     *wire.Plans
 	// strayBaskets are the baskets that a recovery found, by the name of their tree, in file order.
-	strayBaskets map[string][]strayBasket
-	siblings     *siblings
-	lastUnpacked *lastUnpacked
+	strayBaskets   map[string][]strayBasket
+	siblings       *siblings
+	lastCollection *lastCollection
 }
 
 // header is the start of a file.
@@ -74,7 +74,7 @@ func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error
 	f.siblings = &siblings{byName: map[string]*File{}}
 	f.catalog = sync.OnceValues(f.readCatalog)
 	f.plans = new(wire.Plans)
-	f.lastUnpacked = new(lastUnpacked)
+	f.lastCollection = new(lastCollection)
 	h, err := f.readHeader()
 	if err == nil {
 		err = f.readKeys(h)

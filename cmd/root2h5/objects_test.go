@@ -2,12 +2,15 @@ package main
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"example.org/root2h5/internal/testing/oracle"
 )
 
 const (
@@ -126,4 +129,29 @@ func TestSummaryHasOneLineForEachReason(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(summary, "not converted"), summary)
 	summary = succeed(t, "convert", testdata+"opaque.root", "-o", filepath.Join(t.TempDir(), "out.h5"))
 	assert.Equal(t, 1, strings.Count(summary, "opaque, not decoded"), summary)
+}
+
+func TestH5pyReadsObjects(t *testing.T) {
+	output := filepath.Join(t.TempDir(), "out.h5")
+	succeed(t, "convert", firstObjects, secondObjects, "-o", output)
+	assert.Equal(t, "[2.0, 4.0] (2, 3) [1, 3] [5.0, 6.0, 0.0] [3.0, 3.0] (4, 3) uint8\n", oracle.Python(t, `
+import sys, h5py
+f = h5py.File(sys.argv[1])
+values = lambda path: f[path][:].tolist()
+print(values("same/y"), f["matrix/elements"].shape, values("errors/y/cumulative_length"), values("errors/y/flattened_data"),
+      values("momentum/fP/fZ"), f["sparse/bins"].shape, f["same/@bytes"].dtype)`, output))
+}
+
+// The bytes of an item are streamed anew, and an export writes them as they are.
+func TestROOTReadsTheBytesOfItems(t *testing.T) {
+	oracle.Slow(t)
+	dir := t.TempDir()
+	output := filepath.Join(dir, "out.root")
+	succeed(t, "export", firstObjects, "-o", output)
+	macro := filepath.Join(dir, "items.C")
+	require.NoError(t, os.WriteFile(macro, []byte(`void items(const char *name) {
+  TFile file(name);
+  printf("%g %s\n", file.Get<TGraph>("output/inner/twin#1")->GetPointY(1), file.Get<TFolder>("folder/empty")->GetName());
+}`), 0o600))
+	assert.Contains(t, oracle.ROOT(t, macro+`("`+output+`")`), "8 empty\n")
 }

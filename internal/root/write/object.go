@@ -65,7 +65,7 @@ func WhyLeftOut(catalog *wire.Catalog, o *events.Object, isObject func(path []st
 	keyLen := member(&o.Value, kept.KeyLength)
 	inputs := member(&o.Value, kept.Inputs)
 	switch {
-	case object != nil && object.Type.Kind == schema.List, t.Kind == schema.List:
+	case object != nil && object.Type.Kind == schema.List, t.Kind == schema.List, len(t.Dims) > 0:
 		return "it differs between the inputs"
 	case inputs != nil && inputs.Type.Kind == schema.Int64 && inputs.Int(0) > 1:
 		return "it is a sum, and its bytes are those of one input"
