@@ -2,9 +2,11 @@ package main
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/internal/job"
 )
@@ -63,4 +65,37 @@ func TestFollowSaysWhatIsWrong(t *testing.T) {
 	}
 	assert.Contains(t, refused(t, "dump", converted(t, miniA, "--keep", "pat*"), "--define", "x = follow(slimmedJets.dau)"), "BranchListIndexes")
 	assert.Contains(t, refused(t, "dump", testdata+"nano.root", "--define", "x = follow(Jet)"), "CMS EDM file")
+}
+
+func TestMiniAODRecipe(t *testing.T) {
+	args := []string{miniA, miniB, miniC, "--triggers"}
+	for line := range strings.Lines(string(contents(t, "../../docs/recipes/miniaod.yaml"))) {
+		if definition, isStep := strings.CutPrefix(line, "  - define: "); isStep {
+			args = append(args, "--define", strings.TrimSpace(definition))
+		} else if globs, isKeep := strings.CutPrefix(line, "keep: "); isKeep {
+			args = append(args, "--keep", strings.NewReplacer("[", "", "]", "", `"`, "", " ", "", "\n", "").Replace(globs))
+		}
+	}
+	out := converted(t, args...)
+	succeed(t, "verify", miniA, miniB, miniC, out)
+	assert.Equal(t, span(1, 25), valuesOf[int](t, out, "Events", "event"))
+	assert.Len(t, valuesOf[bool](t, out, "Events", "HLT_IsoMu24"), 24)
+	lists := func(name string) [][]float64 { return valuesOf[[]float64](t, out, "Events", name) }
+	for name, want := range map[string][]float64{
+		"Muon_pt": {230, 231}, "Muon_eta": {0.5, 0.5}, "Muon_phi": {-1, -1}, "Muon_mass": {0.125, 0.125}, "Muon_charge": {-1, -1},
+		"Muon_pfRelIso04_all": {4. / 230, 4. / 231},
+	} {
+		assert.InDeltaSlice(t, want, lists(name)[22], 1e-6, name)
+	}
+	for name, want := range map[string][]float64{
+		"PFCands_pt": {1, 1.5, 2}, "PFCands_eta": {-48000. / 32767, -30000. / 32767, -12000. / 32767},
+		"PFCands_phi": {-3200. / 32767, -960. / 32767, 1280. / 32767}, "PFCands_charge": {0, -1, 0}, "PFCands_dz": {0.04, 0.04, 0.04},
+	} {
+		assert.InDeltaSlice(t, want, lists(name)[0], 1e-6, name)
+	}
+	assert.Equal(t, []float64{2, 2, 2}, lists("Jet_nConstituents")[2])
+	const correction = 1.25
+	corrected := slices.Concat(lists("Jet_pt")...)
+	require.Len(t, corrected, 36)
+	assert.InEpsilonSlice(t, corrected, job.Map(slices.Concat(lists("Jet_rawPt")...), func(pt float64) float64 { return correction * pt }), 1e-6)
 }

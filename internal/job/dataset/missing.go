@@ -121,7 +121,8 @@ func (m *merger) resolveProduct(t *Tree, index int) (drop bool, err error) {
 			if mayDrop {
 				return true, nil
 			}
-			return false, fmt.Errorf("%s comes from %s, which %s is without, and to fill it would hide real values", path, input.TriggersOption, t.Parts[hiding].Name)
+			return false, fmt.Errorf("%s comes from %s, which %s is without, and to fill it would hide real values",
+				path, input.TriggersOption, t.Parts[hiding].Name)
 		}
 	}
 	if input.IsTrigger(product) || m.isBookkeepingOfSamples(t) || m.run.Missing == record.MissingFill {
