@@ -24,25 +24,31 @@ func Convert(ctx context.Context, inputs []string, output string, options Option
 	}
 	ctx, removeSpool := input.EnsureSpool(ctx)
 	defer removeSpool()
+	if settings.Arranges() {
+		settings.Ranks = 0 // one rank does the work, and so gets all the threads and memory
+	}
 	return job.Run(ctx, settings.Resources, func(ctx context.Context, team ranks.Team, r job.Resources) (*Summary, error) {
 		own := settings
 		own.Resources = r
-		result, err := write.Run(ctx, team, inputs, output, own)
+		results, err := write.Run(ctx, team, inputs, output, own)
 		if err != nil || !team.IsLeader() {
 			return nil, err
 		}
-		summary := summarize(&result.Result)
-		summary.Resumed = result.Resumed
-		summary.FinishedBefore = result.FinishedBefore
-		summary.Stages = result.Stages
-		for tree, obstacles := range result.HEPCCE {
-			summary.Trees[tree].HEPCCE = HEPCCEObstacles(obstacles)
-		}
-		if result.Exported != nil {
-			summary.addExport(result.Exported)
-		}
-		return summary, nil
+		summaries := job.Map(results, summarizeConversion)
+		summaries[0].OtherSplits = summaries[1:]
+		return summaries[0], nil
 	})
+}
+
+func summarizeConversion(result *write.Result) *Summary {
+	summary := summarize(&result.Result)
+	summary.Resumed = result.Resumed
+	summary.FinishedBefore = result.FinishedBefore
+	summary.Stages = result.Stages
+	for tree, obstacles := range result.HEPCCE {
+		summary.Trees[tree].HEPCCE = HEPCCEObstacles(obstacles)
+	}
+	return summary
 }
 
 // Verify reads an output and its inputs, and compares every value bit for bit or, in a lossy product, with its bound.
@@ -66,7 +72,7 @@ func Check(ctx context.Context, output string, r Resources) (*Summary, error) {
 }
 
 func summaryOf(result *verify.Result, err error) (*Summary, error) {
-	if err != nil {
+	if err != nil || result == nil {
 		return nil, err
 	}
 	return summarize(result), nil

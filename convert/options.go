@@ -57,7 +57,8 @@ type Shaping struct {
 	Steps []recipe.Step `json:"steps,omitempty"`
 	// Samples, if there are any, divide the inputs. Each has constants of its own, and steps that run before Cut.
 	Samples []recipe.Sample `json:"samples,omitempty"`
-	// Split has items NAME = EXPR, which each make an output of the rows that pass.
+	// Split has items NAME = EXPR, which each make an output of the rows that pass. The name of the output then has to
+	// hold {split}, which stands for NAME.
 	Split []string `json:"split,omitempty"`
 	// Shuffle, if not nil, is the seed by which all rows are put in a random order.
 	Shuffle *int64 `json:"shuffle,omitempty"`
@@ -172,6 +173,8 @@ type Options struct {
 	Compression hdf5io.Compression
 	// Lossy has items GLOB=LOSS, where LOSS is a [layout.Loss]. A later one overrides an earlier.
 	Lossy []string
+	// AtRoot also links the products of the event tree in the root group of an HDF5 file.
+	AtRoot bool
 	// Chunk is the bytes in a chunk before compression; with 0, it is chosen from Memory.
 	Chunk int64
 	// TTree is for the store of that name.
@@ -193,7 +196,7 @@ func (o Options) forWriting() write.Options {
 			Reading: record.NewReading(input.Selection(o.Selection), recipe.Shaping(o.Shaping), record.Missing(o.Missing)),
 			Format: record.Format{
 				Store: o.Store.String(), Layout: o.Layout, Serializer: string(o.Serializer),
-				Compression: o.Compression, Chunk: o.Chunk, Compounds: o.Compounds, Lossy: o.Lossy,
+				Compression: o.Compression, Chunk: o.Chunk, Compounds: o.Compounds, Lossy: o.Lossy, AtRoot: o.AtRoot,
 			},
 		},
 		Resources:    job.Resources(o.Resources),

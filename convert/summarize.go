@@ -141,7 +141,8 @@ func (s *TreeSummary) addParts(parts []*dataset.Part, recorded []record.Contribu
 		s.Repeats += p.Repeats
 		switch {
 		case p.Source != nil:
-			s.addInput(p.EntriesRead().Len()-p.Rows-p.Repeats, p.Padded())
+			s.addInput(p.EntriesRead().Len()-p.Rows-p.Repeats-p.OtherRows, p.Padded())
+			s.OtherRows += p.OtherRows
 			s.OutsideCut = s.OutsideCut || p.Source.Run.Shaping.HasSteps() && !p.Plan.IsShaped()
 			s.OutsideEntries = s.OutsideEntries || p.Source.Run.Selection.Entries != nil && !p.FollowsEvents
 		case len(parts) > 1: // the output before an append

@@ -31,6 +31,8 @@ type Summary struct {
 	Resumed, FinishedBefore bool
 	// Plugins names the filters that readers need a plugin for.
 	Plugins []string
+	// OtherSplits has the summaries of the outputs after the first, if the conversion has several.
+	OtherSplits []*Summary
 	// Stages has the time and bytes of reading and of writing, after a conversion.
 	Stages []connector.Stage
 	// Exported is for an output that is a ROOT file.
@@ -58,6 +60,8 @@ type TreeSummary struct {
 	Failed, Earlier int64
 	// Repeats counts the entries that are not stored because an equal one is. They are not among AllEntries.
 	Repeats int64
+	// OtherRows counts the rows that went to another split, or to none.
+	OtherRows int64
 	// OutsideCut and OutsideEntries say that the job has a cut or a range of entries, which does not apply to this tree.
 	OutsideCut, OutsideEntries bool
 	Opaque                     []OpaqueValue

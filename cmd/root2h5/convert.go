@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -45,8 +46,12 @@ the work.
 				return err
 			}
 			return reportCommitted(func() error {
-				headline := conversionHeadline(summary, time.Since(start), options.Verify)
-				return printSummary(command.OutOrStdout(), summary, headline, notePassedOver(passedOver)...)
+				elapsed := time.Since(start)
+				err := printSummary(command.OutOrStdout(), summary, conversionHeadline(summary, elapsed, options.Verify), notePassedOver(passedOver)...)
+				for _, split := range summary.OtherSplits {
+					err = cmp.Or(err, printSummary(command.OutOrStdout(), split, conversionHeadline(split, elapsed, options.Verify)))
+				}
+				return err
 			})
 		},
 	}
@@ -102,6 +107,7 @@ func addFormatFlags(flags *pflag.FlagSet, o *convert.Options) {
 	flags.Var(compressFlag(&o.Compression), "compress", "deflate[:LEVEL] (h5py's gzip), none, or, for readers with hdf5plugin, zstd[:LEVEL] or lz4")
 	flags.StringArrayVar(&o.Lossy, "lossy", nil,
 		"give up precision: `GLOB=LOSS`, with bits:N, zfp:accuracy=E, zfp:precision=N, zfp:rate=R or zfp:reversible")
+	flags.BoolVar(&o.AtRoot, "at-root", false, "also link the event tree's datasets in the root group, where salt and weaver look")
 	flags.Var(sizeFlag(&o.Chunk, 1, 1<<30), "chunk", "size of a chunk before compression (default: up to 128 KiB, as --memory allows)")
 }
 

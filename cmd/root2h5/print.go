@@ -124,7 +124,7 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 		add("%s appended", count(added, "event"))
 	}
 	if tree.Failed > 0 {
-		add("the cut kept %s read", outOf(added, added+tree.Failed, "event"))
+		add("the cut kept %s read", outOf(added+tree.OtherRows, added+tree.OtherRows+tree.Failed, "event"))
 	}
 	if tree.Repeats > 0 {
 		add("stored once: %s that earlier inputs have too", count(tree.Repeats, "entry"))
@@ -136,6 +136,9 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 		add("left whole: --cut does not apply to it")
 	case tree.OutsideEntries:
 		add("left whole: --entries does not apply to it")
+	}
+	if tree.OtherRows > 0 {
+		add("this split has %s", outOf(tree.Entries, tree.Entries+tree.OtherRows, "row"))
 	}
 	for _, p := range tree.Padded {
 		add("padded to %d, with the mask %s: %s cut off", p.Length, p.Valid, count(p.CutOff, "object"))

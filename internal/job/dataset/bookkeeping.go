@@ -152,7 +152,7 @@ func (m *merger) renumberIndexes() {
 	runParts := m.partsOf(edm.Runs)
 	for source, p := range m.partsOf(edm.MetaData) {
 		rows := edm.Rows{Events: rowMap(eventParts[source]), LuminosityBlocks: rowMap(lumiParts[source]), Runs: rowMap(runParts[source])}
-		if shaping := m.run.Shaping; shaping.Shuffle != nil || len(shaping.Split) > 0 {
+		if m.run.Arranges() {
 			rows.Events = func(events.Range) events.Range { return events.Range{} } // the output has other rows than the dataset
 		}
 		p.renumber = func(view events.Source) events.Source { return edm.RenumberIndex(view, rows) }

@@ -136,6 +136,11 @@ func (d *Dataset) addRun(run *record.Run) {
 
 // Record notes in the sources which rows came from where, and returns what else there is to record of each tree.
 func (d *Dataset) Record() []record.Tree {
+	for _, s := range record.SourcesOf(d.Runs) {
+		if s.Location != "" {
+			s.Trees = nil // they may be those of another split
+		}
+	}
 	for _, t := range d.Trees {
 		for _, p := range t.Parts {
 			if p.Source != nil {

@@ -63,17 +63,20 @@ func (s *surveyor) inheritTrees(recorded *record.Record) {
 	for _, t := range recorded.Trees {
 		byPath[t.Path] = t
 	}
+	isShuffled := recorded.Runs[0].Shaping.Shuffle != nil
 	taken := map[string]bool{}
 	for i := range s.found.Trees {
 		t := &s.found.Trees[i]
 		path := input.JoinPath(t.Schema.Path)
 		taken[path] = true
-		t.Choice.Absent = byPath[path].Absent
+		if !isShuffled { // or its ranges are of the rows before the shuffle
+			t.Choice.Absent = byPath[path].Absent
+		}
 		t.InheritedGaps = slices.Concat(byPath[path].Unselected, byPath[path].Dropped)
 	}
 	for _, origin := range s.found.Source.Origins {
 		for path := range origin.Rows {
-			if !taken[path] {
+			if !taken[path] || isShuffled {
 				delete(origin.Rows, path)
 			}
 		}

@@ -61,8 +61,9 @@ type openStep struct {
 	events.Source
 	tree *Tree
 	step Step
-	// file is nil for the existing output.
+	// file is nil unless the rows are an input's. free is nil unless they are a sorted block.
 	file *openFile
+	free func()
 }
 
 func (s *openStep) NewReader(products []int) events.Reader {
@@ -80,6 +81,12 @@ func (t *Tree) open(ctx context.Context, step Step) (rows *openStep, err error) 
 		}
 	}
 	view = p.withBookkeeping(view)
+	if p.block != nil {
+		view, rows.free, err = p.block.Load()
+		if err != nil {
+			return nil, err
+		}
+	}
 	rows.Source, err = t.adapt(events.Select(view, events.AllProducts(view), step.Range), p)
 	if err != nil {
 		rows.close()
@@ -95,6 +102,9 @@ func (s *openStep) prefetch(products []int) {
 }
 
 func (s *openStep) close() {
+	if s.free != nil {
+		s.free()
+	}
 	if s.file != nil {
 		s.tree.loader.release(s.file)
 	}

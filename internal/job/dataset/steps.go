@@ -27,8 +27,12 @@ func (s Step) FirstRow() int64 { return s.Part.FirstRow + s.Start }
 
 // Steps returns the steps of all parts that are not written yet.
 func (t *Tree) Steps() (steps []Step) {
-	isOnlyPart := len(t.Parts) == 1
-	for _, p := range t.Parts {
+	parts := t.Parts
+	if t.blocks != nil {
+		parts = t.blocks
+	}
+	isOnlyPart := len(parts) == 1
+	for _, p := range parts {
 		if p.written {
 			continue
 		}

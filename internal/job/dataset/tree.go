@@ -9,6 +9,7 @@ import (
 	"example.org/root2h5/internal/job"
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
+	"example.org/root2h5/internal/job/shuffle"
 	"example.org/root2h5/internal/recipe"
 	"example.org/root2h5/internal/recipe/shape"
 	"example.org/root2h5/layout"
@@ -28,6 +29,8 @@ type Tree struct {
 	WorstErrors map[int]float64
 
 	loader *Loader
+	// blocks, if not nil, has the rows in place of Parts, after a split or a shuffle.
+	blocks []*Part
 	schema schema.Tree
 	// first has, for each product, the part that brought it.
 	first []*Part
@@ -132,9 +135,15 @@ type Part struct {
 	FirstRow int64
 	// Repeats counts the entries that are not among its rows because the tree has an equal row already.
 	Repeats int64
+	// OtherRows counts the rows of the input that have gone to another split, or to none.
+	OtherRows int64
 
 	// stored is the tree of the existing output.
 	stored events.Source
+	// block is set in place of both Source and stored if the part is sorted rows. isArranged marks an input's part whose
+	// rows have gone into such blocks.
+	block      *shuffle.Block
+	isArranged bool
 	// empty says that the input has no entries, so that its products do not count.
 	empty bool
 	// unselected has, in order, the products that the input has or had, and that are left out.
@@ -206,7 +215,11 @@ func (p *Part) EntryOf(row int64) int64 {
 }
 
 // rowsFrom returns the rows of the tree that come from some entries of the input.
+// After a split or a shuffle there is no such range, and it returns an empty one.
 func (p *Part) rowsFrom(entries events.Range) events.Range {
+	if p.isArranged {
+		return events.Range{}
+	}
 	return events.Range{Start: p.FirstRow + p.rowsBefore(entries.Start), End: p.FirstRow + p.rowsBefore(entries.End)}
 }
 

@@ -53,6 +53,9 @@ func NewReading(selection input.Selection, shaping recipe.Shaping, missing Missi
 	return r
 }
 
+// Arranges reports whether the rows are split or shuffled, which takes a pass of its own.
+func (r Reading) Arranges() bool { return len(r.Shaping.Split) > 0 || r.Shaping.Shuffle != nil }
+
 // Check refuses options that cannot be meant, whatever the inputs are.
 func (r Reading) Check() error {
 	if !slices.Contains([]Missing{MissingIsError, MissingFill, MissingDrop}, r.Missing) {
@@ -72,6 +75,9 @@ type Format struct {
 	Chunk       int64              `json:"chunk,omitempty"`
 	Compounds   []string           `json:"compounds,omitempty"`
 	Lossy       []string           `json:"lossy,omitempty"`
+	AtRoot      bool               `json:"at_root,omitempty"`
+	// SplitName says which of the run's splits the output has.
+	SplitName string `json:"split,omitempty"`
 }
 
 // The serializers.
@@ -121,6 +127,8 @@ func (f Format) CheckAppendable(output string, has Format) error {
 		return fmt.Errorf("%s has the serializer %s, so what is appended cannot have Options.Serializer %s", output, has.Serializer, f.Serializer)
 	case cmp.Or(f.Compression, codec) != codec:
 		return fmt.Errorf("%s is compressed with %v, so what is appended cannot have Options.Compression %v", output, codec, f.Compression)
+	case f.AtRoot && !has.AtRoot:
+		return fmt.Errorf("%s was made without Options.AtRoot, so what is appended cannot have it", output)
 	case len(f.Compounds) > 0 && !slices.Equal(f.Compounds, has.Compounds):
 		return fmt.Errorf("%s has the compounds %q, so what is appended cannot have others", output, has.Compounds)
 	case len(f.Lossy) > 0 && !slices.Equal(f.Lossy, has.Lossy):

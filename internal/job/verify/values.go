@@ -86,7 +86,7 @@ func (c *comparison) firstMismatch(ctx context.Context, tree int, rows, stored e
 func report(t *dataset.Tree, step dataset.Step, m *mismatch) error {
 	row := step.FirstRow() + m.row
 	where := fmt.Sprintf("entry %d", row)
-	if entry := step.Part.EntryOf(step.Start + m.row); entry != row || len(t.Parts) > 1 {
+	if entry := step.Part.EntryOf(step.Start + m.row); step.Part.Source != nil && (entry != row || len(t.Parts) > 1) {
 		where += fmt.Sprintf(" (%d of %s)", entry, step.Part.Name)
 	}
 	text := m.text

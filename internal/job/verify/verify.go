@@ -55,7 +55,27 @@ func Against(ctx context.Context, team ranks.Team, resources job.Resources, inpu
 		return nil, err
 	}
 	defer output.Close()
-	runs, err := runsToRepeat(ctx, inputs, output)
+	recorded, err := recordToRepeat(ctx, inputs, output)
+	if err != nil {
+		return nil, err
+	}
+	var result *Result
+	switch {
+	case !recorded.Runs[0].Arranges():
+		result, err = repeat(ctx, team, resources, recorded, output)
+	case team.IsLeader(): // the sorted rows are in a file that only one rank has
+		result, err = repeat(ctx, ranks.Team{}, resources, recorded, output)
+	}
+	if err != nil && !errors.Is(err, job.ErrDifferent) {
+		return nil, err
+	}
+	return result, cmp.Or(err, team.Wait(ctx))
+}
+
+// repeat makes the dataset that a record describes, and compares the output with it.
+func repeat(ctx context.Context, team ranks.Team, resources job.Resources, recorded *record.Record, output *input.File) (*Result, error) {
+	runs := recorded.Runs
+	splits, err := runs[0].Shaping.SplitNames()
 	if err != nil {
 		return nil, err
 	}
@@ -70,13 +90,19 @@ func Against(ctx context.Context, team ranks.Team, resources job.Resources, inpu
 		if err := addRuns(ctx, d, runs, closer.Scrutiny, output.Name); err != nil {
 			return err
 		}
-		err := compare(ctx, d, closer, output.Storage, declined)
+		arrangement, err := d.Arrange(ctx, runs[0], "")
+		defer arrangement.Close()
+		if err != nil {
+			return d.Agree(ctx, closer, 0, err)
+		}
+		d = arrangement.Outputs[max(0, slices.Index(splits, recorded.SplitName))]
+		err = compare(ctx, d, closer, output.Storage, declined)
 		return cmp.Or(d.CheckInputs(), err)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return NewResult(d, output), team.Wait(ctx)
+	return NewResult(d, output), nil
 }
 
 func open(ctx context.Context, name string) (*input.File, error) {
@@ -91,11 +117,11 @@ func errNotLast(name string) error {
 	return fmt.Errorf("%s: %w; the conversion comes last, after its inputs", remote.Redact(name), input.ErrNotConversion)
 }
 
-// runsToRepeat returns the runs that should give the output, with the inputs as their sources.
-func runsToRepeat(ctx context.Context, inputs []string, output *input.File) ([]*record.Run, error) {
+// recordToRepeat returns the record whose runs should give the output, with the inputs as their sources.
+func recordToRepeat(ctx context.Context, inputs []string, output *input.File) (*record.Record, error) {
 	recorded, err := record.ReadFinished(output)
 	if len(inputs) == 1 && (err == nil || errors.Is(err, fs.ErrNotExist)) && isOtherConversion(ctx, inputs[0], recorded) {
-		return []*record.Run{record.NewRun(inputs, record.Reading{})}, nil
+		return &record.Record{Runs: []*record.Run{record.NewRun(inputs, record.Reading{})}}, nil
 	}
 	if err != nil {
 		return nil, err
@@ -111,7 +137,7 @@ func runsToRepeat(ctx context.Context, inputs []string, output *input.File) ([]*
 		s.Name = remote.Redact(inputs[i])
 		s.Location = inputs[i]
 	}
-	return recorded.Runs, nil
+	return recorded, nil
 }
 
 // isOtherConversion reports whether a file is a conversion, and is not among the sources of a record, which may be nil.

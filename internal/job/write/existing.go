@@ -42,6 +42,9 @@ func (c *conversion) openExisting(ctx context.Context) (err error) {
 	if err != nil || !c.Append {
 		return err
 	}
+	if c.history.Runs[0].Arranges() {
+		return job.Errorf(job.ErrBadOption, "%s is shuffled or split, so nothing can be appended to it; convert all the inputs in one run", c.name)
+	}
 	if err := c.CheckAppendable(c.name, c.history.Format); err != nil {
 		return job.Mark(job.ErrBadOption, err)
 	}

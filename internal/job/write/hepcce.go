@@ -25,7 +25,7 @@ func (c *conversion) isForHEPCCE() bool {
 }
 
 // identifyStep prepares to give the layout the IDs of a step, whose batches count their rows from its start.
-func (w *writer) identifyStep(ctx context.Context, t *dataset.Tree, step dataset.Step) error {
+func (w *writer) identifyStep(ctx context.Context, t *dataset.Tree, step dataset.Step, rows events.Source) error {
 	if !w.isForHEPCCE() || !slices.Equal(t.Schema().Path, w.dataset.EventTree()) {
 		return nil
 	}
@@ -35,6 +35,10 @@ func (w *writer) identifyStep(ctx context.Context, t *dataset.Tree, step dataset
 			return err
 		}
 		w.stepIDs = eventid.NewReader(step.FirstRow(), sources...)
+		return nil
+	}
+	if step.Part.Stored() == nil { // sorted rows have only the products that are kept
+		w.stepIDs = eventid.NewReader(step.FirstRow(), rows)
 		return nil
 	}
 	stored, err := eventid.StoredReader(step.Part.Stored())

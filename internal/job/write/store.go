@@ -77,6 +77,8 @@ func (npyStore) check(o Options) error {
 		return errors.New("Options.Store npy cannot have Options.Lossy: it compresses nothing, so a loss would gain nothing")
 	case o.Append || o.Resume || o.HasRanks():
 		return errors.New("Options.Store npy is written in one go by one rank, so it cannot have Options.Append, Options.Resume or ranks")
+	case o.AtRoot:
+		return errors.New("Options.Store npy cannot have Options.AtRoot: it has no links")
 	case o.Chunk != 0:
 		return errors.New("Options.Store npy cannot have Options.Chunk: an .npy file is one run of values")
 	}

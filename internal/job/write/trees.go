@@ -268,7 +268,7 @@ func (w *writer) openStep(ctx context.Context, t *dataset.Tree, step dataset.Ste
 	if err != nil {
 		return link, err
 	}
-	if err := w.identifyStep(ctx, t, step); err != nil {
+	if err := w.identifyStep(ctx, t, step, link.Source); err != nil {
 		link.Close()
 		return link, err
 	}

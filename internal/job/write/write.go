@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"example.org/root2h5/connector"
@@ -58,12 +59,49 @@ func (o Options) Check(inputs []string, name string) error {
 	case o.Append && o.Force:
 		err = errors.New("Options.Append keeps the output and Options.Force replaces it: choose one")
 	default:
-		partial := wholefile.PartialName(wholefile.Target(name, o.intent()))
 		read := slices.Concat(inputs, o.Selection.StreamersFrom)
 		err = cmp.Or(o.Reading.Check(), o.Shaping.CheckInputs(len(inputs)),
-			o.Compression.Validate(), o.CheckRecordable(), store.check(o), job.CheckNotInput(name, read, partial))
+			o.Compression.Validate(), o.CheckRecordable(), store.check(o), o.checkOutputs(name, read))
 	}
 	return cmp.Or(job.Mark(job.ErrBadOption, err), dataset.CheckDistinct(inputs))
+}
+
+// splitMark stands for the name of a split in the name of the outputs.
+const splitMark = "{split}"
+
+// splitNames returns a name for each output. A job without splits has one output, with the empty name.
+func (o Options) splitNames() []string {
+	names, _ := o.Shaping.SplitNames() // Check has refused any that are wrong
+	if len(names) == 0 {
+		return []string{""}
+	}
+	return names
+}
+
+func outputName(pattern, split string) string {
+	if split == "" {
+		return pattern
+	}
+	return strings.ReplaceAll(pattern, splitMark, split)
+}
+
+func (o Options) checkOutputs(pattern string, inputs []string) error {
+	if _, err := o.Shaping.SplitNames(); err != nil {
+		return err
+	}
+	switch {
+	case o.Append && o.Arranges():
+		return errors.New("Options.Shuffle and Options.Split take all the inputs at once, so they cannot go with Options.Append")
+	case len(o.Shaping.Split) > 0 && !strings.Contains(pattern, splitMark):
+		return fmt.Errorf("Options.Split makes several outputs, so their name needs %s in it, as in jets_%[1]s.h5", splitMark)
+	}
+	for _, split := range o.splitNames() {
+		name := outputName(pattern, split)
+		if err := job.CheckNotInput(name, inputs, wholefile.PartialName(wholefile.Target(name, o.intent()))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (o Options) intent() wholefile.Intent {
@@ -88,24 +126,44 @@ type Result struct {
 	Exported *rootwrite.Report
 }
 
-// Run converts inputs whose options have been checked. All ranks of the team call it alike.
-func Run(ctx context.Context, team ranks.Team, inputs []string, name string, options Options) (*Result, error) {
-	c := &conversion{Options: options, team: team, name: name, run: record.NewRun(inputs, options.Reading)}
-	result, err := c.convert(ctx)
+// Run converts inputs whose options have been checked, and returns a result for each output. All ranks of the team call it alike.
+func Run(ctx context.Context, team ranks.Team, inputs []string, name string, options Options) (results []*Result, err error) {
+	if options.Arranges() && team.Size() > 1 {
+		// The sorted rows are in a file that only one rank has.
+		err = team.Lead(ctx, func() (err error) {
+			results, err = Run(ctx, ranks.Team{}, inputs, name, options)
+			return err
+		})
+		if results != nil {
+			return results, nil
+		}
+		return nil, err
+	}
+	run := record.NewRun(inputs, options.Reading)
+	var outputs []*conversion
+	for i, split := range options.splitNames() {
+		c := &conversion{Options: options, team: team, name: outputName(name, split), index: i, run: run}
+		c.SplitName = split
+		outputs = append(outputs, c)
+	}
+	results, err = convertAll(ctx, outputs)
 	if cause, ok := errors.AsType[wholefile.WriteError](err); ok {
 		err = cause.Unwrap()
 	}
-	if err != nil && c.checkpoint == ownCheckpoint {
+	if err != nil && slices.ContainsFunc(outputs, func(c *conversion) bool { return c.checkpoint == ownCheckpoint }) {
 		err = job.ResumableError{Err: err}
 	}
-	return result, err
+	return results, err
 }
 
-// conversion is one rank's state during Run.
+// conversion is one rank's state for one output.
 type conversion struct {
 	Options
-	team   ranks.Team
-	name   string
+	team ranks.Team
+	name string
+	// index is that of the output among the splits of the run.
+	index  int
+	result *Result
 	output output.Output
 	loader *dataset.Loader
 	// record is what the output is to say, and run is its last run.
@@ -131,28 +189,44 @@ const (
 	ownCheckpoint
 )
 
-func (c *conversion) convert(ctx context.Context) (result *Result, err error) {
-	c.output, err = Stores[c.Store].claim(ctx, c.team, c.name, c.Options)
-	if err != nil {
-		return nil, err
+// convertAll writes the outputs of one run, which are several only if it has splits.
+func convertAll(ctx context.Context, outputs []*conversion) (_ []*Result, err error) {
+	for _, c := range outputs {
+		c.output, err = Stores[c.Store].claim(ctx, c.team, c.name, c.Options)
+		if err != nil {
+			return nil, err
+		}
+		defer c.release()
+		if err := c.lookAtOutput(ctx); err != nil {
+			return nil, err
+		}
 	}
-	defer c.release()
-	if err := c.lookAtOutput(ctx); err != nil {
-		return nil, err
+	loader := dataset.NewLoader(ctx, outputs[0].loaderOptions())
+	defer loader.Close()
+	var unfinished []*conversion
+	for _, c := range outputs {
+		c.loader = loader
+		c.result, err = c.finishedAlready(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if c.result == nil {
+			unfinished = append(unfinished, c)
+		}
 	}
-	c.loader = dataset.NewLoader(ctx, dataset.Options{
+	if len(unfinished) > 0 {
+		if err := loader.Retry(outputs[0].run, func() error { return attempt(ctx, unfinished) }); err != nil {
+			return nil, err
+		}
+	}
+	return job.Map(outputs, func(c *conversion) *Result { return c.result }), nil
+}
+
+func (c *conversion) loaderOptions() dataset.Options {
+	return dataset.Options{
 		Resources: c.Resources, Team: c.team, SkipBadFiles: c.SkipBadFiles, NeedsForms: c.Serializer == record.ROOT, NeedsIdentity: true,
 		OmitsSideTrees: c.Store == "root",
-	})
-	defer c.loader.Close()
-	if finished, err := c.finishedAlready(ctx); finished != nil || err != nil {
-		return finished, err
 	}
-	err = c.loader.Retry(c.run, func() (err error) {
-		result, err = c.attempt(ctx)
-		return err
-	})
-	return result, err
 }
 
 func (c *conversion) release() {
@@ -162,9 +236,52 @@ func (c *conversion) release() {
 	c.output.Release(c.checkpoint != noCheckpoint)
 }
 
-// attempt takes the job from the survey to the commit, unless it has to start over.
-func (c *conversion) attempt(ctx context.Context) (*Result, error) {
-	w, err := c.plan(ctx)
+// attempt takes a job from the survey to the commits, unless it has to start over.
+func attempt(ctx context.Context, outputs []*conversion) error {
+	first := outputs[0]
+	d, err := first.survey(ctx)
+	if err != nil {
+		return err
+	}
+	arrangement, err := d.Arrange(ctx, first.run, wholefile.ScratchDir(first.name))
+	defer arrangement.Close()
+	if err != nil {
+		return d.Agree(ctx, first.run, 0, err)
+	}
+	for _, c := range outputs {
+		c.result, err = c.write(ctx, arrangement.Outputs[c.index])
+		if err != nil {
+			return err
+		}
+	}
+	for _, c := range outputs {
+		if c.existing != nil {
+			c.existing.Close() // Windows cannot replace a file that is open
+		}
+		if err := c.output.Commit(ctx); err != nil {
+			return err
+		}
+		c.checkpoint = noCheckpoint
+		ctx = context.WithoutCancel(ctx) // a signal must not part the splits of one job
+	}
+	return nil
+}
+
+// survey returns the dataset of the inputs, after the existing output's rows if there are any.
+func (c *conversion) survey(ctx context.Context) (d *dataset.Dataset, err error) {
+	d = c.loader.New()
+	if c.existing != nil {
+		d, err = c.loader.Existing(c.existing, c.history)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return d, d.Add(ctx, c.run)
+}
+
+// write completes the output of a dataset, and checks it. It leaves the commit to its caller.
+func (c *conversion) write(ctx context.Context, d *dataset.Dataset) (*Result, error) {
+	w, err := c.plan(d)
 	if err != nil {
 		return nil, err
 	}
@@ -193,31 +310,12 @@ func (c *conversion) attempt(ctx context.Context) (*Result, error) {
 	result := &Result{Resumed: w.resumed, Stages: c.trace.Stages(), Exported: exported}
 	result.Result = verify.Result{Dataset: w.dataset, Runs: []*record.Run{c.run}, Output: c.name, OutputBytes: content.Size, Compression: c.Compression}
 	result.HEPCCE, err = c.findHEPCCEObstacles(written)
-	if err != nil {
-		return nil, err
-	}
-	if c.existing != nil {
-		c.existing.Close() // Windows cannot replace a file that is open
-	}
-	if err := c.output.Commit(ctx); err != nil {
-		return nil, err
-	}
-	c.checkpoint = noCheckpoint
-	return result, nil
+	return result, err
 }
 
-// plan surveys the inputs, and decides how each product is stored.
-func (c *conversion) plan(ctx context.Context) (_ *writer, err error) {
-	w := &writer{conversion: c, dataset: c.loader.New()}
-	if c.existing != nil {
-		w.dataset, err = c.loader.Existing(c.existing, c.history)
-		if err != nil {
-			return nil, err
-		}
-	}
-	if err := w.dataset.Add(ctx, c.run); err != nil {
-		return nil, err
-	}
+// plan decides how each product is stored.
+func (c *conversion) plan(d *dataset.Dataset) (*writer, error) {
+	w := &writer{conversion: c, dataset: d}
 	if err := arrange(w.dataset, c.Format); err != nil {
 		return nil, job.Mark(job.ErrBadOption, err)
 	}
@@ -246,7 +344,7 @@ func (c *conversion) digest(d *dataset.Dataset) string {
 func (o Options) layoutOptions() layout.Options {
 	options := layout.Options{
 		Layout: o.Layout, Compression: cmp.Or(o.Compression, layout.DefaultCompression),
-		ChunkBytes: o.Chunk, OpenChunkBytes: o.Eighths(2), Threads: o.ThreadCount(),
+		AtRoot: o.AtRoot, ChunkBytes: o.Chunk, OpenChunkBytes: o.Eighths(2), Threads: o.ThreadCount(),
 	}
 	if o.Serializer == record.ROOT {
 		options.Serializer = tbuffer.Serializer{}
