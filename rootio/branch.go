@@ -38,6 +38,8 @@ type branch struct {
 	// member is the index of the member in the class, and is negative if the branch holds whole objects.
 	member int
 	role   int
+	// parentClass is the class of the object that the branch above holds.
+	parentClass string
 	// itemClass is the class of the items of a split collection.
 	itemClass string
 	// code is ROOT's number for the way that the member is written, and counter names the branch that has its lengths.

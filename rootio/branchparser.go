@@ -109,6 +109,7 @@ func (b *branch) parseClass(v wire.Value) {
 		return v.Get(name).Int()
 	}
 	b.class = text("fClassName")
+	b.parentClass = text("fParentName")
 	b.itemClass = text("fClonesName")
 	b.elsewhere = text("fFileName")
 	b.firstEntry = max(0, number("fFirstEntry"))

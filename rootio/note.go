@@ -21,7 +21,7 @@ func (b *branch) note(t *schema.Type, isRaw bool, headerless []string) string {
 		return wire.BranchNote{Leaves: unusualLeaves(b)}.String()
 	}
 	isObject := len(b.leaves) == 1 && b.leaves[0].class == "TLeafObject" && len(b.children) == 0
-	n := wire.BranchNote{OwnStreamer: b.role == roleOwnStreamer || isObject, Headerless: headerless}
+	n := wire.BranchNote{OwnStreamer: b.role == roleOwnStreamer || isObject, Headerless: headerless, Split: splitOf(b)}
 	if t.Kind == schema.Opaque {
 		n.NamesClass = isRaw && isObject && b.leaves[0].namesClass
 		n.Version = b.version
@@ -50,4 +50,43 @@ func unusualLeaves(b *branch) string {
 		return ""
 	}
 	return strings.Join(specs, ":")
+}
+
+// splitOf returns the branches of a split product, or nil if it is not split, or not only into TBranchElements.
+func splitOf(top *branch) *wire.Split {
+	if len(top.children) == 0 && !top.isCollection() {
+		return nil
+	}
+	for b := range top.all() {
+		if b.kind != "TBranchElement" {
+			return nil
+		}
+	}
+	split := &wire.Split{}
+	indices := map[wire.SplitClass]int{}
+	indexOf := func(class wire.SplitClass) int {
+		if _, known := indices[class]; !known {
+			indices[class] = len(split.Classes)
+			split.Classes = append(split.Classes, class)
+		}
+		return indices[class]
+	}
+	var describe func(b *branch, above string) wire.SplitBranch
+	describe = func(b *branch, above string) wire.SplitBranch {
+		shared := 0
+		if strings.HasPrefix(b.name, above) {
+			shared = len(above)
+		}
+		described := wire.SplitBranch{
+			Name: b.name[shared:], Shared: shared, Member: b.member, Role: b.role, Code: b.code,
+			Class:  indexOf(wire.SplitClass{Name: b.class, Version: b.version, Checksum: b.checksum}),
+			Parent: indexOf(wire.SplitClass{Name: b.parentClass}), Items: indexOf(wire.SplitClass{Name: b.itemClass}),
+		}
+		for _, child := range b.children {
+			described.Branches = append(described.Branches, describe(child, b.name))
+		}
+		return described
+	}
+	split.Top = describe(top, top.name)
+	return split
 }

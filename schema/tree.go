@@ -27,8 +27,8 @@ type Product struct {
 	Counter string `json:"counter,omitempty"`
 	// Form describes the product's class to a serializer that needs more than the type. To all else it is just text.
 	Form string `json:"form,omitempty"`
-	// Branch notes what a ROOT writer cannot tell from the other fields, such as the range of a Double32_t. Few
-	// products have a note. To all else it is just text, and two products are equal whatever their notes.
+	// Branch notes what a ROOT writer cannot tell from the other fields, such as how an object was split.
+	// To all else it is just text, and two products are equal whatever their notes.
 	Branch string `json:"branch,omitempty"`
 	// Compound, when not empty, is shared by products that are read and written together, so that a store can keep
 	// them in one row under that name. They have the same Entries.

@@ -23,6 +23,8 @@ type BranchNote struct {
 	NamesClass bool `json:"names_class,omitempty"`
 	// Headerless are the classes within the product that write their members without a header.
 	Headerless []string `json:"headerless,omitempty"`
+	// Split is set for a product that was split.
+	Split *Split `json:"split,omitempty"`
 	// Version and Checksum are those of the class. They are noted only for opaque entries.
 	Version  int    `json:"version,omitempty"`
 	Checksum uint32 `json:"checksum,omitempty"`
@@ -58,13 +60,15 @@ type ObjectBranch struct {
 	BranchNote
 	// MayPointToItself says that the entries can hold pointers to their own object, and IsTObject that it is a TObject.
 	MayPointToItself, IsTObject bool
+	// Top is set if the product can be split as its note says. Entries is then not needed.
+	Top *Part
 	// LacksMembers says that the type lacks some members of the class. They are written as zero or empty.
 	LacksMembers bool
 }
 
-// NewObjectBranch returns the branch that holds values of a type as objects of a class.
+// NewObjectBranch returns the branch of a name that holds values of a type as objects of a class.
 // It fails if the catalog does not describe the class, or if the class cannot hold the type.
-func NewObjectBranch(catalog *Catalog, class string, t *schema.Type, note BranchNote) (*ObjectBranch, error) {
+func NewObjectBranch(catalog *Catalog, name, class string, t *schema.Type, note BranchNote) (*ObjectBranch, error) {
 	b := &ObjectBranch{Class: class, BranchNote: note}
 	item, isClones := strings.CutPrefix(class, "TClonesArray<")
 	if isClones {
@@ -84,6 +88,9 @@ func NewObjectBranch(catalog *Catalog, class string, t *schema.Type, note Branch
 			f := &fitter{catalog: known, facts: facts, ancestors: map[string]map[string]bool{}, allowsAbsent: allowsAbsent}
 			fitted := *b
 			if f.product(b.Class, t) && fitted.compile(known, facts, t) {
+				if note.Split != nil {
+					fitted.Top = splitParts(NewCompiler(known, facts), name, note.Split, t)
+				}
 				return &fitted, nil
 			}
 		}

@@ -12,8 +12,11 @@ import (
 type Entries struct {
 	value  Plan
 	tables *Tables
-	// item is set for a branch of one counted leaf, whose entries are arrays of these numbers without a count.
-	item Plan
+	// itemWidth is set if each entry is an array of numbers without a count, and lists then leads to their lengths.
+	itemWidth int
+	lists     *place
+	// isPart says that the branch is one of several that hold a product.
+	isPart bool
 }
 
 // Basket is the buffer of a basket that is being filled.
@@ -28,7 +31,8 @@ type Basket struct {
 // The type is that of the one leaf, or a record with a field for each. A counted leaf is a list.
 func LeafEntries(t *schema.Type, leaves []Plan) *Entries {
 	if t.Kind == schema.List {
-		return &Entries{item: leaves[0]}
+		items := &partCodec{place: place{inList: true}, member: &Member{field: wholeRecord, codec: leaves[0].Codec}}
+		return &Entries{value: Plan{Codec: items}, itemWidth: leaves[0].Width, lists: &items.place}
 	}
 	if t.Kind != schema.Record {
 		return &Entries{value: leaves[0]}
@@ -70,9 +74,9 @@ func (e *Entries) Append(b *Basket, col *events.Column, from, to, limit int) (ne
 	switch {
 	case e.value.Width > 0:
 		next = min(to, from+room/e.value.Width+1)
-		e.value.Encode(w, col, from, next-from)
-	case e.item.Codec != nil:
-		next = e.appendArrays(w, b, col, from, to, room)
+		e.value.Encode(w, e.tables.Value(col), from, next-from)
+	case e.itemWidth > 0:
+		next = e.appendArrays(w, b, e.tables.Value(col), from, to, room)
 	default:
 		next = e.appendObjects(w, b, col, from, to, limit)
 	}
@@ -82,8 +86,9 @@ func (e *Entries) Append(b *Basket, col *events.Column, from, to, limit int) (ne
 	return next, w.err
 }
 
-func (e *Entries) appendArrays(w *writer, b *Basket, lists *events.Column, from, to, room int) (next int) {
-	width := int64(e.item.Width)
+func (e *Entries) appendArrays(w *writer, b *Basket, col *events.Column, from, to, room int) (next int) {
+	lists, _ := e.lists.lists(col)
+	width := int64(e.itemWidth)
 	first := lists.Offset(from)
 	rows := 1 + sort.Search(to-from-1, func(i int) bool { return (lists.Ends[from+i]-first)*width+4*int64(i) >= int64(room) })
 	origin := int64(len(w.buf)) - first*width
@@ -92,7 +97,7 @@ func (e *Entries) appendArrays(w *writer, b *Basket, lists *events.Column, from,
 		b.Starts = binary.BigEndian.AppendUint32(b.Starts, uint32(origin+end*width))
 		end = following
 	}
-	e.item.Encode(w, lists.Items(), int(first), int(end-first))
+	e.value.Encode(w, col, from, rows)
 	return from + rows
 }
 
@@ -103,7 +108,7 @@ func (e *Entries) appendObjects(w *writer, b *Basket, col *events.Column, from, 
 		b.Starts = binary.BigEndian.AppendUint32(b.Starts, uint32(len(w.buf)))
 		w.graph.begin(tables, row)
 		e.value.Encode(w, value, row, 1)
-		if len(tables) > 0 && w.graph.unreached() > 0 {
+		if len(tables) > 0 && !e.isPart && w.graph.unreached() > 0 {
 			w.failf("no pointer leads to %d of its objects", w.graph.unreached())
 		}
 		if w.err != nil || len(w.buf)+len(b.Starts) >= limit {

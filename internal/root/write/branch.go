@@ -13,7 +13,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// branch is a top-level branch without sub-branches. It holds a product, or one member of a flattened product.
+// branch holds a product, one member of a flattened product, or a part of a split product.
 type branch struct {
 	name, title string
 	// t is the type of the branch's values.
@@ -24,13 +24,19 @@ type branch struct {
 	// collection is the name of the list that a member of a flattened product lies in, if any.
 	collection string
 
+	// encoder is nil for a branch that only groups others.
 	encoder *wire.Entries
-	// A branch has either leaves or an object.
+	// A top-level branch has either leaves or an object.
 	leaves []*leaf
 	object *wire.ObjectBranch
+	// part and children are set in a split product.
+	part     *wire.Part
+	children []*branch
 
-	mu      sync.Mutex // guards baskets, and the tallies of the leaves
+	mu      sync.Mutex // guards baskets, largest, and the tallies of the leaves
 	baskets []basket
+	// largest is the largest length that a part has held.
+	largest int64
 }
 
 // view returns the branch's values, given those of its product. The two share their memory.
@@ -53,6 +59,9 @@ func (b *branch) sortBaskets() {
 
 // entries returns the number of entries, once the baskets are sorted.
 func (b *branch) entries() int64 {
+	if b.encoder == nil && len(b.children) > 0 {
+		return b.children[0].entries()
+	}
 	if len(b.baskets) == 0 {
 		return 0
 	}
@@ -93,7 +102,7 @@ func (f *File) planTree(s *schema.Tree) ([][]*branch, error) {
 		branches[i] = p.branches
 		if p.whyFlattened != nil {
 			f.Flattened = append(f.Flattened, Remark{append(slices.Clip(s.Path), product.Name), product.Class, p.whyFlattened.Error()})
-		} else if len(p.branches) == 1 && p.branches[0].object != nil && p.branches[0].object.LacksMembers {
+		} else if len(p.branches) == 1 && p.branches[0].object != nil && p.branches[0].object.LacksMembers && p.branches[0].part == nil {
 			f.Zeroed = append(f.Zeroed, pathOf(s, product.Name))
 		}
 	}
@@ -114,14 +123,15 @@ func (f *File) planProduct(p *schema.Product) (plan, error) {
 	if !f.isClassOfTTree(p.Class) {
 		return plan{branches: flatten(p)}, nil
 	}
-	object, whyNot := wire.NewObjectBranch(f.catalog, p.Class, p.Type, note)
+	object, whyNot := wire.NewObjectBranch(f.catalog, p.Name, p.Class, p.Type, note)
 	if object == nil {
 		return plan{branches: flatten(p), whyFlattened: whyNot}, nil
 	}
 	b := &branch{name: p.Name, title: p.Title, t: p.Type, object: object, encoder: object.Entries}
-	// ROOT gives a split collection the name of its counter as a title.
-	if b.title == strings.TrimSuffix(p.Name, ".")+"_" {
-		b.title = p.Name
+	if object.Top != nil {
+		b.addParts(object.Top)
+	} else if b.title == strings.TrimSuffix(p.Name, ".")+"_" {
+		b.title = p.Name // the title of a split collection names its counter
 	}
 	return plan{branches: []*branch{b}}, nil
 }

@@ -36,6 +36,12 @@ var errNUL = errors.New("a string holds a NUL, where ROOT would end it")
 
 // measure adds some rows, of which the first is an entry, to the tallies of the branch's leaves.
 func (b *branch) measure(values *events.Column, from, to int, entry int64) error {
+	if b.part != nil {
+		largest := b.part.Largest(values, from, to)
+		b.mu.Lock()
+		b.largest = max(b.largest, largest)
+		b.mu.Unlock()
+	}
 	origin := entry - int64(from)
 	for i, l := range b.leaves {
 		col := values

@@ -130,8 +130,9 @@ func (m *matcher) streamed(p, q *schema.Product) (want, got filler) {
 	if err != nil {
 		return nil, nil
 	}
-	a, errA := wire.NewObjectBranch(m.catalog, p.Class, p.Type, note)
-	b, errB := wire.NewObjectBranch(m.catalog, p.Class, q.Type, note)
+	note.Split = nil
+	a, errA := wire.NewObjectBranch(m.catalog, p.Name, p.Class, p.Type, note)
+	b, errB := wire.NewObjectBranch(m.catalog, p.Name, p.Class, q.Type, note)
 	if errA != nil || errB != nil || q.Class != a.Class && q.Class != p.Class {
 		return nil, nil
 	}

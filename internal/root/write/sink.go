@@ -15,7 +15,7 @@ type tree struct {
 	directory *directory
 	key       *key
 	schema    *schema.Tree
-	// branches are in the order of their products, until the counters are put among them.
+	// branches are the top-level ones, in the order of their products, until the counters are put among them.
 	branches []*branch
 	// groups has the group of each product.
 	groups []*group
@@ -72,11 +72,11 @@ func (f *File) AddTree(s *schema.Tree) (events.Sink, error) {
 		g := &group{products: products}
 		for _, p := range products {
 			t.groups[p] = g
-			g.branches = append(g.branches, ofProducts[p])
+			g.branches = append(g.branches, withBaskets(ofProducts[p]))
 		}
 	}
 	const usualBasket, mostWaiting = 32 << 10, 16 << 20
-	t.smallBasket = min(usualBasket, mostWaiting/max(1, len(t.branches)))
+	t.smallBasket = min(usualBasket, mostWaiting/max(1, len(withBaskets(t.branches))))
 	watchCounters(t.branches)
 	f.open = t
 	return t, nil
@@ -198,7 +198,7 @@ func (t *tree) Close(entries int64) error {
 			return err
 		}
 	}
-	for _, b := range t.branches {
+	for _, b := range withBaskets(t.branches) {
 		b.sortBaskets()
 	}
 	if err := t.assignCounters(); err != nil {

@@ -13,6 +13,8 @@ type describer struct {
 	// leaves has the TLeaf of each leaf, and all has every TLeaf in order.
 	leaves map[*leaf]*wire.Instance
 	all    []*wire.Instance
+	// elements has the objects of each part of a split product.
+	elements map[*wire.Part]*element
 	// classes are those that the objects have.
 	classes map[string]bool
 	// size and stored count the baskets, before and after compression.
@@ -25,7 +27,7 @@ func objectArray(items ...*wire.Instance) *wire.Instance {
 
 // instance returns the TTree. Members that are not given here are 0, and constants are ROOT's defaults.
 func (t *tree) instance(entries int64) *wire.Instance {
-	d := &describer{tree: t, leaves: map[*leaf]*wire.Instance{}, classes: map[string]bool{}}
+	d := &describer{tree: t, leaves: map[*leaf]*wire.Instance{}, elements: map[*wire.Part]*element{}, classes: map[string]bool{}}
 	tree := d.newInstance("TTree", wire.Members{
 		"fName": t.key.name, "fTitle": t.schema.Title, "fEntries": entries, "fAutoFlush": t.cluster,
 		"fBits": mustCleanUp, "fLineColor": 602, "fLineStyle": 1, "fLineWidth": 1, "fFillStyle": 1001,
@@ -67,16 +69,25 @@ const (
 // offsetsRoom is the number of entry positions for which ROOT makes room in a new basket.
 const offsetsRoom = 1000
 
-func (d *describer) branch(b *branch) *wire.Instance {
+// branchMembers returns what a branch of any class has.
+func (d *describer) branchMembers(b *branch) wire.Members {
 	const basketSize = 32000 // for a program that goes on filling the branch
 	m := wire.Members{
 		"fName": b.name, "fCompress": int(d.file.options.Compression), "fBasketSize": basketSize, "fFillStyle": 1001,
 		"fEntries": b.entries(), "fEntryNumber": b.entries(),
 	}
-	if b.encoder.Width() == 0 {
+	if b.encoder == nil || b.encoder.Width() == 0 {
 		m["fEntryOffsetLen"] = offsetsRoom
 	}
 	d.addBaskets(m, b.baskets)
+	return m
+}
+
+func (d *describer) branch(b *branch) *wire.Instance {
+	m := d.branchMembers(b)
+	if b.part != nil {
+		return d.splitBranch(b, m, nil)
+	}
 	if b.object != nil {
 		return d.objectBranch(b, m)
 	}
@@ -164,10 +175,9 @@ func (d *describer) leaf(l *leaf) *wire.Instance {
 	if known := d.leaves[l]; known != nil {
 		return known
 	}
-	isUnsigned := schema.Uint8 <= l.kind && l.kind <= schema.Uint64
 	m := wire.Members{
 		"fName": l.name, "fTitle": l.title(), "fLen": l.length(), "fLenType": l.kind.Size(),
-		"fIsRange": l.isCounter, "fIsUnsigned": isUnsigned,
+		"fIsRange": l.isCounter, "fIsUnsigned": isUnsigned(l.kind),
 	}
 	if l.isCounter {
 		m["fMaximum"] = int64(l.largest)
