@@ -93,7 +93,7 @@ func (w *basketWriter) flush() error {
 	}
 	room := pool.Bytes.Get(len(w.Data) + len(w.Data)/64 + 64)
 	defer pool.Bytes.Put(room)
-	record, err := zip.Compress(room[:keyLen], w.Data[keyLen:], f.options.Compression)
+	record, err := zip.Compress(room[:keyLen], w.Data[keyLen:], len(w.Data)-last, f.options.Compression)
 	if err != nil {
 		return err
 	}

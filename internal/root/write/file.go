@@ -115,7 +115,7 @@ func (f *File) writePlain(k *key, object []byte) error {
 
 func (f *File) writeCompressed(k *key, object []byte) error {
 	k.size = len(object)
-	stored, err := zip.Compress(nil, object, f.options.Compression)
+	stored, err := zip.Compress(nil, object, 0, f.options.Compression)
 	if err != nil {
 		return err
 	}

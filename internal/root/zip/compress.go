@@ -19,7 +19,7 @@ import (
 )
 
 // Setting is a compression as ROOT numbers it: 100 times the algorithm, plus a level from 1 to 9.
-// As text it is zlib:1, lzma:1, lz4, zstd:5 or none. The zero value is [DefaultSetting].
+// As text it is zlib:1, lzma:1, lz4, zstd:1 or none. The zero value is [DefaultSetting].
 type Setting int
 
 // Settings that have a name.
@@ -37,7 +37,13 @@ type compressor struct {
 	// usual is the level of a setting that gives none.
 	usual int
 	// compress appends a block's payload to dst.
-	compress func(dst, src []byte, level int) ([]byte, error)
+	compress func(dst []byte, src source, level int) ([]byte, error)
+}
+
+// source is what one block is to hold. Any table of offsets is at its end, and starts at table.
+type source struct {
+	bytes []byte
+	table int
 }
 
 // compressors has the algorithms by ROOT's numbers.
@@ -45,7 +51,7 @@ var compressors = [...]compressor{
 	1: {"zlib", "ZL\x08", 1, compressZlib},
 	2: {"lzma", "XZ\x00", 1, compressXZ},
 	4: {"lz4", "L4\x01", 1, compressLZ4},
-	5: {"zstd", "ZS\x01", 5, compressZstd},
+	5: {"zstd", "ZS\x01", 1, compressZstd},
 }
 
 // UnmarshalText sets the setting from its name. It takes "deflate" for "zlib".
@@ -84,17 +90,20 @@ func (s Setting) String() string {
 const maxBlock = 1<<24 - 1
 
 // Compress appends a record to dst: as compressed blocks or, if those would be no smaller, as it is.
-// It is safe for concurrent use.
-func Compress(dst, record []byte, s Setting) ([]byte, error) {
+// The last tableLen bytes of the record are a table of offsets. Compress is safe for concurrent use.
+func Compress(dst, record []byte, tableLen int, s Setting) ([]byte, error) {
 	start := len(dst)
 	if s == Uncompressed {
 		return append(dst, record...), nil
 	}
 	c := compressors[s/100]
+	table := len(record) - tableLen
 	for block := range slices.Chunk(record, maxBlock) {
 		header := len(dst)
+		src := source{block, max(0, min(table, len(block)))}
+		table -= len(block)
 		var err error
-		dst, err = c.compress(append(dst, c.header+"\x00\x00\x00\x00\x00\x00"...), block, int(s%100))
+		dst, err = c.compress(append(dst, c.header+"\x00\x00\x00\x00\x00\x00"...), src, int(s%100))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.name, err)
 		}
@@ -114,22 +123,56 @@ func putUint24(b []byte, n int) {
 }
 
 // deflaters and zstdEncoders hold idle encoders, by level.
-var deflaters, zstdEncoders [10]sync.Pool
+var deflaters, zstdEncoders [12]sync.Pool
 
-func compressZlib(dst, src []byte, level int) ([]byte, error) {
+// compressZlib codes the data and the table apart, which makes a basket of short arrays a tenth smaller.
+func compressZlib(dst []byte, src source, level int) ([]byte, error) {
 	out := bytes.NewBuffer(append(dst, "\x78\x01"...)) // deflate with a window of 32 KiB
-	w, ok := deflaters[level].Get().(*flate.Writer)
+	data := src.bytes[:src.table]
+	if level == flate.BestSpeed && isNoise(out, data) {
+		deflate(out, data, flate.HuffmanOnly)
+	} else {
+		deflate(out, data, level)
+	}
+	deflate(out, src.bytes[src.table:], level)
+	out.WriteString("\x03\x00") // an empty final block
+	return binary.BigEndian.AppendUint32(out.Bytes(), simd.Adler32(src.bytes)), nil
+}
+
+// isNoise reports whether a sample of some data gains nothing from matches, as is so for floats with all their bits.
+// Such data is both smaller and coded faster without a search. The buffer is used for the trial, and left as it was.
+func isNoise(out *bytes.Buffer, data []byte) bool {
+	const sampleSize = 4 << 10
+	if len(data) < 8*sampleSize {
+		return false
+	}
+	start := out.Len()
+	size := func(level int) int {
+		defer out.Truncate(start)
+		deflate(out, data[len(data)/2:][:sampleSize], level)
+		return out.Len() - start
+	}
+	return size(flate.HuffmanOnly)+sampleSize/64 < size(flate.BestSpeed)
+}
+
+// deflate appends blocks that end on a byte boundary and refer to nothing before them, so that others can follow.
+func deflate(out *bytes.Buffer, data []byte, level int) {
+	if len(data) == 0 {
+		return
+	}
+	idle := &deflaters[level-flate.HuffmanOnly]
+	w, ok := idle.Get().(*flate.Writer)
 	if !ok {
 		w, _ = flate.NewWriter(nil, level) // the level is valid
 	}
-	defer deflaters[level].Put(w)
+	defer idle.Put(w)
 	w.Reset(out)
-	_, _ = w.Write(src) // a buffer does not fail
-	err := w.Close()
-	return binary.BigEndian.AppendUint32(out.Bytes(), simd.Adler32(src)), err
+	// A buffer does not fail.
+	_, _ = w.Write(data)
+	_ = w.Flush()
 }
 
-func compressZstd(dst, src []byte, level int) ([]byte, error) {
+func compressZstd(dst []byte, src source, level int) ([]byte, error) {
 	e, ok := zstdEncoders[level].Get().(*zstd.Encoder)
 	if !ok {
 		// The encoder's slowest speed takes 34 MiB on each thread, and so is not used.
@@ -142,34 +185,34 @@ func compressZstd(dst, src []byte, level int) ([]byte, error) {
 		}
 	}
 	defer zstdEncoders[level].Put(e)
-	return e.EncodeAll(src, dst), nil
+	return e.EncodeAll(src.bytes, dst), nil
 }
 
 // compressLZ4 writes a checksum and a bare block. As in ROOT, levels from 4 on search harder.
-func compressLZ4(dst, src []byte, level int) ([]byte, error) {
+func compressLZ4(dst []byte, src source, level int) ([]byte, error) {
 	const checksumSize, firstThorough = 8, 4
 	start := len(dst) + checksumSize
-	dst = slices.Grow(dst, checksumSize+lz4.CompressBlockBound(len(src)))
+	dst = slices.Grow(dst, checksumSize+lz4.CompressBlockBound(len(src.bytes)))
 	block := dst[start:cap(dst)]
 	var n int
 	var err error
 	if level < firstThorough {
-		n, err = lz4.CompressBlock(src, block, nil)
+		n, err = lz4.CompressBlock(src.bytes, block, nil)
 	} else {
-		n, err = lz4.CompressBlockHC(src, block, lz4.CompressionLevel(1<<(level-1)), nil, nil)
+		n, err = lz4.CompressBlockHC(src.bytes, block, lz4.CompressionLevel(1<<(level-1)), nil, nil)
 	}
 	return binary.BigEndian.AppendUint64(dst, xxhash.Sum64(block[:n]))[:start+n], err
 }
 
 // compressXZ has one level. Its dictionary is no larger than the block, since each call allocates one.
-func compressXZ(dst, src []byte, _ int) ([]byte, error) {
+func compressXZ(dst []byte, src source, _ int) ([]byte, error) {
 	const smallestDictionary, largestDictionary = 4 << 10, 1 << 20
 	out := bytes.NewBuffer(dst)
-	w, err := xz.WriterConfig{DictCap: min(max(len(src), smallestDictionary), largestDictionary), CheckSum: xz.CRC32}.NewWriter(out)
+	w, err := xz.WriterConfig{DictCap: min(max(len(src.bytes), smallestDictionary), largestDictionary), CheckSum: xz.CRC32}.NewWriter(out)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := w.Write(src); err != nil {
+	if _, err := w.Write(src.bytes); err != nil {
 		return nil, err
 	}
 	err = w.Close()
