@@ -79,6 +79,15 @@ func NewObjectBranch(catalog *Catalog, name, class string, t *schema.Type, note 
 		b.identify(catalog, catalog.Find(class, note.Version, note.Checksum))
 		return b, nil
 	}
+	// ROOT does not describe a container of one's own if it is split. Its branches are the same as a vector's.
+	isUnknown := NewCompiler(catalog, new(Facts)).isUnknown(b.Class)
+	if isUnknown && note.Split != nil && t.Kind == schema.List && t.Elem.Class != "" {
+		vector, err := NewObjectBranch(catalog, name, "vector<"+t.Elem.Class+" >", t, note)
+		if err == nil && vector.Top != nil {
+			vector.Class = class
+			return vector, nil
+		}
+	}
 	for _, allowsAbsent := range []bool{false, true} {
 		for known := catalog; known != nil; known = known.unrevised {
 			facts := &Facts{headerless: note.Headerless}
@@ -98,7 +107,7 @@ func NewObjectBranch(catalog *Catalog, name, class string, t *schema.Type, note 
 	if t.Optional {
 		return nil, errors.New("some entries lack it")
 	}
-	if NewCompiler(catalog, new(Facts)).isUnknown(b.Class) {
+	if isUnknown {
 		return nil, fmt.Errorf("no input describes %s", class)
 	}
 	return nil, fmt.Errorf("its values are not just those of %s", class)
