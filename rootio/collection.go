@@ -58,12 +58,11 @@ func (f *File) expand(key *Key) []*Key {
 		inner := &Key{Path: it.path, Class: v.Class(), Title: optionalText(v, "fTitle"), keepsAll: true, collection: key, item: i}
 		inner.name = it.path[len(it.path)-1]
 		if !f.IsTree(inner) {
-			bytes, err := v.Excerpt(inner.usualLength())
+			inner.size, err = sizeOfItem(v, inner)
 			if err != nil {
 				isPartial = true
 				continue
 			}
-			inner.size = len(bytes)
 		}
 		keys = append(keys, inner)
 	}
@@ -71,6 +70,22 @@ func (f *File) expand(key *Key) []*Key {
 		keys = append(keys, f.wholeOf(key, append(slices.Clone(key.Path), kept.Whole)))
 	}
 	return keys
+}
+
+// sizeOfItem returns about how many bytes an item takes, or why it cannot be streamed on its own.
+func sizeOfItem(v wire.Value, key *Key) (int, error) {
+	// A list may have thousands of histograms, and their arrays show their size.
+	if histogramAxes(key.Class) > 0 && v.Has("fSumw2") && !v.Has("fBinEntries") && v.Has(contentsMember(v)) {
+		const otherMembers = 1 << 10
+		size := otherMembers
+		for _, member := range []string{contentsMember(v), "fSumw2"} {
+			numbers, start, end := v.Get(member).Numbers()
+			size += (end - start) * numbers.Type.Kind.Size()
+		}
+		return size, nil
+	}
+	bytes, err := v.Excerpt(key.usualLength())
+	return len(bytes), err
 }
 
 func isCollection(catalog *wire.Catalog, class string) bool {

@@ -52,7 +52,7 @@ func (v Value) Excerpt(keyLen int) ([]byte, error) {
 	}
 	w := &writer{origin: -keyLen}
 	w.graph.begin(v.root.tables, 0)
-	if table, isPointee := tables.index[v.class]; isPointee {
+	if table, isPointee := tables.index[v.class]; isPointee && v.col == v.root.tables[table].Items() {
 		w.graph.objects[target{table: int16(table), row: int32(v.row)}] = productTag
 		tables.codecs[table].Encode(w, v.col, v.row, 1)
 		return w.buf, w.err
