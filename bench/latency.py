@@ -26,10 +26,13 @@ COLUMNS = (
     "run,luminosityBlock,event,genWeight,MET_pt,MET_phi,nJet,Jet_pt,Jet_eta,Jet_phi,Jet_mass,Jet_btagDeepFlavB,"
     "nMuon,Muon_pt,Muon_eta,Muon_phi,nElectron,Electron_pt,Electron_eta,Electron_phi"
 )
-# uproot has a default reader, which is fsspec's, and one of its own for each protocol. The faster one is the peer.
-HANDLERS = {"root": ["XRootDSource"], "http": ["HTTPSource", "default"]}
-if importlib.util.find_spec("fsspec_xrootd"):
-    HANDLERS["root"].append("default")
+
+
+def handlers_for(scheme: str, columns: str) -> list[str]:
+    """uproot has a default reader, which is fsspec's, and one of its own for each protocol. The fastest is the peer."""
+    if scheme == "root":
+        return ["XRootDSource", "default"] if importlib.util.find_spec("fsspec_xrootd") else ["XRootDSource"]
+    return ["default"] if columns == "*" else ["default", "HTTPSource"]  # HTTPSource fails on thousands of ranges
 
 
 async def relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, delay: float) -> None:
@@ -114,9 +117,10 @@ def main() -> None:
         port = start_proxy(server_port, args.round_trip / 1000)
         for label, columns in [("20 columns", COLUMNS), ("all columns", "*")]:
             for scheme, url in [("root", f"root://127.0.0.1:{port}//data/in.root"), ("http", f"http://127.0.0.1:{port}/data/in.root")]:
-                peers = [[sys.executable, __file__, "--peer", url, "OUT", handler, columns] for handler in HANDLERS[scheme]]
+                handlers = handlers_for(scheme, columns)
+                peers = [[sys.executable, __file__, "--peer", url, "OUT", handler, columns] for handler in handlers]
                 ours, *theirs = in_turn([[args.binary, "convert", url, "-o", "OUT", "--keep", columns], *peers], args.runs)
-                times = " and ".join(f"{cost.seconds:.2f} s ({handler})" for cost, handler in zip(theirs, HANDLERS[scheme]))
+                times = " and ".join(f"{cost.seconds:.2f} s ({handler})" for cost, handler in zip(theirs, handlers))
                 ratio = min(cost.seconds for cost in theirs) / ours.seconds
                 print(f"{label}, {scheme}: {ours.seconds:.2f} s against {times}, {ratio:.1f} times as fast", flush=True)
 

@@ -11,7 +11,9 @@ import (
 // Whenever a write crosses into a new window of the file, the windows before it are sent off.
 func startWriteback(f *os.File, at, size int64) {
 	const window = 4 << 20
-	if from, to := at/window, (at+size)/window; from != to {
+	from := at / window
+	to := (at + size) / window
+	if from != to {
 		// This is only a hint: a failure shows in the sync.
 		_ = unix.SyncFileRange(int(f.Fd()), from*window, (to-from)*window, unix.SYNC_FILE_RANGE_WRITE)
 	}
