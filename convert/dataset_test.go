@@ -117,12 +117,12 @@ func TestInputsThatDoNotMerge(t *testing.T) {
 	for want, got := range map[string]string{
 		"dataset_old.root lacks Events/Jet_tagger, which .*dataset_new.root has; Options.Missing fill or Options.Missing drop": refusal(t, convert.Options{}, older, newer),
 		"dataset_old.root: Events/misfit: entry 0: -1 does not fit in uint64":                                                  refusal(t, fill, newer, older),
-		"^davs://localhost/a.root: not a valid":                                                                                refusal(t, fill, "davs://me:hunter2@localhost/a.root?authz=hunter2"),
-		"is the same file as":                                                                                                  refusal(t, fill, older, newer, testdata+"../testdata/dataset_old.root"),
-		"twin.root is the same file as":                                                                                        refusal(t, fill, older, twin),
-		"cms_model.root has no tree Runs":                                                                                      refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"Runs/*"}}}, nano, model),
-		"Uneven/more has 9 entries and its tree":                                                                               refusal(t, fill, copies(t, testdata+"ragged.root", 2)...),
-		`"HLT_Nope" matches nothing`:                                                                                           refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"HLT_Nope"}}}, older, newer),
+		"^gopher://localhost/a.root: not a valid":                                                                              refusal(t, fill, "gopher://me:hunter2@localhost/a.root?authz=hunter2"),
+		"is the same file as":                    refusal(t, fill, older, newer, testdata+"../testdata/dataset_old.root"),
+		"twin.root is the same file as":          refusal(t, fill, older, twin),
+		"cms_model.root has no tree Runs":        refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"Runs/*"}}}, nano, model),
+		"Uneven/more has 9 entries and its tree": refusal(t, fill, copies(t, testdata+"ragged.root", 2)...),
+		`"HLT_Nope" matches nothing`:             refusal(t, convert.Options{Selection: convert.Selection{Keep: []string{"HLT_Nope"}}}, older, newer),
 	} {
 		assert.Regexp(t, want, got)
 	}
