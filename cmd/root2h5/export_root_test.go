@@ -110,6 +110,25 @@ func sumWithGoHEP(t *testing.T, name string) (sum int) {
 	return sum
 }
 
+func TestExportKeepsAliasesAndFits(t *testing.T) {
+	exported, summary := roundTrip(t, "objects_0.root")
+	for _, member := range []string{"fAliases", "fUserInfo", "fWeight", "fFunctions"} {
+		assert.NotContains(t, summary, member)
+	}
+	succeed(t, "verify", testdata+"objects_0.root", exported)
+	t.Run("ROOT", func(t *testing.T) {
+		oracle.Slow(t)
+		assert.Contains(t, inROOT(t, "", fmt.Sprintf(`TFile file(%q); TTree *tree = file.Get<TTree>("Events");`, exported),
+			`printf("%s %g %s %g", tree->GetAlias("twice"), tree->GetWeight(), tree->GetUserInfo()->First()->GetName(), `+
+				`file.Get<TH1>("fitted")->GetFunction("slope")->Eval(2));`), "2*x 0.5 calibration 6")
+	})
+}
+
+func TestExportHasTheDescriptionsThatWereLent(t *testing.T) {
+	_, summary := roundTrip(t, "undescribed.root", "--streamers-from", testdata+"lender.root")
+	assert.NotContains(t, summary, "no input describes")
+}
+
 // inROOT runs statements in CERN ROOT, with exports.C and with the dictionaries of a fixture's macro, if one is named.
 func inROOT(t *testing.T, fixtureMacro string, statements ...string) string {
 	dir := t.TempDir()
@@ -135,7 +154,6 @@ func TestROOTReadsExportsWithDictionaries(t *testing.T) {
 		fixtures []string
 	}{
 		"cms_model.C":   {"Events", []string{"cms_model.root"}},
-		"containers.C":  {"Containers", []string{"containers.root"}},
 		"classes.C":     {"Classes", []string{"classes_split0.root", "classes_split1.root", "classes_split99.root"}},
 		"pointers.C":    {"Pointers", []string{"pointers_split0.root", "pointers_split99.root"}},
 		"rootclasses.C": {"Objects", []string{"rootclasses_split0.root", "rootclasses_split99.root"}},

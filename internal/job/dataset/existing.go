@@ -71,7 +71,7 @@ func (d *Dataset) recall(s *record.Source) error {
 
 // readStreamers adds to a map the streamer infos that a conversion holds for one of its sources.
 func readStreamers(conversion *input.Conversion, s *record.Source, streamers map[string][]byte) error {
-	for _, origin := range append(s.Originals(), record.Origin{Streamers: s.Streamers}) {
+	for _, origin := range slices.Concat(s.Originals(), s.Lenders, []record.Origin{{Streamers: s.Streamers}}) {
 		if origin.Streamers == "" || streamers[origin.Streamers] != nil {
 			continue
 		}

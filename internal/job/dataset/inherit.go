@@ -40,6 +40,7 @@ func (s *surveyor) inheritRecord() (*record.Record, error) {
 	friends := map[string]bool{}
 	for _, source := range record.SourcesOf(recorded.Runs) {
 		described.Origins = append(described.Origins, source.Originals()...)
+		described.Lenders = append(described.Lenders, source.Lenders...)
 		for _, c := range source.Trees {
 			if c.IsFriend {
 				friends[c.Path] = true
@@ -47,6 +48,12 @@ func (s *surveyor) inheritRecord() (*record.Record, error) {
 		}
 		if err := readStreamers(conversion, source, s.found.Streamers); err != nil {
 			return nil, s.file.About(err)
+		}
+	}
+	for _, run := range recorded.Runs {
+		for _, l := range run.Lenders {
+			described.Lenders = append(described.Lenders, record.Origin{Name: l.Name, Streamers: l.Streamers, StreamersKeyLen: l.KeyLength})
+			s.found.Streamers[l.Streamers] = l.Data
 		}
 	}
 	s.file.Friends = slices.Collect(maps.Keys(friends))

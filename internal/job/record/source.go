@@ -36,6 +36,8 @@ type Source struct {
 	Layout  string          `json:"layout,omitempty"`
 	Record  json.RawMessage `json:"record,omitempty"`
 	Origins []Origin        `json:"origins,omitempty"`
+	// Lenders are the files that lent class descriptions to those origins.
+	Lenders []Origin `json:"lenders,omitempty"`
 
 	// Location is the path or URL, credentials included. It is empty for a file that is known only from the record.
 	Location string `json:"-"`

@@ -13,6 +13,7 @@ import (
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/ranks"
+	"example.org/root2h5/internal/root/kept"
 	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/internal/root/write"
 	"example.org/root2h5/rootio"
@@ -167,6 +168,11 @@ func (c *rootComparison) compareKeys(ctx context.Context) error {
 			unmatched[input.PathKey(k.Path)] = k
 		}
 	}
+	for _, tree := range c.trees {
+		for _, k := range rootio.AttachedObjects(tree) {
+			unmatched[input.PathKey(k.Path)] = k
+		}
+	}
 	var lacking []write.Remark
 	err := c.in.EachObject(ctx, func(want *events.Object) error {
 		k := unmatched[input.PathKey(want.Path)]
@@ -205,6 +211,12 @@ func (c *rootComparison) compareKey(want *events.Object, k *rootio.Key) error {
 	got, err := c.file.Object(k)
 	if err != nil {
 		return err
+	}
+	// An export may lack a histogram's fits, but any that it has must be right.
+	wantFits := kept.Member(&want.Value, kept.Functions)
+	gotFits := kept.Member(&got.Value, kept.Functions)
+	if gotFits != nil && (wantFits == nil || !wantFits.Type.Equal(gotFits.Type) || !wantFits.Equal(gotFits)) {
+		return differ("%s: its fits differ", k)
 	}
 	return c.compareObjectValues(write.Comparable(want), write.Comparable(got))
 }

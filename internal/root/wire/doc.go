@@ -15,4 +15,8 @@
 //
 // To encode a product, an [Assembly] gathers what is known about its branches into a form: a self-contained text from
 // which [NewRows] compiles the plan of the whole object, whether or not the tree split it.
+//
+// To write a file, [NewObjectBranch] goes the other way: from a class and a stored type, it finds the facts that give
+// that type, and returns the [Entries] of a branch. [Encode] writes an [Instance] of one of ROOT's own classes, and a
+// [StreamerList] collects the descriptions.
 package wire

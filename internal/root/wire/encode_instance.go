@@ -23,6 +23,8 @@ type Instance struct {
 	version int
 	// encoded, if not nil, is the whole object as it is to be written.
 	encoded []byte
+	// decoded, if not null, is the whole object as it was read.
+	decoded Value
 }
 
 // Members are the values of an [Instance]. A number is a bool, int, int64 or float64. An array is an []int64, a
@@ -52,6 +54,10 @@ func (w *instanceWriter) object(class string, o *Instance) {
 	switch {
 	case o.encoded != nil:
 		w.bytes(o.encoded)
+	case !o.decoded.IsNull():
+		list, err := o.decoded.Excerpt(len(w.buf) - w.origin)
+		w.err = cmp.Or(w.err, err)
+		w.bytes(list)
 	case class == "TObject":
 		w.tobject(uint32(integer(o.Members["fUniqueID"])), uint32(integer(o.Members["fBits"]))|isAliveOnHeap, 0)
 	case collectionKinds[class] != 0:
@@ -210,4 +216,18 @@ func integer(value any) int64 {
 		return int64(n)
 	}
 	return 0
+}
+
+// MovableList returns the TList in a key's record as an instance that can be a member of another. It is nil if the list
+// cannot be decoded whole, since references inside opaque bytes would no longer hold.
+func MovableList(catalog *Catalog, record []byte, keyLen int) *Instance {
+	v, err := Decode(catalog, "TList", record, keyLen)
+	if err != nil || v.HasOpaque() {
+		return nil
+	}
+	v.class = "" // it is none of the lists that its items may point to
+	if _, err := v.Excerpt(keyLen); err != nil {
+		return nil
+	}
+	return &Instance{Class: "TList", decoded: v}
 }

@@ -54,6 +54,8 @@ type File struct {
 	streamers   wire.StreamerList
 	// catalog has the classes of the inputs.
 	catalog *wire.Catalog
+	// attached are the objects that belong to trees.
+	attached []attachment
 	// open is the tree that is being written, if any.
 	open *tree
 }

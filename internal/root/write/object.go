@@ -17,12 +17,12 @@ func (f *File) AddObject(o *events.Object) error {
 	if f.open != nil {
 		return errOpenTree
 	}
+	if len(o.Path) > 0 && f.attach(o) {
+		return nil
+	}
 	if reason := WhyLeftOut(f.catalog, o, f.isObject); reason != "" {
 		f.LeftOut = append(f.LeftOut, Remark{o.Path, o.Class, reason})
 		return nil
-	}
-	if member(&o.Value, kept.Functions) != nil {
-		f.LeftOut = append(f.LeftOut, Remark{append(slices.Clone(o.Path), kept.Functions), "TList", "a histogram's fits are not exported"})
 	}
 	if err := f.writeObject(o); err != nil {
 		return fmt.Errorf("%s: %w", strings.Join(o.Path, "/"), err)
@@ -32,7 +32,7 @@ func (f *File) AddObject(o *events.Object) error {
 
 // isObject reports whether a path is, or will be, that of a key which is not a directory.
 func (f *File) isObject(path []string) bool {
-	if slices.ContainsFunc(f.options.Trees, func(t TreeSize) bool { return slices.Equal(t.Path, path) }) {
+	if f.willHaveTree(path) {
 		return true
 	}
 	d := f.directories[0]
@@ -50,20 +50,20 @@ func (f *File) isObject(path []string) bool {
 // isObject reports whether a path is that of one of the file's trees or objects.
 func WhyLeftOut(catalog *wire.Catalog, o *events.Object, isObject func(path []string) bool) string {
 	if name := o.Path[len(o.Path)-1]; strings.Contains(name, "@f") || strings.HasSuffix(name, kept.Whole) {
-		return "what is attached to a tree or a collection is not exported"
+		return "of what is attached, only aliases, a weight, and user info that is decoded and equal in all inputs are exported"
 	}
 	for i, name := range o.Path {
-		if err := checkName(name); err != nil {
-			return err.Error()
+		if checkName(name) != nil {
+			return fmt.Sprintf("a ROOT key cannot be called %q", name)
 		}
 		if i > 0 && isObject(o.Path[:i]) {
 			return "it is part of " + strings.Join(o.Path[:i], "/") + ", which is exported without it"
 		}
 	}
 	t := o.Value.Type
-	object := member(&o.Value, kept.Bytes)
-	keyLen := member(&o.Value, kept.KeyLength)
-	inputs := member(&o.Value, kept.Inputs)
+	object := kept.Member(&o.Value, kept.Bytes)
+	keyLen := kept.Member(&o.Value, kept.KeyLength)
+	inputs := kept.Member(&o.Value, kept.Inputs)
 	switch {
 	case object != nil && object.Type.Kind == schema.List, t.Kind == schema.List, len(t.Dims) > 0:
 		return "it differs between the inputs"
@@ -81,7 +81,7 @@ func WhyLeftOut(catalog *wire.Catalog, o *events.Object, isObject func(path []st
 }
 
 func (f *File) writeObject(o *events.Object) error {
-	if member(&o.Value, kept.Bytes) != nil {
+	if kept.Member(&o.Value, kept.Bytes) != nil {
 		return f.writeBytes(o)
 	}
 	instance, err := instanceOf(o)
@@ -92,6 +92,13 @@ func (f *File) writeObject(o *events.Object) error {
 	if err != nil {
 		return err
 	}
+	functions := kept.Member(&o.Value, kept.Functions)
+	if list := f.listOf(functions); list != nil {
+		instance.Members["fFunctions"] = list
+	} else if functions != nil {
+		const reason = "these fits have parts that are not decoded, or differ between the inputs"
+		f.LeftOut = append(f.LeftOut, Remark{append(slices.Clone(o.Path), kept.Functions), "TList", reason})
+	}
 	f.streamers.AddClass(instance.Class)
 	d.keys = append(d.keys, k)
 	return f.writeInstance(k, instance)
@@ -99,7 +106,7 @@ func (f *File) writeObject(o *events.Object) error {
 
 // Comparable returns an object without what may differ between it and its export.
 func Comparable(o *events.Object) *events.Object {
-	if object := member(&o.Value, kept.Bytes); object != nil {
+	if object := kept.Member(&o.Value, kept.Bytes); object != nil {
 		return &events.Object{Path: o.Path, Class: o.Class, Value: *object}
 	}
 	if o.Value.Type.Class == events.HistogramClass {
@@ -111,15 +118,6 @@ func Comparable(o *events.Object) *events.Object {
 	return o
 }
 
-// member returns nil if a record lacks a member.
-func member(record *events.Column, name string) *events.Column {
-	i := slices.IndexFunc(record.Type.Fields, func(f schema.Field) bool { return f.Name == name })
-	if i < 0 {
-		return nil
-	}
-	return &record.Children[i]
-}
-
 // writeBytes writes an object as it was streamed. Its references count from the start of its key, which therefore
 // has to have the length that it had.
 func (f *File) writeBytes(o *events.Object) error {
@@ -127,11 +125,11 @@ func (f *File) writeBytes(o *events.Object) error {
 	if err != nil {
 		return err
 	}
-	if !k.fitTo(int(member(&o.Value, kept.KeyLength).Int(0))) {
+	if !k.fitTo(int(kept.Member(&o.Value, kept.KeyLength).Int(0))) {
 		return errors.New("its key cannot have the length that its references count from")
 	}
 	d.keys = append(d.keys, k)
-	return f.writeCompressed(k, member(&o.Value, kept.Bytes).Bytes(0))
+	return f.writeCompressed(k, kept.Member(&o.Value, kept.Bytes).Bytes(0))
 }
 
 // instanceOf rebuilds a histogram, a parameter or a text from its value.

@@ -2,6 +2,7 @@ package write
 
 import (
 	"cmp"
+	"slices"
 
 	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
@@ -35,6 +36,11 @@ func (t *tree) instance(entries int64) *wire.Instance {
 		"fDefaultEntryOffsetLen": offsetsRoom, "fMaxEntries": int64(1e12), "fMaxEntryLoop": int64(1e12),
 		"fAutoSave": -300_000_000, "fEstimate": 1_000_000,
 	})
+	for _, a := range t.file.attached {
+		if slices.Equal(a.tree, t.schema.Path) {
+			tree.Members[a.member] = a.value
+		}
+	}
 	var branches []*wire.Instance
 	for _, b := range t.branches {
 		branches = append(branches, d.branch(b))
