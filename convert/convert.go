@@ -48,6 +48,9 @@ func summarizeConversion(result *write.Result) *Summary {
 	for tree, obstacles := range result.HEPCCE {
 		summary.Trees[tree].HEPCCE = HEPCCEObstacles(obstacles)
 	}
+	if result.Exported != nil {
+		summary.addExport(result.Exported)
+	}
 	return summary
 }
 
