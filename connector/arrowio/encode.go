@@ -19,6 +19,9 @@ import (
 type encoder struct {
 	buffers [][]byte
 	columns []*events.Column
+	// lastOffsets are those of lastLists, which the next lists are likely to share.
+	lastLists   *events.Column
+	lastOffsets []byte
 }
 
 func (e *encoder) release() {
@@ -30,6 +33,7 @@ func (e *encoder) release() {
 	}
 	e.buffers = e.buffers[:0]
 	e.columns = e.columns[:0]
+	e.lastLists = nil
 }
 
 // allocate returns bytes of arbitrary content.
@@ -106,9 +110,14 @@ func (e *encoder) packBools(bools []byte) []byte {
 
 // offsets returns a column's Ends after a leading 0.
 func (e *encoder) offsets(c *events.Column) []byte {
+	if e.lastLists != nil && c.SameEnds(e.lastLists) {
+		return e.lastOffsets
+	}
 	offsets := e.allocate(arrow.Int64Traits.BytesRequired(len(c.Ends) + 1))
 	clear(offsets[:arrow.Int64SizeBytes])
 	copy(offsets[arrow.Int64SizeBytes:], arrow.GetBytes(c.Ends))
+	e.lastLists = c
+	e.lastOffsets = offsets
 	return offsets
 }
 

@@ -15,6 +15,7 @@ var errDamaged = errors.New("a message of the Arrow stream is damaged")
 
 // The positions of fields in the tables of Arrow's Message.fbs and Schema.fbs.
 const (
+	messageVersion  = 0
 	messageKind     = 1
 	messageHeader   = 2
 	messageBodySize = 3
@@ -37,6 +38,7 @@ const (
 
 	batchRows         = 0
 	batchNodes        = 1
+	batchBuffers      = 2
 	batchBufferCounts = 4
 
 	encodingID = 0

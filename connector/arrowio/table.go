@@ -38,6 +38,7 @@ type table struct {
 	schema  *arrow.Schema
 	// unchecked has the columns with strings that are only assumed to be UTF-8.
 	unchecked []int
+	groups    [][]int
 }
 
 // node is a type at one place in a column. It has a child for each child of an events.Column of that type.
@@ -60,7 +61,7 @@ func newTable(ctx context.Context, source events.Source, options Options) (*tabl
 		return nil, err
 	}
 	options.Batch.WindowBytes = max(options.Batch.WindowBytes, leastBatchBytes)
-	t := &table{source: source, tree: tree, options: options.Batch, rows: rowsOf(tree)}
+	t := &table{source: source, tree: tree, options: options.Batch, rows: rowsOf(tree), groups: tree.Groups()}
 	for _, p := range tree.Products {
 		t.columns = append(t.columns, newNode(withPlainCompanions(p.Type), options.BinaryStrings))
 	}
@@ -209,11 +210,9 @@ func (t *table) all(ctx context.Context) iter.Seq2[rows, error] {
 				return
 			}
 			r := t.rowsIn(w)
-			for _, i := range t.unchecked {
-				if err := t.columns[i].checkStrings(r.columns[i]); err != nil {
-					yield(rows{}, t.about(i, err))
-					return
-				}
+			if err := t.check(r); err != nil {
+				yield(rows{}, err)
+				return
 			}
 			if !yield(r, nil) {
 				return
@@ -223,6 +222,23 @@ func (t *table) all(ctx context.Context) iter.Seq2[rows, error] {
 			}
 		}
 	}
+}
+
+// check fails if some rows contradict the schema. The source cannot compare the lists that are read on different threads.
+func (t *table) check(r rows) error {
+	for _, i := range t.unchecked {
+		if err := t.columns[i].checkStrings(r.columns[i]); err != nil {
+			return t.about(i, err)
+		}
+	}
+	for _, group := range t.groups {
+		for _, i := range group[1:] {
+			if p := &t.tree.Products[i]; p.SharesLengths() && !r.columns[i].SameEnds(r.columns[group[0]]) {
+				return t.about(i, fmt.Errorf("its lengths differ from those of other lists that %q counts%.0w", p.Counter, events.ErrStaleSchema))
+			}
+		}
+	}
+	return nil
 }
 
 // rowsIn turns the products that are shorter than the table into optionals.

@@ -5,8 +5,6 @@ import (
 	"context"
 	"io"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -25,8 +23,12 @@ func Write(ctx context.Context, w io.Writer, source events.Source, options Optio
 	// The buffer gathers the small arrays of a wide table. Larger arrays go straight from their columns.
 	const bufferBytes = 256 << 10
 	out := &messageWriter{buffer: bufio.NewWriterSize(w, bufferBytes)}
-	// ipc.Writer would look through every record batch for dictionaries, which for a wide tree takes as long as the rest.
-	if err := out.writeMessage(ipc.GetSchemaPayload(t.schema, memory.DefaultAllocator)); err != nil {
+	description := ipc.GetSchemaPayload(t.schema, memory.DefaultAllocator)
+	defer description.Release()
+	if _, err := description.WritePayload(out); err != nil {
+		return err
+	}
+	if err := out.endMessage(); err != nil {
 		return err
 	}
 	var e encoder
@@ -35,15 +37,7 @@ func Write(ctx context.Context, w io.Writer, source events.Source, options Optio
 		if err != nil {
 			return err
 		}
-		record, err := e.recordBatch(t, rows)
-		if err != nil {
-			return err
-		}
-		message, err := ipc.GetRecordBatchPayload(record)
-		if err != nil {
-			return err
-		}
-		if err := out.writeMessage(message); err != nil {
+		if err := e.writeBatch(out, t, rows); err != nil {
 			return err
 		}
 		e.release()
@@ -51,16 +45,19 @@ func Write(ctx context.Context, w io.Writer, source events.Source, options Optio
 	return out.end()
 }
 
-func (e *encoder) recordBatch(t *table, r rows) (arrow.RecordBatch, error) {
-	arrays := make([]arrow.Array, len(r.columns))
+func (e *encoder) writeBatch(out *messageWriter, t *table, r rows) error {
+	message := batchMessage{places: map[*byte][2]int64{}}
 	for i, c := range r.columns {
 		data, err := e.encode(t.columns[i], c, r.count)
 		if err != nil {
-			return nil, t.about(i, err)
+			return t.about(i, err)
 		}
-		arrays[i] = array.MakeFromData(data)
+		message.add(data)
 	}
-	return array.NewRecordBatch(t.schema, arrays, int64(r.count)), nil
+	if err := message.write(out, r.count); err != nil {
+		return err
+	}
+	return out.endMessage()
 }
 
 // continuation starts every message of a stream, and also its end-of-stream marker.
@@ -74,11 +71,7 @@ type messageWriter struct {
 	ahead int
 }
 
-func (w *messageWriter) writeMessage(message ipc.Payload) error {
-	defer message.Release()
-	if _, err := message.WritePayload(w); err != nil {
-		return err
-	}
+func (w *messageWriter) endMessage() error {
 	w.ahead = len(continuation)
 	return w.flushWith(continuation)
 }
