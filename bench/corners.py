@@ -20,7 +20,7 @@ def main(binary: str, directory: Path) -> None:
         "convert 20 events of 2,600 branches": convert("branches-2600.root"),
         "ls of 2,600 branches": [binary, "ls", str(directory / "branches-2600.root")],
     }
-    for label, cost in zip(quick, in_turn(list(quick.values()), 21)):
+    for label, cost in zip(quick, in_turn(list(quick.values()), 21), strict=True):
         print(f"{label}: {1000 * cost.seconds:.0f} ms")
 
     for less, more in [("events-1.root", "events-10.root"), ("branches-1000.root", "branches-10000.root"), ("files-100", "files-1000")]:

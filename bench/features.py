@@ -33,7 +33,7 @@ def time_features(binary: str, source: Path, features: list[str], runs: int) -> 
         names = {"IN": str(source), "H5": f"{scratch}/plain.h5"}
         measure([binary, "convert", names["IN"], "-o", names["H5"]])
         commands = [[binary, *(names.get(word, word) for word in feature.split())] for feature in features]
-        return dict(zip(features, in_turn(commands, runs)))
+        return dict(zip(features, in_turn(commands, runs), strict=True))
 
 
 def main() -> None:

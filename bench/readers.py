@@ -69,7 +69,7 @@ def compare(binary: str, columns: str, source: str) -> None:
             (seconds(scan_with_h5py, ours), seconds(scan_with_h5py, theirs), seconds(read_with_uproot, source), library(ours), library(source))
             for _ in range(RUNS)
         ]
-    our_scan, their_scan, with_uproot, from_hdf5, from_root = map(statistics.median, zip(*rounds))
+    our_scan, their_scan, with_uproot, from_hdf5, from_root = map(statistics.median, zip(*rounds, strict=True))
     print(source)
     for label, mine, other in [
         ("convert, against uproot and h5py", own.seconds, peer.seconds),

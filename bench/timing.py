@@ -26,7 +26,7 @@ def in_turn(commands: list[list[str]], runs: int) -> list[Cost]:
     """Takes the commands in turn, so that a slow spell of the machine falls on all alike. OUT stands for a free name."""
     costs: list[list[Cost]] = [[] for _ in commands]
     for _ in range(runs):
-        for command, each in zip(commands, costs):
+        for command, each in zip(commands, costs, strict=True):
             with tempfile.TemporaryDirectory(dir=".") as scratch:
                 each.append(measure([f"{scratch}/out" if word == "OUT" else word for word in command]))
     return [Cost(statistics.median(c.seconds for c in each), max(c.mebibytes for c in each)) for each in costs]

@@ -25,7 +25,7 @@ def text(x, y, words, colour=INK, extra=""):
 
 
 def cells(x, y, values, events):
-    for i, (value, event) in enumerate(zip(values, events)):
+    for i, (value, event) in enumerate(zip(values, events, strict=True)):
         yield f'<rect x="{x + i * CELL}" y="{y}" width="{CELL - 2}" height="22" rx="3" fill="{TINTS[event]}"/>'
         yield text(x + i * CELL + CELL // 2 - 1, y + 16, f"{value:.0f}", extra='text-anchor="middle"')
 

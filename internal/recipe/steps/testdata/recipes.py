@@ -39,7 +39,7 @@ def reorder(t, name, positions):
                 if isinstance(old, list):
                     return [move(one, kept) for one in old]
                 return kept.index(old) if old in kept else -1
-            moved = [move(*pair) for pair in zip(t[key].tolist(), positions.tolist())]
+            moved = [move(*pair) for pair in zip(t[key].tolist(), positions.tolist(), strict=True)]
             t[key] = typed(moved, "var * int32" if t[key].ndim > 1 else "int32")
         t["nJet"] = ak.num(positions)
     t.update({key: t[key][positions] for key in members(t, name)})
