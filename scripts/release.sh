@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds release archives and their checksums. Needs Go, tar, zip and shasum.
+# Builds release archives, Python wheels and their checksums. Needs Go, tar, zip, shasum and, for the wheels, hatchling in $PYTHON.
 # Usage: scripts/release.sh [DIRECTORY [OS/ARCH...]]. The defaults are build/release and all six platforms.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
@@ -33,6 +33,12 @@ notices() {
 		done
 }
 
+python=${PYTHON:-python3}
+if ! "$python" -c 'import hatchling' 2>/dev/null; then
+	echo "$python has no hatchling, so no wheels are built" >&2
+	python=
+fi
+
 archives=()
 for platform in "${platforms[@]}"; do
 	export GOOS=${platform%/*} GOARCH=${platform#*/}
@@ -42,6 +48,10 @@ for platform in "${platforms[@]}"; do
 	name=root2h5_${version}_${GOOS}_$GOARCH
 	notices >"$work/new/NOTICES.txt"
 	cp -R LICENSE README.md CHANGELOG.md docs "$work/new"
+	if [ -n "$python" ]; then
+		wheel=$(cd python && ROOT2H5_PREBUILT=$work/new "$python" -m hatchling build -t wheel -d "$out")
+		archives+=("$(basename "$wheel")")
+	fi
 	mv "$work/new" "$work/$name"
 	if [ "$GOOS" = windows ]; then
 		archives+=("$name.zip")

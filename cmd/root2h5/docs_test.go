@@ -70,7 +70,7 @@ func TestDocsCodeRuns(t *testing.T) {
 			language, code := block[1], block[2]
 			t.Run(name, func(t *testing.T) {
 				switch {
-				case name == "docs/tutorial.md", name == "docs/format.md" && language == "python": // they have tests of their own
+				case name == "docs/tutorial.md", name == "docs/python.md", name == "docs/format.md" && language == "python": // they have tests of their own
 				case name == "docs/installing.md", name == "README.md" && (language == "python" || strings.HasPrefix(code, "go ")): // .ci runs them
 				case name == "docs/performance.md", strings.HasPrefix(code, "go test "):
 					checkTestsExist(t, code)
