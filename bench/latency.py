@@ -120,7 +120,7 @@ def main() -> None:
                 handlers = handlers_for(scheme, columns)
                 peers = [[sys.executable, __file__, "--peer", url, "OUT", handler, columns] for handler in handlers]
                 ours, *theirs = in_turn([[args.binary, "convert", url, "-o", "OUT", "--keep", columns], *peers], args.runs)
-                times = " and ".join(f"{cost.seconds:.2f} s ({handler})" for cost, handler in zip(theirs, handlers))
+                times = " and ".join(f"{cost.seconds:.2f} s ({handler})" for cost, handler in zip(theirs, handlers, strict=True))
                 ratio = min(cost.seconds for cost in theirs) / ours.seconds
                 print(f"{label}, {scheme}: {ours.seconds:.2f} s against {times}, {ratio:.1f} times as fast", flush=True)
 

@@ -49,8 +49,9 @@ for platform in "${platforms[@]}"; do
 	notices >"$work/new/NOTICES.txt"
 	cp -R LICENSE README.md CHANGELOG.md docs "$work/new"
 	if [ -n "$python" ]; then
-		wheel=$(cd python && ROOT2H5_PREBUILT=$work/new "$python" -m hatchling build -t wheel -d "$out")
-		archives+=("$(basename "$wheel")")
+		(cd python && ROOT2H5_PREBUILT=$work/new "$python" -m hatchling build -t wheel -d "$work")
+		archives+=("$(basename "$work"/*.whl)")
+		mv "$work"/*.whl "$out"
 	fi
 	mv "$work/new" "$work/$name"
 	if [ "$GOOS" = windows ]; then

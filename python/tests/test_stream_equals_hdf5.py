@@ -11,6 +11,7 @@ import h5py
 import numpy as np
 import pyarrow as pa
 import pytest
+
 from conftest import CHECKOUT
 
 FIXTURES = ["nano", "cms_model", "classes_split99", "containers", "pointers_split0", "ragged", "late", "opaque", "values", "irregular"]
