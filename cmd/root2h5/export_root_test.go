@@ -126,7 +126,7 @@ func TestExportKeepsAliasesAndFits(t *testing.T) {
 
 func TestExportHasTheDescriptionsThatWereLent(t *testing.T) {
 	_, summary := roundTrip(t, "undescribed.root", "--streamers-from", testdata+"lender.root")
-	assert.NotContains(t, summary, "no input describes")
+	assert.NotContains(t, summary, "Events/cell")
 }
 
 // inROOT runs statements in CERN ROOT, with exports.C and with the dictionaries of a fixture's macro, if one is named.
