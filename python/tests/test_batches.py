@@ -62,3 +62,4 @@ def test_lists_have_to_be_padded(nano):
     batch = next(root2h5.open(nano).batches(4, keep="Jet_pt", pad={"Jet_*": 6}, set={"label": 1}, shard=(1, 2)))
     assert batch["Jet_pt"].shape == batch["Jet_valid"].shape == (4, 6)
     assert batch["label"].tolist() == [1] * 4
+    assert np.array_equal(batch["Jet_valid"], ~np.isnan(batch["Jet_pt"]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
@@ -123,7 +123,7 @@ class Dataset:
         is_shuffled = shuffle is not False and shuffle is not None
         with contextlib.ExitStack() as stack:
             if shards == 1 and not is_shuffled:
-                chunks: Iterator[Batch] = stack.enter_context(contextlib.closing(dataset._chunks(None)))
+                chunks = _training.numpy_chunks(stack.enter_context(contextlib.closing(dataset._stream())))
                 yield from (b for b in _training.of_size(chunks, size) if not drop_last or _training.length_of(b) == size)
                 return
             # Each shard has a stretch in every part of a shuffled dataset, so that it sees all samples.
@@ -141,12 +141,11 @@ class Dataset:
     def _stream(self) -> Stream:
         return Stream(self._inputs, self._options)
 
-    def _chunks(self, stretches: Sequence[range] | None) -> Generator[Batch, None, None]:
-        """Yields the rows of some stretches of entries, or of all, as they arrive."""
-        parts = [self] if stretches is None else [self.select(entries=stretch) for stretch in stretches if stretch]
-        for part in parts:
-            with contextlib.closing(part._stream()) as stream:
-                yield from map(_training.numpy_of, stream.batches())
+    def _chunks(self, stretches: Sequence[range]) -> Generator[Batch, None, None]:
+        """Yields the rows of some stretches of entries as they arrive."""
+        for stretch in filter(None, stretches):
+            with contextlib.closing(self.select(entries=stretch)._stream()) as stream:
+                yield from _training.numpy_chunks(stream)
 
     def _lane(self, stretch: range, random: np.random.Generator, stack: contextlib.ExitStack) -> _training.Lane:
         """Starts at a random entry of a stretch and wraps around, so that other rows meet in each epoch."""

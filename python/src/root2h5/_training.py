@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ._buffers import numbers_of
+from ._buffers import DTYPES
 from ._command import Error
+from ._stream import Stream
 
 Batch = dict[str, NDArray[Any]]
 
@@ -29,19 +31,39 @@ def joined(batches: Sequence[Batch]) -> Batch:
     return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
-def numpy_of(batch: pa.RecordBatch) -> Batch:
-    arrays = {}
-    for name, column in zip(batch.schema.names, batch.columns, strict=True):
-        shape = [len(column)]
-        while pa.types.is_fixed_size_list(column.type) and not column.null_count:
-            shape.append(column.type.list_size)
-            column = column.flatten()
-        if column.null_count or not pa.types.is_primitive(column.type):
-            raise Error(f"{name} is not a number or a fixed array in every row, so numpy cannot hold it; pad it or drop it")
-        arrays[name] = numbers_of(column).reshape(shape)
-    if not arrays:
+class Column:
+    """How a column of Arrow lies in memory. Working that out for every record batch would take as long as to read it."""
+
+    def __init__(self, field: pa.Field) -> None:
+        self.name: str = field.name
+        self.nullable: bool = field.nullable
+        self.shape: tuple[int, ...] = ()
+        kind = field.type
+        while pa.types.is_fixed_size_list(kind):
+            self.shape += (kind.list_size,)
+            kind = kind.value_type
+        if not pa.types.is_primitive(kind):
+            raise Error(f"{self.name} is not a number or a fixed array, so numpy cannot hold it; pad it or drop it")
+        self.width = math.prod(self.shape)
+        self.dtype = DTYPES.get(kind)  # None for bits
+
+    def view(self, array: pa.Array) -> NDArray[Any]:
+        if self.nullable and array.null_count:
+            raise Error(f"{self.name} has no value in some rows, so numpy cannot hold it; drop it, or leave out those entries")
+        rows = array.offset + len(array)
+        buffer = array.buffers()[-1]
+        if self.dtype is None:
+            values = np.unpackbits(np.frombuffer(buffer, np.uint8), count=rows * self.width, bitorder="little").view(np.bool_)
+            return values.reshape(rows, *self.shape)[array.offset :]
+        return np.ndarray((rows, *self.shape), self.dtype, buffer)[array.offset :]
+
+
+def numpy_chunks(stream: Stream) -> Iterator[Batch]:
+    columns = [Column(field) for field in stream.schema]
+    if not columns:
         raise Error("there is no product to make batches of")
-    return arrays
+    for batch in stream.batches():
+        yield {column.name: column.view(array) for column, array in zip(columns, batch.columns, strict=True)}
 
 
 def of_size(chunks: Iterator[Batch], size: int) -> Iterator[Batch]:
