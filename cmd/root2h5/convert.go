@@ -93,6 +93,10 @@ func addShapingFlags(flags *pflag.FlagSet, s *convert.Shaping) {
 	addStepFlags(flags, s)
 	flags.StringArrayVar(&s.Pad, "pad", nil, "`GLOB=N` stores those lists as arrays of N items, with a mask")
 	flags.StringArrayVar(&s.Fill, "fill", nil, "put `[GLOB=]VALUE` in the gaps that --pad and --missing fill leave (default: NaN for floats, else 0)")
+	addSetFlag(flags, s)
+}
+
+func addSetFlag(flags *pflag.FlagSet, s *convert.Shaping) {
 	flags.StringArrayVar(&s.Set, "set", nil, "add the constant product `NAME=VALUE`")
 }
 

@@ -29,6 +29,15 @@ func listInputs(command *cobra.Command, names []string, list string) (files, pas
 		}
 		names = append(names, listed...)
 	}
+	r := recipeOf(command)
+	switch {
+	case len(r.samples) > 0 && len(names) > 0:
+		return nil, nil, usageError(command, "the samples of %s name all the inputs, so %s cannot be one", r.file.name, remote.Redact(names[0]))
+	case len(r.samples) > 0:
+		return r.listSamples()
+	case len(names) == 0:
+		names = r.files
+	}
 	if len(names) == 0 {
 		return nil, nil, usageError(command, "%s takes at least one input", command.Name())
 	}
@@ -39,6 +48,10 @@ func readList(command *cobra.Command, name string) ([]string, error) {
 	if name == "-" {
 		return filelist.Read(command.InOrStdin())
 	}
+	return readListFile(name)
+}
+
+func readListFile(name string) ([]string, error) {
 	f, err := os.Open(name)
 	if err != nil {
 		return nil, err

@@ -31,13 +31,17 @@ directory, or of a glob in quotes, are counted together.
   root2h5 plot signal.h5 background.h5 'Jet_pt[0]' MET_pt --cut 'nJet >= 2' --log -o jets.png`,
 		RunE: func(command *cobra.Command, args []string) error {
 			files, quantities := splitPlotArguments(args)
+			if recipeOf(command).hasInputs() {
+				files = nil
+				quantities = args
+			}
 			if len(quantities) == 0 {
 				return usageError(command, "plot takes a file and then a product")
 			}
 			if last := args[len(args)-1]; options.Output == "" && endsIn(last, pictureEndings) {
 				return usageError(command, "the picture needs -o before it, as in -o %s", remote.Redact(last))
 			}
-			samples, err := listSamples(files)
+			samples, err := listSamples(command, files)
 			if err != nil {
 				return err
 			}
@@ -54,6 +58,7 @@ directory, or of a glob in quotes, are counted together.
 	flags.StringVarP(&options.Output, "output", "o", "", "the .png, .svg or .pdf `FILE` to write (default: draw in the terminal)")
 	flags.BoolVar(&options.Force, "force", false, "replace the output if it exists")
 	addStepFlags(flags, &q.shaping)
+	addSetFlag(flags, &q.shaping)
 	flags.StringVar(&options.Weight, "weight", "", "count each value with the weight `EXPR` of its event or item")
 	flags.Var(countFlag(&options.Bins, mostBins), "bins", "the number of bins")
 	flags.Var(&parsed{kind: "LOW:HIGH", parse: func(text string) (err error) {
@@ -68,8 +73,12 @@ directory, or of a glob in quotes, are counted together.
 	return command
 }
 
-// listSamples makes one sample of all the files of a directory or glob.
-func listSamples(names []string) (samples []plot.Sample, err error) {
+// listSamples makes one sample of all the files of a directory or glob, or of a recipe.
+func listSamples(command *cobra.Command, names []string) (samples []plot.Sample, err error) {
+	if len(names) == 0 {
+		inputs, _, err := listInputs(command, nil, "")
+		return []plot.Sample{{Name: recipeOf(command).file.name, Inputs: inputs}}, err
+	}
 	for _, name := range names {
 		inputs, _, err := filelist.Expand([]string{name})
 		if err != nil {

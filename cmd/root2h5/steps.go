@@ -14,6 +14,7 @@ import (
 
 // addStepFlags adds the flags that are steps, which run in the order in which they are given.
 func addStepFlags(flags *pflag.FlagSet, s *convert.Shaping) {
+	addRecipeFlag(flags, s, "take flags, steps and samples from a YAML file")
 	add := func(kind recipe.Kind, argument, usage string) {
 		flags.Var(&parsed{kind: argument, parse: func(text string) error {
 			step, err := newStep(kind, text)

@@ -70,6 +70,9 @@ func noCommand(root *cobra.Command, args []string) error {
 
 // flagError suggests a flag in place of one that does not exist.
 func flagError(command *cobra.Command, err error) error {
+	if mistake, ok := errors.AsType[recipeError](err); ok {
+		return mistake.error
+	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		command.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })

@@ -36,7 +36,7 @@ The exit status is 0 if all that the output holds is right, whatever it lacks,
 			inputs := args[: len(args)-1 : len(args)-1]
 			output := args[len(args)-1]
 			var passedOver []string
-			if len(inputs) > 0 || list != "" {
+			if len(inputs) > 0 || list != "" || recipeOf(command).hasInputs() {
 				inputs, passedOver, err = listInputs(command, inputs, list)
 				if err != nil {
 					return err
@@ -56,6 +56,7 @@ The exit status is 0 if all that the output holds is right, whatever it lacks,
 	}
 	command.Flags().SortFlags = false
 	addListFlag(command.Flags(), &list)
+	addRecipeFlag(command.Flags(), nil, "take the inputs from a recipe")
 	addResourceFlags(command.Flags(), &resources)
 	return command
 }
