@@ -13,9 +13,10 @@ import (
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/job/write"
-	"example.org/root2h5/internal/recipe"
+	shaping "example.org/root2h5/internal/recipe"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/mpi"
+	"example.org/root2h5/recipe"
 )
 
 // Selection says which part of a file a job is about. The zero value is all of it.
@@ -193,7 +194,7 @@ type Options struct {
 func (o Options) forWriting() write.Options {
 	return write.Options{
 		Settings: record.Settings{
-			Reading: record.NewReading(input.Selection(o.Selection), recipe.Shaping(o.Shaping), record.Missing(o.Missing)),
+			Reading: record.NewReading(input.Selection(o.Selection), shaping.Shaping(o.Shaping), record.Missing(o.Missing)),
 			Format: record.Format{
 				Store: o.Store.String(), Layout: o.Layout, Serializer: string(o.Serializer),
 				Compression: o.Compression, Chunk: o.Chunk, Compounds: o.Compounds, Lossy: o.Lossy, AtRoot: o.AtRoot,

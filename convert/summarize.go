@@ -25,7 +25,9 @@ func summarize(result *verify.Result) *Summary {
 
 	recorded := d.RecordedContributions()
 	for _, t := range d.Trees {
-		s.Trees = append(s.Trees, summarizeTree(t, d.Additions, recorded[t.Path()]))
+		tree := summarizeTree(t, d.Additions, recorded[t.Path()])
+		tree.addEffects(t, d.Runs)
+		s.Trees = append(s.Trees, tree)
 	}
 	if len(d.Objects) > 0 || slices.ContainsFunc(s.Trees, func(t TreeSummary) bool { return t.OutsideEntries }) {
 		s.ReadInPart = readInPart(d)
@@ -111,6 +113,7 @@ func summarizeTree(t *dataset.Tree, additions map[string]string, recorded []reco
 		s.Unselected = job.Union(s.Unselected, t.LeftOut.Vacant)
 	}
 	s.addParts(t.Parts, recorded)
+	defined := definedIn(t)
 	for _, p := range tree.Products {
 		for path, reason := range dataset.OpaqueValues(p) {
 			s.Opaque = append(s.Opaque, OpaqueValue{path, reason})
@@ -122,7 +125,7 @@ func summarizeTree(t *dataset.Tree, additions map[string]string, recorded []reco
 		if p.Entries != s.Entries {
 			s.Uneven = append(s.Uneven, p)
 		}
-		if p.Class == "" && (additions[p.Name] != "" || s.padding(p.Name) != nil) {
+		if defined[p.Name] || p.Class == "" && (additions[p.Name] != "" || s.padding(p.Name) != nil) {
 			s.Added = append(s.Added, p.Name)
 		}
 	}

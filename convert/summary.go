@@ -62,6 +62,16 @@ type TreeSummary struct {
 	Repeats int64
 	// OtherRows counts the rows that went to another split, or to none.
 	OtherRows int64
+	// CutFlows has one item for each sample that has steps, in each run that was read.
+	CutFlows []CutFlow
+	// HasItemRows says that a step has made rows of items. Failed is then 0, and ExtraRows is the rows that the steps
+	// leave less the events that were read.
+	HasItemRows bool
+	ExtraRows   int64
+	// Renumbered are the indices that the steps kept right, and Unresolved those whose target they could not tell.
+	Renumbered, Unresolved []string
+	// Narrowed are the products of which only some members are kept.
+	Narrowed []string
 	// OutsideCut and OutsideEntries say that the job has a cut or a range of entries, which does not apply to this tree.
 	OutsideCut, OutsideEntries bool
 	Opaque                     []OpaqueValue

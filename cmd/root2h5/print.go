@@ -46,7 +46,7 @@ func printSummary(w io.Writer, s *convert.Summary, headline string, notes ...str
 		add("  read in part, so bookkeeping and histograms count more events than were taken: %s", firstOf(s.ReadInPart))
 	}
 	for _, tree := range s.Trees {
-		add("  %s: %s, %s", tree.Path, outOf(tree.Entries, tree.AllEntries, "event"),
+		add("  %s: %s, %s", tree.Path, sizeOfTree(tree),
 			outOf(tree.Products-len(tree.Added), tree.AllProducts, "product"))
 		for _, note := range notesOn(tree) {
 			add("    %s", note)
@@ -129,6 +129,7 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 	if tree.Repeats > 0 {
 		add("stored once: %s that earlier inputs have too", count(tree.Repeats, "entry"))
 	}
+	notes = append(notes, notesOnSteps(tree)...)
 	switch {
 	case tree.OutsideCut && tree.OutsideEntries:
 		add("left whole: --cut and --entries do not apply to it")

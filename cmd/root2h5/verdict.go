@@ -61,10 +61,11 @@ func lacking(s *convert.Summary, compared bool) (lacks []string) {
 	}
 	for _, t := range s.Trees {
 		first := len(lacks)
-		add(t.AllEntries-t.Entries-t.Failed-t.OtherRows, "event", "# outside --entries")
+		add(t.AllEntries+t.ExtraRows-t.Entries-t.Failed-t.OtherRows, "event", "# outside --entries")
 		add(int64(len(t.Shortened)), "product", "the entries outside --entries of # longer than the tree")
 		add(t.OtherRows, "row", "# outside this split")
 		add(t.Failed, "event", "# that failed the cut")
+		lacks = append(lacks, lackedBySteps(t)...)
 		add(int64(len(t.Unselected)), "product", "# that --keep or --drop left out")
 		add(int64(len(t.Dropped)), "product", "# that only some inputs have")
 		add(int64(len(t.DroppedMembers)), "member", "# that only some inputs have")

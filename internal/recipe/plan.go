@@ -157,7 +157,7 @@ func (p *Plan) View(t Tree) (events.Source, error) {
 			return nil, fmt.Errorf("%s: %w", SetOption, err)
 		}
 	}
-	if len(t.Shaping.Split) > 0 && masks != nil {
+	if len(t.Shaping.Split) > 0 && p.Shapes {
 		return shape.WithMaskIndex(view, masks.Splits, SplitProduct)
 	}
 	return view, nil

@@ -16,7 +16,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// SplitProduct is the last product of an event tree, and of its friends, in a job with splits. It is an int8: the index
+// SplitProduct is the last product of an event tree in a job with splits. It is an int8: the index
 // of the split that the row fits, or -1.
 const SplitProduct = "@split"
 

@@ -56,8 +56,9 @@ var mayImport = map[string]string{
 
 	"internal/job/merge": model + "internal/root/kept internal/root/th1",
 	"internal/recipe":    model + "batch internal/job/merge",
+	"recipe":             model + "batch internal/recipe",
 	"internal/job":       jobs,
-	"convert":            jobs,
+	"convert":            jobs + "recipe",
 	"internal/tool":      jobs + "convert",
 	"cmd":                jobs + "convert internal/tool",
 	"bench":              jobs + library,
@@ -104,7 +105,7 @@ func TestFrontDoorsLinkOnlyWhatTheyNeed(t *testing.T) {
 	const rootCode = module + "/rootio " + module + "/internal/root go-hep.org net/http github.com/apache"
 	dependencies := list(t, "Deps")
 	for name, forbidden := range map[string]string{
-		library: rootCode, "hdf5io": rootCode, "layout": rootCode,
+		library: rootCode, "hdf5io": rootCode, "recipe": rootCode, "layout": rootCode,
 		"convert": module + "/internal/tool gonum.org/v1/plot go-hep.org/x/hep/hplot",
 	} {
 		for _, dependency := range dependencies[name] {
