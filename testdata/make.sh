@@ -32,6 +32,8 @@ buffers pointers pointers_split0 Pointers
 buffers rootclasses rootclasses_split0 Objects
 
 mv jobs/*.root "$here/jobs"
+rm -rf "$here/samples"
+mv samples "$here"
 mv sibling.baskets "$here"
 
 # Keep the two ends of the sparse file, without the hole of 5 GB between them.

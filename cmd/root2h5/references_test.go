@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,15 +67,7 @@ func TestFollowSaysWhatIsWrong(t *testing.T) {
 }
 
 func TestMiniAODRecipe(t *testing.T) {
-	args := []string{miniA, miniB, miniC, "--triggers"}
-	for line := range strings.Lines(string(contents(t, "../../docs/recipes/miniaod.yaml"))) {
-		if definition, isStep := strings.CutPrefix(line, "  - define: "); isStep {
-			args = append(args, "--define", strings.TrimSpace(definition))
-		} else if globs, isKeep := strings.CutPrefix(line, "keep: "); isKeep {
-			args = append(args, "--keep", strings.NewReplacer("[", "", "]", "", `"`, "", " ", "", "\n", "").Replace(globs))
-		}
-	}
-	out := converted(t, args...)
+	out := converted(t, miniA, miniB, miniC, "--triggers", "--recipe", "../../recipes/miniaod.yaml")
 	succeed(t, "verify", miniA, miniB, miniC, out)
 	assert.Equal(t, span(1, 25), valuesOf[int](t, out, "Events", "event"))
 	assert.Len(t, valuesOf[bool](t, out, "Events", "HLT_IsoMu24"), 24)

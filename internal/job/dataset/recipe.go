@@ -170,10 +170,10 @@ func (m *merger) leaveOut(s *record.Source, reason string) error {
 	return nil
 }
 
-// isBookkeepingOfSamples reports whether a tree is one that may differ between samples, as Runs does between data and
-// simulation. What a sample lacks of it is filled.
+// isBookkeepingOfSamples reports whether a tree is one that may differ between inputs, as Runs does between data and
+// simulation, or between the old and new files of a total. What an input lacks of it is filled.
 func (m *merger) isBookkeepingOfSamples(t *Tree) bool {
-	return len(m.run.Shaping.Samples) > 1 && m.run.Missing == record.MissingIsError &&
+	return (len(m.run.Shaping.Samples) > 1 || m.run.Totals != nil) && m.run.Missing == record.MissingIsError &&
 		!slices.ContainsFunc(t.Parts, func(p *Part) bool { return p.FollowsEvents })
 }
 
