@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
@@ -27,7 +28,7 @@ func firstTree(name string) events.Source {
 	if err != nil {
 		log.Fatal(err)
 	}
-	tree, err := opened.Tree(opened.Keys[0])
+	tree, err := opened.Tree(opened.Keys[slices.IndexFunc(opened.Keys, opened.IsTree)])
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -70,7 +70,7 @@ func TestFriendsFollowRows(t *testing.T) {
 func TestStepsTakeAMissingTriggerForFalse(t *testing.T) {
 	out := converted(t, tenEvents, sixEvents, "--define", "MC_n = where(HLT_New, 1, 0)", "--cut", "MC_n > 0", "--keep", "event")
 	assert.Equal(t, span(200, 206), eventsOf[int](t, out, "event"))
-	assert.Contains(t, refused(t, "dump", tenEvents, sixEvents, "--define", "x = HLT_Nwe", "--keep", "x"), "did you mean HLT_New")
+	assert.Contains(t, refused(t, "dump", tenEvents, sixEvents, "--define", "x = HLT_Nwe", "--keep", "x"), `"HLT_Nwe" matches nothing`)
 }
 
 func TestMistakesNameTheirStep(t *testing.T) {

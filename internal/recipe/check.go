@@ -210,8 +210,10 @@ func (t *planned) noteTriggers(earlier []Step, step Step, hasOtherInputs bool) e
 			continue
 		}
 		option := SplitOption
-		if step.Kind != "" {
-			option = step.label(len(earlier))
+		if step.isCutOption {
+			option = CutOption
+		} else if step.Kind != "" {
+			option = step.label(len(earlier)) + ":"
 		}
 		t.plan.Assumed = append(t.plan.Assumed, spelling.NoMatch(option, name, namesOf(whole)))
 	}

@@ -185,7 +185,7 @@ func (v *view) madeBytes(product int) int {
 }
 
 func (v *view) NewReader(products []int) events.Reader {
-	if !slices.ContainsFunc(products, func(p int) bool { return !v.isUnchanged(p) }) {
+	if len(v.m.Levels) == 1 && !slices.ContainsFunc(products, func(p int) bool { return !v.isUnchanged(p) }) {
 		return v.unchangedReader(products)
 	}
 	return &viewReader{view: v, frameReader: v.newFrameReader(v.demandOf(products...))}
