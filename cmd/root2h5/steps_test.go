@@ -122,6 +122,10 @@ func TestTotalIsOverTheFilesThatAreRead(t *testing.T) {
 	assert.Equal(t, 30, sumOf(tenEvents, sixEvents, "--entries", "10:"))
 	assert.Equal(t, 10, sumOf(tenEvents, writeText(t, t.TempDir(), "bad.root", "root"), "--skip-bad-files"))
 	assert.Equal(t, 40, sumOf(converted(t, tenEvents, sixEvents, "--keep", "event", "--cut", "nJet > 1")))
+	older, newer := testdata+"samples/older_ttbar.root", testdata+"samples/ttbar/a.root"
+	both := valuesOf[int](t, older, "Runs", "genEventSumw_")[0] + valuesOf[int](t, newer, "Runs", "genEventSumw")[0]
+	assert.Equal(t, both, sumOf(older, newer))
+	assert.Equal(t, both, sumOf(converted(t, older, newer, "--missing", "fill")))
 
 	refusal := func(args ...string) string { return refused(t, slices.Concat([]string{"convert"}, args, total)...) }
 	assert.Contains(t, refusal(tenEvents, sixEvents, "--entries", ":12", "-o", newOutput(t)), "--entries takes only some")

@@ -24,7 +24,7 @@ Toy roll(TRandom3 &dice, double hardness, float mass)
 }
 
 // An event depends only on its number and the hardness, so files whose numbers overlap share events.
-void writeNano(const char *name, ULong64_t first, int events, double hardness, bool isData)
+void writeNano(const char *name, ULong64_t first, int events, double hardness, bool isData, const char *sumName = "genEventSumw")
 {
    TFile file(name, "RECREATE", "", 209);
    TTree tree("Events", "");
@@ -97,7 +97,7 @@ void writeNano(const char *name, ULong64_t first, int events, double hardness, b
    TTree runs("Runs", "");
    runs.Branch("run", &run);
    if (!isData)
-      runs.Branch(first == 0 ? "genEventSumw" : "genEventSumw_", &sum);
+      runs.Branch(sumName, &sum);
    runs.Fill();
    file.Write();
 }
@@ -236,6 +236,7 @@ void samples()
    gSystem->mkdir("samples/data", true);
    writeNano("samples/ttbar/a.root", 0, 150, 60, false);
    writeNano("samples/ttbar/b.root", 150, 150, 60, false);
+   writeNano("samples/older_ttbar.root", 300, 3, 60, false, "genEventSumw_");
    writeNano("samples/data/a.root", 1000, 300, 25, true);
    writeNano("samples/data/b.root", 1200, 300, 25, true);
    std::ofstream("samples/golden.json") << R"({"315262": [[1, 10]], "315263": [[1, 3], [5, 10]], "315264": [[2, 5]]})" << "\n";
