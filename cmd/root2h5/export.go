@@ -55,7 +55,8 @@ tree as a Parquet file.
 	flags.StringVarP(&output, "output", "o", "", "the ROOT or Parquet `FILE` to write")
 	flags.BoolVar(&options.Force, "force", false, "replace the output if it exists")
 	flags.BoolVar(&options.Verify, "verify", false, "compare every value with the input before keeping the output")
-	flags.StringVar(&options.TTree.Compression, "compress", "", "the `CODEC`: zlib, zstd, lz4 or lzma, each with an optional :LEVEL, or none (default: zlib:1)")
+	flags.StringVar(&options.TTree.Compression, "compress", "",
+		"the `CODEC`: zlib, zstd, lz4 or lzma, each with an optional :LEVEL, or none (default: zlib:1)")
 	flags.BoolVar(&options.TTree.Flat, "flat", false, "write no classes: vectors become counted arrays, and objects a branch for each member")
 	addListFlag(flags, &list)
 	addMissingFlag(command, &options.Missing)

@@ -124,6 +124,20 @@ func TestExportKeepsAliasesAndFits(t *testing.T) {
 	})
 }
 
+func TestROOTOpensAnExportedWorkspace(t *testing.T) {
+	oracle.Slow(t)
+	dir := t.TempDir()
+	original := filepath.Join(dir, "original.root")
+	converted := filepath.Join(dir, "converted.h5")
+	exported := filepath.Join(dir, "exported.root")
+	inROOT(t, "", `RooWorkspace w("w"); w.factory("Gaussian::g(x[0,10],mean[4,0,10],width[1,0.1,2])");`,
+		fmt.Sprintf("w.writeToFile(%q);", original))
+	succeed(t, "convert", original, "-o", converted)
+	succeed(t, "export", converted, "-o", exported)
+	assert.Contains(t, inROOT(t, "", fmt.Sprintf(`TFile file(%q); auto *w = file.Get<RooWorkspace>("w");`, exported),
+		`printf("%s has mean %g", w->pdf("g")->ClassName(), w->var("mean")->getVal());`), "RooGaussian has mean 4")
+}
+
 func TestExportHasTheDescriptionsThatWereLent(t *testing.T) {
 	_, summary := roundTrip(t, "undescribed.root", "--streamers-from", testdata+"lender.root")
 	assert.NotContains(t, summary, "Events/cell")

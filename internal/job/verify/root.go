@@ -143,7 +143,9 @@ func (c *rootComparison) openTrees() error {
 }
 
 func (c *rootComparison) matchProducts(t *dataset.Tree, stored events.Source) error {
-	if want, got := t.Schema().Entries, stored.Schema().Entries; want != got {
+	want := t.Schema().Entries
+	got := stored.Schema().Entries
+	if want != got {
 		return differ("%s: %s has %d entries, %s has %d", t.Path(), c.want.short, want, c.got.short, got)
 	}
 	m, err := write.NewMatch(c.catalog, t, stored)

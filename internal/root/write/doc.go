@@ -3,7 +3,7 @@
 // A [File] is an [events.StoreWriter]. Give it the streamer infos of the inputs first, with [File.AddStreamers], so
 // that it knows their classes. [File.AddTree] then chooses the branches of each product:
 //
-//   - A product that came from a TTree gets one branch of the kind that it had: leaves, or whole objects of its class.
+//   - A product that came from a TTree gets the branches that it had: leaves, or objects of its class, whole or split.
 //   - Any other product is flattened: each member becomes a number, a counted array or a nested vector.
 //
 // The tree's sink encodes and compresses baskets on the goroutines that store the batches, and writes each basket at
