@@ -71,6 +71,10 @@ func TestDocsCodeRuns(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				switch {
 				case name == "docs/tutorial.md", name == "docs/python.md", name == "docs/format.md" && language == "python": // they have tests of their own
+				case name == "README.md" && strings.HasPrefix(code, "import h5py"):
+					enterWorkshop(t)
+					succeed(t, "convert", "testdata/cms_model.root")
+					oracle.Python(t, code)
 				case name == "docs/installing.md", name == "README.md" && (language == "python" || strings.HasPrefix(code, "go ")): // .ci runs them
 				case name == "docs/performance.md", strings.HasPrefix(code, "go test "):
 					checkTestsExist(t, code)
