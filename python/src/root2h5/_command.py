@@ -69,7 +69,8 @@ def names_of(paths: Paths) -> list[str]:
 
 def flags_of(options: Mapping[str, object], scratch: Path) -> Iterator[str]:
     """Turns skip_bad_files=True into --skip-bad-files, keep=["a", "b"] into two flags, and set={"x": 1} into --set=x=1."""
-    for name, value in options.items():
+    # Steps run in the order of their flags. With the recipe first, a cut can use what the recipe defines.
+    for name, value in sorted(options.items(), key=lambda option: option[0] != "recipe"):
         flag = "--" + name.replace("_", "-")
         if value is None or value is False:
             continue

@@ -121,22 +121,25 @@ class Dataset:
             raise ValueError(f"shard=(i, n) needs 0 <= i < n, and is {shard}")
         dataset = self.select(**selection)
         is_shuffled = shuffle is not False and shuffle is not None
+        random = np.random.default_rng(None if shuffle is True else [int(shuffle or 0), index]) if is_shuffled else None
+        # A recipe may name the inputs, and its steps may look at all rows, so its entries cannot be divided.
+        is_one_stream = "recipe" in dataset._options or (shards == 1 and not is_shuffled)
         with contextlib.ExitStack() as stack:
-            if shards == 1 and not is_shuffled:
-                chunks = _training.numpy_chunks(stack.enter_context(contextlib.closing(dataset._stream())))
-                yield from (b for b in _training.of_size(chunks, size) if not drop_last or _training.length_of(b) == size)
-                return
-            # Each shard has a stretch in every part of a shuffled dataset, so that it sees all samples.
-            stretches = divided(dataset._entry_range(), shards * (LANES if is_shuffled else 1))
-            if is_shuffled:
-                random = np.random.default_rng(None if shuffle is True else [int(shuffle or 0), index])
-                chunks = _training.mixed([dataset._lane(stretch, random, stack) for stretch in stretches[index::shards]], random)
+            if is_one_stream:
+                stream = stack.enter_context(contextlib.closing(dataset._stream()))
+                chunks = _training.every_nth_row(_training.numpy_chunks(stream), index, shards)
+                if random is not None:
+                    chunks = _training.mixed([_training.Lane(chunks, len(range(index, stream.rows, shards)))], random)
+                fewest_rows = stream.rows // shards
             else:
-                chunks = stack.enter_context(contextlib.closing(dataset._chunks([stretches[index]])))
-            limit = None
-            if drop_last:
-                limit = min(sum(map(dataset._rows_in, stretches[i::shards])) for i in range(shards)) // size
-            yield from itertools.islice(_training.of_size(chunks, size), limit)
+                # Each shard has a stretch in every part of a shuffled dataset, so that it sees all samples.
+                stretches = divided(dataset._entry_range(), shards * (LANES if is_shuffled else 1))
+                if random is not None:
+                    chunks = _training.mixed([dataset._lane(stretch, random, stack) for stretch in stretches[index::shards]], random)
+                else:
+                    chunks = stack.enter_context(contextlib.closing(dataset._chunks([stretches[index]])))
+                fewest_rows = min(sum(map(dataset._rows_in, stretches[i::shards])) for i in range(shards)) if drop_last else 0
+            yield from itertools.islice(_training.of_size(chunks, size), fewest_rows // size if drop_last else None)
 
     def _stream(self) -> Stream:
         return Stream(self._inputs, self._options)
@@ -155,18 +158,13 @@ class Dataset:
         return _training.Lane(chunks, self._rows_in(stretch))
 
     def _entry_range(self) -> range:
-        """Returns the chosen entries of the inputs, which are counted before any cut or recipe."""
-        shaping = {"cut", "entries", "recipe", "pad", "fill", "set", "keep", "drop"}
-        options = {name: value for name, value in self._options.items() if name not in shaping}
-        if self._options.keys().isdisjoint({"recipe", "set", "pad"}):  # or keep may name products that no input has
-            options.update({name: self._options.get(name) for name in ("keep", "drop")})
-        else:
-            options["missing"] = "drop"
+        """Returns the chosen entries of the inputs, which are counted before any cut."""
+        options = {name: value for name, value in self._options.items() if name not in ("cut", "entries", "pad", "fill")}
         start, stop = bounds_of(self._options.get("entries"))
         return range(Dataset(self._inputs, options).num_entries)[start:stop]
 
     def _rows_in(self, stretch: range) -> int:
-        if not stretch or self._options.keys().isdisjoint({"cut", "recipe"}):
+        if not stretch or "cut" not in self._options:
             return len(stretch)
         return self.select(entries=stretch).num_entries
 

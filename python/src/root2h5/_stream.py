@@ -98,6 +98,7 @@ class Stream:
         if not all(map(is_numeric, self.dump.schema.types)):
             self.restart()
         self.schema: pa.Schema = self.dump.schema
+        self.rows = self.dump.rows
 
     def restart(self) -> None:
         self.dump.close()

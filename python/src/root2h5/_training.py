@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,6 +66,14 @@ def numpy_chunks(stream: Stream) -> Iterator[Batch]:
         yield {column.name: column.view(array) for column, array in zip(columns, batch.columns, strict=True)}
 
 
+def every_nth_row(chunks: Iterator[Batch], first: int, n: int) -> Iterator[Batch]:
+    for chunk in chunks:
+        rows = length_of(chunk)
+        if first < rows:
+            yield chunk if n == 1 else {name: values[first::n] for name, values in chunk.items()}
+        first = (first - rows) % n
+
+
 def of_size(chunks: Iterator[Batch], size: int) -> Iterator[Batch]:
     """Yields batches of so many rows, and then the rest."""
     pending: list[Batch] = []
@@ -89,7 +97,7 @@ def of_size(chunks: Iterator[Batch], size: int) -> Iterator[Batch]:
 class Lane:
     """The rows of one stretch of a dataset, of which `rows` are left. `head` has been read and not yet taken."""
 
-    chunks: Generator[Batch, None, None]
+    chunks: Iterator[Batch]
     rows: int
     head: Batch | None = None
 
