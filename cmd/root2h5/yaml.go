@@ -24,11 +24,15 @@ const quotingAdvice = `put quotes around a value that starts with ! * & [ or {, 
 
 func readYAML(name string) (*yamlFile, error) {
 	const largest = 16 << 20
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
+	file := os.Stdin
+	if name != "-" {
+		opened, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer opened.Close()
+		file = opened
 	}
-	defer file.Close()
 	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, largest+1), unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, err

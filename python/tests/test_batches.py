@@ -51,6 +51,14 @@ def test_drop_last_gives_every_shard_as_many_batches(numbered):
         assert [len(batch["i"]) for batch in dataset.batches(10_000, shard=(index, 2), drop_last=True)] == [10_000] * 4
 
 
+@pytest.mark.parametrize("shuffle", [False, 1])
+def test_shards_of_a_recipe_divide_its_rows(numbered, shuffle):
+    dataset = root2h5.open([]).select(recipe={"files": [numbered], "entries": "5:200000", "cut": "i > 100000"})
+    shards = [shard_rows(dataset, index, shuffle) for index in range(3)]
+    assert np.array_equal(np.sort(np.concatenate(shards)), np.arange(100_001, 200_000))
+    assert set(map(len, shards)) == {33_333}
+
+
 def test_more_shards_than_rows(numbered):
     dataset = root2h5.open(numbered).select(entries=(0, 2))
     assert sorted(int(i) for index in range(3) for batch in dataset.batches(5, shard=(index, 3), shuffle=1) for i in batch["i"]) == [0, 1]

@@ -111,6 +111,16 @@ def test_no_rows_keep_their_types(nano):
     assert list(root2h5.open(nano).iterate(cut="nMuon > 1000")) == []
 
 
+def test_recipe_as_a_file_or_a_dict(nano, tmp_path, monkeypatch):
+    monkeypatch.chdir(nano.parent)
+    (tmp_path / "ht.yaml").write_text("define: {HT: sum(Jet_pt)}")
+    from_file = root2h5.open(nano).arrays(cut="HT > 50", keep="HT", recipe=tmp_path / "ht.yaml")
+    from_dict = root2h5.open([]).arrays(recipe={"files": [nano.name], "define": {"HT": "sum(Jet_pt)"}, "cut": "HT > 50", "keep": ["HT"]})
+    assert_same(from_dict, from_file)
+    ht = ak.sum(root2h5.open(nano).arrays().Jet_pt, axis=1).to_numpy()
+    assert np.allclose(from_file.HT.to_numpy(), ht[ht > 50])
+
+
 def test_zip(nano):
     flat = root2h5.open(nano).arrays()
     zipped = root2h5.open(nano).arrays(zip=True)

@@ -67,7 +67,7 @@ def names_of(paths: Paths) -> list[str]:
     return [os.fsdecode(path) for path in paths]
 
 
-def flags_of(options: Mapping[str, object], scratch: Path) -> Iterator[str]:
+def flags_of(options: Mapping[str, object]) -> Iterator[str]:
     """Turns skip_bad_files=True into --skip-bad-files, keep=["a", "b"] into two flags, and set={"x": 1} into --set=x=1."""
     # Steps run in the order of their flags. With the recipe first, a cut can use what the recipe defines.
     for name, value in sorted(options.items(), key=lambda option: option[0] != "recipe"):
@@ -76,10 +76,6 @@ def flags_of(options: Mapping[str, object], scratch: Path) -> Iterator[str]:
             continue
         if value is True:
             yield flag
-        elif name == "recipe" and isinstance(value, Mapping):
-            recipe = scratch / "recipe.json"
-            recipe.write_text(json.dumps(value, ensure_ascii=False, indent=1, default=json_value), encoding="utf-8")
-            yield f"{flag}={recipe}"
         elif name == "entries":
             start, stop = bounds_of(value)
             yield f"{flag}={start}:{'' if stop is None else stop}"
@@ -150,11 +146,16 @@ class Command:
     def __init__(self, verb: str, inputs: Sequence[str], options: Mapping[str, object], *last: str, feed: bool = False) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="root2h5-"))
         try:
-            arguments = [program(), verb, *flags_of(options, self.scratch), *input_arguments(inputs, self.scratch), *last]
+            source = Path(os.devnull)
+            if isinstance(recipe := options.get("recipe"), Mapping):
+                source = self.scratch / "recipe.json"
+                source.write_text(json.dumps(recipe, ensure_ascii=False, indent=1, default=json_value), encoding="utf-8")
+                # The paths in a recipe start from its file, or on standard input from the current directory.
+                options = {**options, "recipe": source if feed else "-"}
+            arguments = [program(), verb, *flags_of(options), *input_arguments(inputs, self.scratch), *last]
             # Messages go to a file, since a pipe that nobody reads would fill up and block the command.
-            with (self.scratch / "messages").open("wb") as messages:
-                stdin = subprocess.PIPE if feed else subprocess.DEVNULL
-                self.process = subprocess.Popen(arguments, stdin=stdin, stdout=subprocess.PIPE, stderr=messages)
+            with source.open("rb") as stdin, (self.scratch / "messages").open("wb") as messages:
+                self.process = subprocess.Popen(arguments, stdin=subprocess.PIPE if feed else stdin, stdout=subprocess.PIPE, stderr=messages)
         except BaseException:
             shutil.rmtree(self.scratch)
             raise
