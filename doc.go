@@ -6,6 +6,7 @@
 //
 //	type Event struct {
 //		Run   uint32    `root2h5:"run"`
+//		MET   float32   `units:"GeV"`
 //		JetPt []float32 `groot:"Jet_pt[nJet]"` // go-hep's tags work too
 //		Muons []Muon
 //		Cache []int     `root2h5:"-"`
@@ -20,10 +21,15 @@
 // [Writer.Write] copies an event, and other goroutines compress it. The file appears at [Writer.Close],
 // whole or not at all.
 //
+// A framework uses [CreateFile], and [AddTree] for each tree. The trees are open together, and [Writer.NewHandle] gives
+// each goroutine a writer of its own. [FileWriter.Checkpoint] saves what has been written, for a run that has the option
+// [Resume]. With [Append] the file grows, and with [Ranks] the processes of a parallel job write it together.
+//
 // # Reading
 //
-// Everything reads from an events.Source: a [File] from [Open] or [OpenImage], a ROOT tree from package rootio,
-// or a connector. [Events] loops over it, a [Reader] goes to any entry, and [Column] returns one member of all entries.
+// Everything reads from an events.Source: a [File] from [Open] or [OpenImage], a tree of any number of ROOT
+// files from convert.Open, or a connector.
+// [Events] loops over it, a [Reader] goes to any entry, and [Column] returns one member of all entries.
 //
 // The struct need not be the one that was written. Its fields choose what is read, by name, and may be wider than
 // what is stored, such as a float64 for a float32. One that does not fit is an error that names it.

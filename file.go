@@ -15,6 +15,7 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/layout"
+	"example.org/root2h5/schema"
 )
 
 // File is one tree of an HDF5 file, in any layout, as an [events.Source]. It is safe for concurrent use.
@@ -26,7 +27,8 @@ type File struct {
 }
 
 type fileState struct {
-	name string
+	name       string
+	attributes schema.Attributes
 	// mu guards closed, and is held for reading during each read, so that Close waits for it.
 	mu     sync.RWMutex
 	closed bool
@@ -65,16 +67,18 @@ func open(r io.ReaderAt, size int64, state *fileState, options []Option) (*File,
 		return nil, err
 	}
 	f := &File{state: state}
-	f.Store, err = layout.Open(r, size, layout.ReadOptions{Serializer: s.serializer})
+	store, err := layout.Open(r, size, layout.ReadOptions{Serializer: s.serializer})
 	if err != nil && isROOT(r) {
 		err = errIsROOT
 	}
 	if err == nil {
-		f.Source, err = chooseTree(f.Store.Trees(), s.tree)
+		f.Source, err = chooseTree(store.Trees(), s.tree)
 	}
 	if err != nil {
 		return nil, wholefile.About(state.name, err)
 	}
+	f.Store = store
+	state.attributes = store.Attributes()
 	return f, nil
 }
 
@@ -123,6 +127,9 @@ func treeNames(trees []events.Source) []string {
 	}
 	return names
 }
+
+// Attributes returns those of the whole file. The attributes of the tree and of its products are in its Schema.
+func (f *File) Attributes() schema.Attributes { return f.state.attributes.With(nil) }
 
 // Close waits for the batches that are being read, and closes the file. Later reads fail with an error that matches
 // [fs.ErrClosed], so a loop over [Events] ends with that once it has used what was read ahead.

@@ -11,6 +11,8 @@ import (
 	"example.org/root2h5/events"
 	"example.org/root2h5/hdf5io"
 	"example.org/root2h5/layout"
+	"example.org/root2h5/mpi"
+	"example.org/root2h5/schema"
 )
 
 // Option changes a default. To give one to a function that it does not apply to is an error.
@@ -25,17 +27,25 @@ const defaultTree = "Events"
 type settings struct {
 	tree        string // empty unless it was chosen
 	overwrite   bool
+	appends     bool
+	resumes     bool
+	comm        mpi.Comm
 	layout      layout.Layout
 	serializer  layout.Serializer
 	compression hdf5io.Compression
 	lossy       []layout.LossyProduct // without their tree
+	attributes  schema.Attributes     // of the tree
+	byProduct   map[string]schema.Attributes
 	entries     events.Range
 	memory      int64
 	threads     int
 }
 
 func defaults() settings {
-	return settings{compression: layout.DefaultCompression, entries: events.All, memory: 128 << 20, threads: runtime.GOMAXPROCS(0)}
+	return settings{
+		compression: layout.DefaultCompression, byProduct: map[string]schema.Attributes{},
+		entries: events.All, memory: 128 << 20, threads: runtime.GOMAXPROCS(0),
+	}
 }
 
 // Tree names the tree to write or to open, with slashes after any directories. The default is Events,
@@ -44,12 +54,47 @@ func Tree(path string) Option {
 	return Option{name: "Tree", apply: func(s *settings) { s.tree = path }}
 }
 
-// Overwrite lets [Create] replace a file, at the moment when the new one is complete.
+// Overwrite lets [Create] and [CreateFile] replace a file, at the moment when the new one is complete.
 func Overwrite() Option {
 	return Option{name: "Overwrite", apply: func(s *settings) { s.overwrite = true }}
 }
 
-// Layout chooses how [Create] and [CreateImage] arrange the file: [layout.Columns], the default, or another.
+// Append has [Create] and [CreateFile] add to the file, if it exists. The file keeps its layout and compression.
+// A tree that it has already gets the new events at its end, and has to have the same products, types and units.
+func Append() Option {
+	return Option{name: "Append", apply: func(s *settings) { s.appends = true }}
+}
+
+// Resume has [CreateFile] go on from the last [FileWriter.Checkpoint] of an earlier run, if there is one.
+// Together with [Append] it writes to a copy of the file, since checkpoints must not show in the file itself.
+func Resume() Option {
+	return Option{name: "Resume", apply: func(s *settings) { s.resumes = true }}
+}
+
+// Ranks has [Create] and [CreateFile] write one file together with the other ranks of a parallel job.
+// All ranks create the file, add the same trees, take checkpoints and close it, in the same order.
+// Each writes its own events. A failure or a Discard on one rank aborts the job. The caller closes comm.
+func Ranks(comm mpi.Comm) Option {
+	return Option{name: "Ranks", apply: func(s *settings) { s.comm = comm }}
+}
+
+// Attributes gives attributes to the tree that is written. A value is a string or a finite number.
+// [FileWriter.SetAttributes] gives them to the file.
+func Attributes(attributes schema.Attributes) Option {
+	normal, err := attributes.Normalized()
+	return Option{name: "Attributes", apply: func(s *settings) { s.attributes = s.attributes.With(normal) }, err: err}
+}
+
+// ProductAttributes gives attributes to one product of the tree that is written.
+// For units there is also a tag, as in `units:"GeV"`.
+func ProductAttributes(product string, attributes schema.Attributes) Option {
+	normal, err := attributes.Normalized()
+	return Option{name: "ProductAttributes", err: err, apply: func(s *settings) {
+		s.byProduct[product] = s.byProduct[product].With(normal)
+	}}
+}
+
+// Layout chooses how a new file is arranged: [layout.Columns], the default, or another.
 func Layout(l layout.Layout) Option {
 	return Option{name: "Layout", apply: func(s *settings) { s.layout = l }}
 }
@@ -60,15 +105,16 @@ func Serializer(rows layout.Serializer) Option {
 	return Option{name: "Serializer", apply: func(s *settings) { s.serializer = rows }}
 }
 
-// Compression sets the codec of [Create] and [CreateImage]: "deflate:1", the default, to "deflate:9", or "none";
+// Compression sets the codec of a new file: "deflate:1", the default, to "deflate:9", or "none";
 // or, for readers that have HDF5's plugins, "zstd:1" to "zstd:22", or "lz4".
 func Compression(codec string) Option {
 	c, err := hdf5io.ParseCompression(codec)
 	return Option{name: "Compression", apply: func(s *settings) { s.compression = c }, err: err}
 }
 
-// Lossy has [Create] and [CreateImage] store the floats of the named products with a [layout.Loss], such as "bits:10"
+// Lossy stores the floats of the named products with a [layout.Loss], such as "bits:10"
 // or "zfp:accuracy=1e-3". It can be given again. ZFP also takes a product of int32 or int64.
+// With [CreateFile], the products are those of the tree that the option [Tree] names, which by default is Events.
 func Lossy(loss string, products ...string) Option {
 	parsed, err := layout.ParseLoss(loss)
 	return Option{name: "Lossy", err: cmp.Or(err, errorUnless(len(products) > 0, "it names no product")), apply: func(s *settings) {
@@ -87,7 +133,7 @@ func Entries(start, end int64) Option {
 	}
 }
 
-// Limits bounds the bytes of buffers and the background threads of a [Writer], of [Events] or of [Column].
+// Limits bounds the bytes of buffers and the background threads of each tree that is written, of [Events] or of [Column].
 // A zero keeps the default: 128 MiB, or one thread for each core.
 func Limits(memory int64, threads int) Option {
 	const mostThreads = 1 << 12
@@ -137,6 +183,7 @@ func (s settings) file() layout.Options {
 	}
 	return layout.Options{
 		EventTree: s.treePath(), Layout: s.layout, Compression: s.compression, Lossy: s.lossy, OpenChunkBytes: s.half(), Threads: s.threads,
+		SeveralOpen: true,
 	}
 }
 

@@ -35,13 +35,15 @@ func TestFileAppearsWholeOrNotAtAll(t *testing.T) {
 		requireEvents(t, []tagged{{hit: hit{ID: n}}}, f)
 	}
 
-	first, second := start(1), start(2)
+	first := start(1)
 	assert.NoFileExists(t, path)
+	_, err := root2h5.Create[tagged](path)
+	require.ErrorIs(t, err, fs.ErrExist)
+	require.ErrorIs(t, err, root2h5.ErrInUse)
 	require.NoError(t, first.Close())
 	first.Discard()
 	require.ErrorIs(t, first.Write(&tagged{}), fs.ErrClosed)
-	require.ErrorIs(t, second.Close(), fs.ErrExist)
-	_, err := root2h5.Create[tagged](path)
+	_, err = root2h5.Create[tagged](path)
 	require.EqualError(t, err, path+" exists; the option Overwrite replaces it")
 	_, err = root2h5.Create[int](path, root2h5.Overwrite())
 	require.Error(t, err)

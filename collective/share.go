@@ -60,7 +60,7 @@ func (s *share) Close(entries int64) error {
 		err = s.tree.CloseWith(added)
 	}
 	if err == nil {
-		s.writer.err = nil
+		s.writer.open--
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package collective
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,8 @@ import (
 
 // Options says how a rank writes.
 type Options struct {
-	// File describes the file. Rank 0's holds for all, apart from WillContinue, Threads and Serializer, which are each rank's own.
+	// File describes the file. Rank 0's holds for all, apart from WillContinue, SeveralOpen, Threads and Serializer,
+	// which are each rank's own.
 	File layout.Options
 	// SpoolDir is where this rank keeps its temporary files, which have no name and so cannot be left behind.
 	// If it is empty, it is that of [os.TempDir]. A local disk is best.
@@ -31,7 +33,9 @@ type Writer struct {
 	options Options
 	// store is the file's structure, which only rank 0 has.
 	store *layout.Writer
-	// err keeps the file from being completed: a tree is open, or the writer is closed.
+	// open stays 0 in a job of one rank, whose store does the counting.
+	open columnar.OpenTrees
+	// err is set once the writer is closed.
 	err error
 }
 
@@ -62,15 +66,15 @@ func Reopen(ctx context.Context, comm mpi.Comm, file hdf5io.Storage, size int64,
 }
 
 // AddTree starts a tree on all ranks, which give the same path, products, types and counters. Titles and attributes are rank 0's.
-// The sink's Close takes this rank's own number of entries.
+// The sink's Close takes this rank's own number of entries. If several trees are open, all ranks close them in the same order.
 func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
 	sink, err := w.addTree(tree)
 	return sink, w.peers.check(err)
 }
 
 func (w *Writer) addTree(tree *schema.Tree) (events.Sink, error) {
-	if w.err != nil {
-		return nil, w.err
+	if err := w.checkCanAdd(); err != nil {
+		return nil, err
 	}
 	if w.peers.Size() == 1 {
 		sink, err := w.store.AddTree(tree)
@@ -87,14 +91,18 @@ func (w *Writer) addTree(tree *schema.Tree) (events.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.err = columnar.ErrTreeOpen
+	w.open++
 	return abortingSink{s, w.peers}, nil
+}
+
+func (w *Writer) checkCanAdd() error {
+	return cmp.Or(w.err, w.open.CheckAdd(w.options.File.SeveralOpen))
 }
 
 // AddObject stores an object on rank 0. It is not collective: the others need not call it, and there it does nothing.
 func (w *Writer) AddObject(o *events.Object) error {
-	if w.err != nil || w.store == nil {
-		return w.peers.check(w.err)
+	if err := w.checkCanAdd(); err != nil || w.store == nil {
+		return w.peers.check(err)
 	}
 	return w.peers.check(w.store.AddObject(o))
 }
@@ -125,7 +133,7 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) complete() error {
-	if err := w.peers.failure(w.err); err != nil {
+	if err := w.peers.failure(w.open.CheckNone()); err != nil {
 		return err
 	}
 	if w.store != nil {

@@ -14,9 +14,10 @@ import (
 
 // AddObject stores an object at its path. No tree may be open. The object is written at once, and none of it is kept.
 func (w *Writer) AddObject(o *events.Object) error {
-	if w.err == nil {
-		w.err = w.addObject(o)
+	if err := w.checkCanAdd(); err != nil {
+		return err
 	}
+	w.err = w.addObject(o)
 	return w.err
 }
 

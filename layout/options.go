@@ -25,6 +25,8 @@ type Options struct {
 	// EventIDs, if not nil, identifies the events of that tree in place of its products. The converter sets it
 	// when the output lacks the products that number the events.
 	EventIDs eventid.Reader
+	// SeveralOpen lets AddTree and AddObject be called while other trees are open. Each tree has its own OpenChunkBytes.
+	SeveralOpen bool
 	// Compression is applied to each chunk after a shuffle. Chunks also get a Fletcher32 checksum, except with deflate,
 	// which has its own.
 	Compression hdf5io.Compression

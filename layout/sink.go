@@ -36,7 +36,7 @@ func (s treeSink) Close(entries int64) error {
 	}
 	if !s.closed {
 		s.closed = true
-		s.file.err = err
+		s.file.treeClosed(err)
 	}
 	return err
 }

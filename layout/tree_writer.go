@@ -168,8 +168,9 @@ func (t *treeWriter) CloseWith(added split.Tally) error {
 	total := t.Tally()
 	total.Add(added)
 	t.closed = true
-	t.file.err = t.finish(total)
-	return t.file.err
+	err := t.finish(total)
+	t.file.treeClosed(err)
+	return err
 }
 
 func (t *treeWriter) finish(total split.Tally) error {

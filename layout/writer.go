@@ -2,6 +2,7 @@ package layout
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,7 +37,8 @@ type Writer struct {
 	hasLumi, hasAtRoot bool
 	// old is the file that Reopen continues, and replaced is Options.Replaces.
 	old, replaced predecessor
-	// err keeps the file from being completed: a tree is open, or something has failed.
+	open          columnar.OpenTrees
+	// err is the first failure, which keeps the file from being completed.
 	err error
 }
 
@@ -84,10 +86,11 @@ func (w *Writer) start() (err error) {
 	return w.replaced.carryOwn(w)
 }
 
-// AddTree starts a tree, which must be closed before the next is added. The schema is in use until the file is closed.
+// AddTree starts a tree, which must be closed before the next is added, unless [Options].SeveralOpen is set.
+// The schema is in use until the file is closed.
 func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
-	if w.err != nil {
-		return nil, w.err
+	if err := w.checkCanAdd(); err != nil {
+		return nil, err
 	}
 	ledger, err := columnar.NewLedger(tree)
 	if err != nil {
@@ -99,8 +102,16 @@ func (w *Writer) AddTree(tree *schema.Tree) (events.Sink, error) {
 		w.err = err
 		return nil, err
 	}
-	w.err = columnar.ErrTreeOpen
+	w.open++
 	return sink, nil
+}
+
+func (w *Writer) checkCanAdd() error { return cmp.Or(w.err, w.open.CheckAdd(w.options.SeveralOpen)) }
+
+// treeClosed notes the end of a tree, and how that went.
+func (w *Writer) treeClosed(err error) {
+	w.open--
+	w.err = cmp.Or(w.err, err)
 }
 
 // addTree takes a copy of the schema that has no entries.
@@ -170,8 +181,8 @@ func metaLink(name string) string { return columnar.Numbered(columnar.EscapeName
 // Close completes the file, unless a tree is open or has failed. It does not close the underlying writer,
 // and syncs it only after [Reopen].
 func (w *Writer) Close() error {
-	if w.err != nil {
-		return w.err
+	if err := cmp.Or(w.err, w.open.CheckNone()); err != nil {
+		return err
 	}
 	if err := setAttrs(w.file.Root(), sortedAttrs(w.attributes, "")); err != nil {
 		return err

@@ -21,6 +21,8 @@ type field struct {
 	counter string
 	// optional says that the field stays zero if it is not stored.
 	optional bool
+	// units is the value of the tag of that name.
+	units string
 }
 
 // shaper compiles the type of a field.
@@ -133,6 +135,7 @@ func (f *field) readTags(declared reflect.StructField) error {
 	f.name, f.optional = nameOf(declared)
 	f.name = cmp.Or(f.name, parts[1], declared.Name)
 	f.counter = parts[2]
+	f.units = declared.Tag.Get("units")
 	item := f.shape
 	if f.counter != "" {
 		item = f.elem

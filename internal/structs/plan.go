@@ -93,11 +93,37 @@ func (p *Plan) Products() []schema.Product {
 		if products[i].Type.Kind == schema.List {
 			products[i].Counter = from.counter
 		}
-		if from.form == instant {
-			products[i].Attributes = schema.Attributes{"units": schema.TimeUnits}
-		}
+		products[i].Attributes = from.attributes()
 	}
 	return products
+}
+
+// attributes returns the units of a product and of its members. docs/format.md gives their names.
+func (p *product) attributes() schema.Attributes {
+	attributes := schema.Attributes{}
+	if p.units != "" {
+		attributes["units"] = p.units
+	}
+	if p.form == instant {
+		attributes["units"] = schema.TimeUnits
+	}
+	p.addMemberUnits(attributes, "units ")
+	for i, table := range p.tableNames() {
+		p.targets[i].addMemberUnits(attributes, "units "+schema.TablesName+"/"+table+"/")
+	}
+	return attributes.With(nil)
+}
+
+func (s *shape) addMemberUnits(attributes schema.Attributes, prefix string) {
+	if s.elem != nil {
+		s.elem.addMemberUnits(attributes, prefix)
+	}
+	for _, f := range s.fields {
+		if f.units != "" {
+			attributes[prefix+f.name] = f.units
+		}
+		f.addMemberUnits(attributes, prefix+f.name+"/")
+	}
 }
 
 func (p *product) storedWithTables() *schema.Type {

@@ -11,6 +11,7 @@ import (
 
 	"example.org/root2h5/internal/job"
 	"example.org/root2h5/internal/remote"
+	"example.org/root2h5/internal/store/output"
 	"example.org/root2h5/internal/store/wholefile"
 )
 
@@ -37,7 +38,7 @@ func (id Identity) Matches(file Identity) bool {
 }
 
 // RecordName is the name under which a conversion holds its record.
-const RecordName = "conversion"
+const RecordName = output.RecordName
 
 // Identity reads as much of the file as tells it from others.
 func (f *File) Identity() (Identity, error) {

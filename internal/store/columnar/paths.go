@@ -5,6 +5,25 @@ import (
 	"strings"
 )
 
+// OpenTrees counts the trees of a store that have not been closed.
+type OpenTrees int
+
+// CheckNone returns [ErrTreeOpen] if any tree is open.
+func (n OpenTrees) CheckNone() error {
+	if n > 0 {
+		return ErrTreeOpen
+	}
+	return nil
+}
+
+// CheckAdd returns an error if nothing more may be added to the store yet.
+func (n OpenTrees) CheckAdd(allowsSeveral bool) error {
+	if allowsSeveral {
+		return nil
+	}
+	return n.CheckNone()
+}
+
 // TreePaths are the paths of the trees that a store has been given. The zero value has none.
 type TreePaths struct{ taken map[string]bool }
 

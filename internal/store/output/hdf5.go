@@ -2,6 +2,7 @@ package output
 
 import (
 	"context"
+	"io"
 
 	"example.org/root2h5/collective"
 	"example.org/root2h5/events"
@@ -79,6 +80,12 @@ func (o *HDF5) Begin(ctx context.Context, plan Plan) (events.StoreWriter, error)
 	if err := o.team.Lead(ctx, func() error { return o.file.Temporary.Truncate(0) }); err != nil {
 		return nil, err
 	}
+	if plan.Copies {
+		if err := o.team.Lead(ctx, o.copyExisting); err != nil {
+			return nil, err
+		}
+		return o.Continue(ctx)
+	}
 	if err := o.attach(); err != nil {
 		return nil, err
 	}
@@ -91,7 +98,7 @@ func (o *HDF5) Begin(ctx context.Context, plan Plan) (events.StoreWriter, error)
 // chooseFile takes a file from rank 0's claim, and reports whether it is the output itself.
 func (o *HDF5) chooseFile(plan Plan) (inPlace bool, err error) {
 	inPlace = plan.Grows
-	if plan.Existing != nil && !plan.Grows {
+	if plan.Copies || plan.Existing != nil && !plan.Grows {
 		canCopy, err := o.claim.PrepareCopy()
 		if err != nil {
 			return false, err
@@ -106,6 +113,17 @@ func (o *HDF5) chooseFile(plan Plan) (inPlace bool, err error) {
 	o.oldSize, err = o.file.Size()
 	return true, err
 }
+
+// copyExisting fills the empty partial file with the output's bytes. A file system that can share them does so.
+func (o *HDF5) copyExisting() error {
+	if _, err := io.Copy(o.file.Temporary, o.claim.Existing.Temporary); err != nil {
+		return wholefile.About(o.name, err)
+	}
+	return o.file.Sync()
+}
+
+// Sync puts on disk what the last writer has completed.
+func (o *HDF5) Sync() error { return o.disk().Sync() }
 
 // attach opens the file anew, so that a network file system shows each rank what the other ranks have written.
 func (o *HDF5) attach() (err error) {

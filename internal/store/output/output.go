@@ -12,6 +12,15 @@ import (
 
 	"example.org/root2h5/events"
 	"example.org/root2h5/layout"
+	"example.org/root2h5/schema"
+)
+
+// The names of the records by which each kind of job knows the files of the other.
+const (
+	// RecordName is that of the converter's record.
+	RecordName = "conversion"
+	// CheckpointName is that of the record that the library keeps in a file that has had a checkpoint.
+	CheckpointName = "checkpoint"
 )
 
 // Output is an output that a job has claimed. All ranks call each method, in the same order.
@@ -32,6 +41,12 @@ type Output interface {
 	Release(keepCheckpoint bool)
 }
 
+// AttributeWriter is the writer of an [HDF5] output, which can give attributes to the whole file.
+type AttributeWriter interface {
+	events.StoreWriter
+	SetAttributes(schema.Attributes) error
+}
+
 // Plan says how to begin.
 type Plan struct {
 	// Options say how an HDF5 file is written.
@@ -40,6 +55,9 @@ type Plan struct {
 	Existing *layout.File
 	// Grows says that only the new rows will be written. Otherwise all are, and the result takes Existing's place.
 	Grows bool
+	// Copies says that only the new rows will be written, but after a copy of the output's bytes, which can have checkpoints.
+	// It needs neither Existing nor Grows.
+	Copies bool
 	// Resumes says to go on from the checkpoint, if the output can have one.
 	Resumes bool
 }
