@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -12,6 +14,7 @@ import (
 	"example.org/root2h5/internal/spelling"
 	"example.org/root2h5/internal/tool/inspect"
 	"example.org/root2h5/internal/tool/table"
+	"example.org/root2h5/schema"
 )
 
 func listCommand() *cobra.Command {
@@ -62,9 +65,10 @@ func printListing(w io.Writer, l *inspect.Listing) error {
 	if l.Layout != "" {
 		format += ", " + l.Layout + " layout"
 	}
-	fmt.Fprintf(table, "%s: %s, %s\n", spelling.Escape(l.File), format, size(l.Bytes))
+	fmt.Fprintf(table, "%s: %s, %s%s\n", spelling.Escape(l.File), format, size(l.Bytes), attributesNote(l.Attributes))
 	for _, tree := range l.Trees {
-		fmt.Fprintf(table, "%s: %s, %s\n", spelling.Escape(tree.Path), count(tree.Entries, "event"), count(len(tree.Products), "product"))
+		fmt.Fprintf(table, "%s: %s, %s%s\n",
+			spelling.Escape(tree.Path), count(tree.Entries, "event"), count(len(tree.Products), "product"), attributesNote(tree.Attributes))
 		for _, p := range tree.Products {
 			note := ""
 			if p.Entries != tree.Entries {
@@ -73,6 +77,7 @@ func printListing(w io.Writer, l *inspect.Listing) error {
 			if len(p.Opaque) > 0 {
 				note += " (opaque)"
 			}
+			note += attributesNote(p.Attributes)
 			fmt.Fprintf(table, "  %s\t%7s\t%s\t%s%s\n", spelling.Escape(p.Name), size(p.Stored), abridged(p.Type), spelling.Escape(p.Class), note)
 		}
 	}
@@ -85,7 +90,19 @@ func printListing(w io.Writer, l *inspect.Listing) error {
 	return table.Flush()
 }
 
-// abridged cuts short the type of a large class. ls --json has all of it.
+// attributesNote returns attributes as they follow what they describe, as in " (units: GeV)".
+func attributesNote(attributes schema.Attributes) string {
+	if len(attributes) == 0 {
+		return ""
+	}
+	var items []string
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		items = append(items, spelling.Escape(name)+": "+abridged(fmt.Sprint(attributes[name])))
+	}
+	return " (" + strings.Join(items, ", ") + ")"
+}
+
+// abridged cuts short the type of a large class, or a long attribute. ls --json has all of it.
 func abridged(shape string) string {
 	const longest = 40
 	if runes := []rune(spelling.Escape(shape)); len(runes) > longest {

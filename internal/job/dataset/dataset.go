@@ -26,6 +26,9 @@ type Dataset struct {
 	Streamers map[string][]byte
 	// Additions has the option behind each product that no input has, and that must therefore never be filled.
 	Additions map[string]string
+	// Attributes are the attributes of the whole file on which all inputs agree. hasAttributes says that an input has been seen.
+	Attributes    schema.Attributes
+	hasAttributes bool
 
 	// existing is the output that is being appended to or checked, if there is one.
 	existing *input.File
@@ -50,13 +53,13 @@ func (l *Loader) New() *Dataset {
 // Describe returns the dataset of some inputs, by path or URL, and reads no more of them than a look at their first
 // entries. Its types may yet turn out too narrow. It must be closed.
 func Describe(ctx context.Context, inputs []string, reading record.Reading, options Options) (*Dataset, error) {
-	return open(ctx, inputs, reading, options, func(*Dataset) error { return nil })
+	return open(ctx, inputs, reading, options, record.CheckFirstEntries, func(*Dataset) error { return nil })
 }
 
 // Open returns the dataset of some inputs, with final types. That takes a reading of all its rows, but for products that
 // are plain numbers. It must be closed.
 func Open(ctx context.Context, inputs []string, reading record.Reading, options Options) (*Dataset, error) {
-	return open(ctx, inputs, reading, options, func(d *Dataset) error {
+	return open(ctx, inputs, reading, options, record.CheckFirstEntries, func(d *Dataset) error {
 		for _, t := range d.Trees {
 			if err := t.tryTypes(ctx); err != nil {
 				return err
@@ -66,13 +69,15 @@ func Open(ctx context.Context, inputs []string, reading record.Reading, options 
 	})
 }
 
-func open(ctx context.Context, inputs []string, reading record.Reading, options Options, try func(*Dataset) error) (*Dataset, error) {
+func open(
+	ctx context.Context, inputs []string, reading record.Reading, options Options, level record.Scrutiny, try func(*Dataset) error,
+) (*Dataset, error) {
 	if err := cmp.Or(reading.Check(), job.Mark(job.ErrBadOption, reading.Shaping.CheckInputs(len(inputs))), CheckDistinct(inputs)); err != nil {
 		return nil, err
 	}
 	l := NewLoader(ctx, options)
 	run := record.NewRun(inputs, reading)
-	run.Scrutiny = record.CheckFirstEntries
+	run.Scrutiny = level
 	var d *Dataset
 	err := l.Retry(run, func() error {
 		d = l.New()

@@ -16,6 +16,7 @@ import (
 func (l *Loader) Existing(output *input.File, recorded *record.Record) (*Dataset, error) {
 	d := l.New()
 	d.existing = output
+	d.addAttributes(attributesOf(output))
 	var unnamed []input.Selection
 	for _, run := range recorded.Runs {
 		d.addRun(run)

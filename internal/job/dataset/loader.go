@@ -32,6 +32,9 @@ type Options struct {
 	OmitsSideTrees bool
 	// Prune, if not nil, says which members of a tree's products will be read.
 	Prune func(*schema.Tree) events.Parts
+
+	// scrutinized has, by name, the products that get more scrutiny than their run.
+	scrutinized map[string]record.Scrutiny
 }
 
 // Loader opens the inputs of one rank's job. It keeps open only those that are being read, and the last one that was,

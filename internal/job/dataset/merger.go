@@ -13,6 +13,7 @@ import (
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/recipe"
 	"example.org/root2h5/internal/spelling"
+	"example.org/root2h5/internal/store/columnar"
 	"example.org/root2h5/schema"
 )
 
@@ -75,6 +76,7 @@ func (m *merger) add(ctx context.Context, s *record.Source, found *survey) error
 	}
 	maps.Copy(m.Streamers, found.Streamers)
 	m.noteMisses(found.Misses)
+	m.addAttributes(found.Attributes)
 	if slices.ContainsFunc(found.Trees, func(t surveyedTree) bool { return t.Choice.HasEvents && t.Choice.AllEntries > 0 }) {
 		m.withEvents = append(m.withEvents, s)
 	}
@@ -193,6 +195,7 @@ func (t *Tree) takeProducts(p *Part, own *schema.Tree) {
 func (t *Tree) mergeProducts(p *Part, own *schema.Tree) error {
 	places := schema.MatchProducts(own, &t.schema)
 	p.has = make([]bool, len(t.schema.Products))
+	t.schema.Attributes = commonAttributes(t.schema.Attributes, own.Attributes)
 	for i, product := range own.Products {
 		at := places[i]
 		if at < 0 {
@@ -218,6 +221,10 @@ func (t *Tree) widen(index int, p *Part, own *schema.Product) error {
 		merged.Counter = ""
 	}
 	mergeForms(merged, own)
+	if err := columnar.CheckSameUnits(merged.Attributes, own.Attributes); err != nil {
+		return err
+	}
+	merged.Attributes = commonAttributes(merged.Attributes, own.Attributes)
 	if merged.Type.Equal(own.Type) {
 		return nil
 	}

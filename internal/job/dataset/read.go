@@ -137,6 +137,9 @@ func (l *Loader) makeView(ctx context.Context, f *input.File, p *Part) (events.S
 	if _, err := settle(ctx, f, whole, p.needed(), p.Range, p.Scrutiny, l.Resources); err != nil {
 		return nil, err
 	}
+	if err := l.scrutinize(ctx, f, whole, &p.Choice); err != nil {
+		return nil, err
+	}
 	return l.view(whole, &p.Choice, p.Source)
 }
 

@@ -26,6 +26,8 @@ type survey struct {
 	Trees     []surveyedTree
 	Objects   []*input.Object
 	Misses    []spelling.NoMatchError
+	// Attributes are those of the whole file.
+	Attributes schema.Attributes
 	// NeedsLenders says that the survey failed for want of class descriptions, and has nothing else.
 	NeedsLenders bool
 }
@@ -173,6 +175,7 @@ func (s *surveyor) survey(ctx context.Context, level record.Scrutiny) error {
 		return err
 	}
 	s.found.Misses = misses
+	s.found.Attributes = attributesOf(s.file.File)
 	s.found.Source.Skipped = chosen.Skipped
 	s.source.Store = s.found.Source.Store // errors from reading need it before the merger has the survey
 	if err := s.describeSource(); err != nil {
@@ -333,6 +336,9 @@ func leadersFirst(plans []*recipe.Plan) []int {
 func (s *surveyor) measure(ctx context.Context, whole events.Source, c *Choice, plans []*recipe.Plan) (view events.Source, err error) {
 	c.Scrutiny, err = settle(ctx, s.file.File, whole, c.needed(), c.Range, c.Scrutiny, s.resources)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.merger.scrutinize(ctx, s.file.File, whole, c); err != nil {
 		return nil, err
 	}
 	options := recipe.MeasureOptions{Batch: s.resources.Pipeline(), Prefetch: s.file.Prefetch, Seen: s.merger.seen}

@@ -12,6 +12,7 @@ import (
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/ranks"
+	"example.org/root2h5/internal/store/output"
 	"example.org/root2h5/internal/store/wholefile"
 )
 
@@ -61,6 +62,8 @@ func (c *conversion) openExisting(ctx context.Context) (err error) {
 func (c *conversion) lookAtCheckpoint(ctx context.Context) error {
 	unfinished := readCheckpoint(ctx, c.output.Unfinished())
 	switch {
+	case unfinished == nil && !c.Force && isLibraryCheckpoint(ctx, c.output.Unfinished()):
+		return fmt.Errorf("%s was begun by another program and not finished; removing %s starts over", c.name, c.output.Unfinished())
 	case unfinished == nil:
 	case c.Resume:
 		last := unfinished.Runs[len(unfinished.Runs)-1]
@@ -103,6 +106,20 @@ func readCheckpoint(ctx context.Context, name string) *record.Record {
 	}
 	r.Checkpoint = &record.Checkpoint{Tree: len(r.Trees)}
 	return r
+}
+
+// isLibraryCheckpoint reports whether an unfinished output holds work that a user of the library can resume.
+func isLibraryCheckpoint(ctx context.Context, name string) bool {
+	if name == "" {
+		return false
+	}
+	f, err := input.OpenClaimed(ctx, name)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	_, err = f.Conversion.Meta(output.CheckpointName)
+	return err == nil
 }
 
 func (c *conversion) errOtherJob() error {

@@ -96,6 +96,9 @@ func (w *writer) fileOptions() layout.Options {
 // use makes a newly opened store the one to write to.
 func (w *writer) use(store events.StoreWriter, err error) error {
 	w.store = store
+	if file, ok := store.(output.AttributeWriter); ok && err == nil {
+		err = file.SetAttributes(w.dataset.Attributes)
+	}
 	if err == nil && !w.SkipStages {
 		w.store = w.trace.Writer("write", store)
 	}

@@ -12,6 +12,7 @@ import (
 	"example.org/root2h5/internal/job/dataset"
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
+	"example.org/root2h5/schema"
 )
 
 // Listing is the contents of some inputs, as one conversion of them would have it.
@@ -27,6 +28,8 @@ type Listing struct {
 	Objects []Object `json:"objects"`
 	// Skipped are the other keys of a ROOT file.
 	Skipped []input.SkippedKey `json:"other_keys,omitempty"`
+	// Attributes are those of the whole file.
+	Attributes schema.Attributes `json:"attributes,omitempty"`
 }
 
 // Tree is one tree of a Listing.
@@ -35,6 +38,8 @@ type Tree struct {
 	Title    string    `json:"title"`
 	Entries  int64     `json:"entries"`
 	Products []Product `json:"products"`
+
+	Attributes schema.Attributes `json:"attributes,omitempty"`
 }
 
 // Product is one product of a Tree.
@@ -49,6 +54,8 @@ type Product struct {
 	Stored int64         `json:"stored_bytes"`
 	Bytes  int64         `json:"bytes"`
 	Opaque []OpaqueValue `json:"opaque,omitempty"`
+
+	Attributes schema.Attributes `json:"attributes,omitempty"`
 }
 
 // OpaqueValue is a product, or a member of one, that is kept as raw bytes.
@@ -72,7 +79,7 @@ func List(ctx context.Context, inputs []string, reading record.Reading, resource
 		return nil, err
 	}
 	defer d.Close()
-	l := &Listing{Trees: []Tree{}, Objects: []Object{}}
+	l := &Listing{Trees: []Tree{}, Objects: []Object{}, Attributes: d.Attributes}
 	for _, t := range d.Trees {
 		listed, err := listTree(ctx, t)
 		if err != nil {
@@ -89,9 +96,9 @@ func List(ctx context.Context, inputs []string, reading record.Reading, resource
 
 func listTree(ctx context.Context, t *dataset.Tree) (Tree, error) {
 	s := t.Schema()
-	listed := Tree{Path: t.Path(), Title: s.Title, Entries: s.Entries, Products: make([]Product, len(s.Products))}
+	listed := Tree{Path: t.Path(), Title: s.Title, Entries: s.Entries, Products: make([]Product, len(s.Products)), Attributes: s.Attributes}
 	for i, p := range s.Products {
-		listed.Products[i] = Product{Name: p.Name, Title: p.Title, Type: p.Type.String(), Class: p.Class, Entries: p.Entries}
+		listed.Products[i] = Product{Name: p.Name, Title: p.Title, Type: p.Type.String(), Class: p.Class, Entries: p.Entries, Attributes: p.Attributes}
 		for path, reason := range dataset.OpaqueValues(p) {
 			listed.Products[i].Opaque = append(listed.Products[i].Opaque, OpaqueValue{path, reason})
 		}

@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"example.org/root2h5/connector/arrowio"
 	"example.org/root2h5/events"
@@ -48,7 +46,7 @@ func (o Options) read(ctx context.Context, inputs []string, singlePass bool, wri
 		return err
 	}
 	defer d.Close()
-	t, err := onlyTree(d)
+	t, err := d.OnlyTree()
 	if err != nil {
 		return err
 	}
@@ -57,25 +55,4 @@ func (o Options) read(ctx context.Context, inputs []string, singlePass bool, wri
 		err = fmt.Errorf("%w: %w", ErrTypesChanged, err)
 	}
 	return cmp.Or(ctx.Err(), d.CheckInputs(), err)
-}
-
-// onlyTree returns the one tree of a dataset, or the one that the selection leaves products of.
-func onlyTree(d *dataset.Dataset) (*dataset.Tree, error) {
-	const mostNamed = 8
-	withProducts := slices.DeleteFunc(slices.Clone(d.Trees), func(t *dataset.Tree) bool { return len(t.Schema().Products) == 0 })
-	if len(withProducts) == 1 {
-		return withProducts[0], nil
-	}
-	if len(d.Trees) == 1 {
-		return d.Trees[0], nil
-	}
-	name := d.Runs[0].Sources[0].Name
-	if len(d.Trees) == 0 {
-		return nil, job.Errorf(job.ErrBadOption, "%s: there is no tree to make a table of", name)
-	}
-	paths := job.Map(d.Trees, (*dataset.Tree).Path)
-	if len(paths) > mostNamed {
-		paths = append(paths[:mostNamed], "…")
-	}
-	return nil, job.Errorf(job.ErrBadOption, "%s: a table holds one tree, so choose with Options.Trees among %s", name, strings.Join(paths, ", "))
 }
