@@ -62,6 +62,7 @@ var mayImport = map[string]string{
 	"internal/tool":      jobs + "convert",
 	"cmd":                jobs + "convert internal/tool",
 	"bench":              jobs + library,
+	"examples":           "schema mpi " + library,
 	"internal/testing":   jobs,
 }
 
