@@ -20,12 +20,12 @@ type Link struct {
 // CopyLinks is [Copy] for n sources that have the same products, one after another. While one is copied the next few are
 // opened, by concurrent calls of open, and no thread waits for the end of a source.
 func CopyLinks(ctx context.Context, sink events.Sink, n int, open func(i int) (Link, error), options Options) error {
-	const mostAhead = 8 // each open source has its descriptions in memory
 	options = options.withDefaults()
+	ahead := options.SourcesAtOnce()
 	opening, stop := context.WithCancel(ctx)
 	o := &opener{
-		open: open, options: options, room: make(chan struct{}, 1+min(options.Threads, mostAhead)),
-		queue: make(chan *openLink, 1+mostAhead), placed: map[int]chan struct{}{},
+		open: open, options: options, room: make(chan struct{}, 1+ahead),
+		queue: make(chan *openLink, 1+ahead), placed: map[int]chan struct{}{},
 	}
 	o.work.Go(func() { o.openAll(opening, n) })
 	err := runAll(ctx, options, appendTo(sink), o.next)
@@ -35,6 +35,13 @@ func CopyLinks(ctx context.Context, sink events.Sink, n int, open func(i int) (L
 		link.(*openLink).Close()
 	}
 	return err
+}
+
+// SourcesAtOnce returns how many sources to open side by side. Each takes a descriptor, and memory for its descriptions.
+func (o Options) SourcesAtOnce() int {
+	const least, most, bytesForEach = 2, 128, 12 << 20
+	o = o.withDefaults()
+	return min(o.Threads, most, max(least, int(o.Memory/bytesForEach)))
 }
 
 // opener opens and plans links ahead of their turn.

@@ -131,10 +131,10 @@ type TTreeOptions struct {
 	Flat bool
 }
 
-// DefaultMemory is the budget for the whole process.
+// DefaultMemory is the budget for the whole process with up to 8 cores. Each further core adds 32 MiB.
 const DefaultMemory = job.DefaultMemory
 
-// Resources bound a job. They do not change its result. The zero value uses all cores and DefaultMemory.
+// Resources bound a job. They do not change its result. The zero value uses all cores and the default budget.
 type Resources struct {
 	// Batch is the most events in one batch; with 0, batches are sized from Memory.
 	Batch   int64
@@ -148,6 +148,9 @@ type Resources struct {
 	// Ranks runs so many ranks as goroutines, which share the Memory and Threads.
 	Ranks int
 }
+
+// Budget returns Memory or, if that is 0, the default for the threads and cores.
+func (r Resources) Budget() int64 { return job.Resources(r).Budget() }
 
 // Options say how to convert.
 type Options struct {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.org/root2h5/internal/codec/inflate"
+	"example.org/root2h5/internal/codec/pace"
 	"example.org/root2h5/internal/codec/simd"
 	"example.org/root2h5/internal/pool"
 )
@@ -36,6 +37,7 @@ func (s *stages) release() { s.replace(nil) }
 // apply filters a chunk, which it leaves unchanged, with the lossless stages that a mask leaves.
 // The result is valid until s is released.
 func (p pipeline) apply(s *stages, data []byte, mask uint32) []byte {
+	defer pace.Start(pace.Compress, len(data))()
 	planes := 0
 	for i, stage := range p {
 		if mask>>i&1 != 0 {

@@ -77,6 +77,7 @@ func (o Options) chunkBytes(datasets int) int64 {
 		return o.ChunkBytes
 	}
 	share := cmp.Or(o.OpenChunkBytes, defaultOpenChunkBytes) / int64(max(datasets, 1))
+	share += share / 4 // chunks fill at different rates, and take memory only as they do
 	if o.Layout.traits().onlyRowChecksums {
 		share -= checksumChunk // a product's row checksums have an open chunk too
 	}

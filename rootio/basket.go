@@ -93,7 +93,10 @@ func (k *basket) point(c *wire.Cursor, from, to int) {
 }
 
 // load reads a basket into k, which is empty.
-func (k *basket) load(f *File, l *basketLocation) error {
+func (k *basket) load(f *File, l *basketLocation) error { return k.loadAmong(f, l, &neighbours{}) }
+
+// loadAmong is load for a basket that may have been read together with its neighbours in the file.
+func (k *basket) loadAmong(f *File, l *basketLocation, near *neighbours) error {
 	k.Range = l.Range
 	if l.embedded != nil {
 		return k.parseEmbedded(l.embedded)
@@ -110,7 +113,7 @@ func (k *basket) load(f *File, l *basketLocation) error {
 		return err
 	}
 	k.storage = pool.Bytes.Get(size)
-	if err := f.bytes.Read(k.storage, l.at); err != nil {
+	if err := near.read(f.bytes, k.storage, l.at); err != nil {
 		return err
 	}
 	return k.parse(l.at)

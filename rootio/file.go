@@ -53,8 +53,8 @@ type File struct {
 	options   Options
 	bytes     rootfile.File
 	streamers *Key // nil if the file has none
-	catalog   func() (*wire.Catalog, error)
-	plans     *wire.Plans
+	// descriptions reads the streamer infos when they are first needed.
+	descriptions func() (*descriptions, error)
 	// strayBaskets are the baskets that a recovery found, by the name of their tree, in file order.
 	strayBaskets   map[string][]strayBasket
 	siblings       *siblings
@@ -72,9 +72,8 @@ type header struct {
 func Open(r io.ReaderAt, size int64, name string, options Options) (*File, error) {
 	f := &File{options: options, bytes: rootfile.File{Reader: r, Size: size, Name: name}}
 	f.siblings = &siblings{byName: map[string]*File{}}
-	f.catalog = sync.OnceValues(f.readCatalog)
-	f.plans = new(wire.Plans)
 	f.lastCollection = new(lastCollection)
+	f.descriptions = sync.OnceValues(f.readDescriptions)
 	h, err := f.readHeader()
 	if err == nil {
 		err = f.readKeys(h)
@@ -172,5 +171,5 @@ func (f *File) decode(key *Key) (wire.Value, error) {
 		return wire.Value{}, err
 	}
 	defer pool.Bytes.Put(record)
-	return f.plans.Decode(catalog, key.Class, record, key.keyLen)
+	return f.plans().Decode(catalog, key.Class, record, key.keyLen)
 }

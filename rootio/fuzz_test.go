@@ -132,9 +132,6 @@ func FuzzKeys(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if _, _, err := file.StreamerInfos(); err == nil {
-			file.catalog = s.catalog // parsing it is slow, and has a target of its own
-		}
 		readTrees(t, file)
 	})
 }
@@ -144,7 +141,8 @@ func FuzzStreamerInfos(f *testing.F) {
 	isInfos := func(file *File, key *Key) bool { return key == file.streamers }
 	fuzzEach(f, recordsOf(f, all, isInfos), func(t *testing.T, r record, edits []byte) {
 		file, key := r.edited(edits)
-		file.streamers, file.catalog = key, sync.OnceValues(file.readCatalog)
+		file.streamers = key
+		file.descriptions = sync.OnceValues(file.readDescriptions)
 		for _, tree := range readTrees(t, file) {
 			for i, p := range tree.Schema().Products {
 				_, err := wire.NewRows(p.Type, Form(t.Context(), tree, i, events.Range{End: 1}))

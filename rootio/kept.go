@@ -52,7 +52,7 @@ func (f *File) decodeMembers(catalog *wire.Catalog, class string, bytes []byte, 
 	if catalog.Derives(class, "RooWorkspace") {
 		return none
 	}
-	v, err := f.plans.Decode(catalog, class, bytes, keyLen)
+	v, err := f.plans().Decode(catalog, class, bytes, keyLen)
 	if err != nil || v.Type().Kind == schema.Opaque {
 		return none
 	}

@@ -116,18 +116,32 @@ func (f *File) record(key *Key) ([]byte, error) {
 	if key.anchor != nil {
 		return bytes.Clone(key.anchor), nil
 	}
+	stored, err := f.storedRecord(key)
+	if err != nil {
+		return nil, err
+	}
+	record, err := expandRecord(stored, key.size)
+	if err != nil {
+		return nil, fmt.Errorf("record at byte %d: %w", key.at, err)
+	}
+	return record, nil
+}
+
+// storedRecord returns the object of a key as it lies in the file.
+func (f *File) storedRecord(key *Key) ([]byte, error) {
 	at := key.at + int64(key.keyLen)
 	size := key.stored - key.keyLen
 	if err := f.bytes.Check(at, int64(size)); err != nil {
 		return nil, err
 	}
 	stored := make([]byte, size)
-	if err := f.bytes.Read(stored, at); err != nil || size >= key.size {
-		return stored, err
+	return stored, f.bytes.Read(stored, at)
+}
+
+// expandRecord decompresses an object of a given size, unless it is stored as it is.
+func expandRecord(stored []byte, size int) ([]byte, error) {
+	if len(stored) >= size {
+		return stored, nil
 	}
-	record, err := zip.Decompress(stored, int64(key.size))
-	if err != nil {
-		return nil, fmt.Errorf("record at byte %d: %w", key.at, err)
-	}
-	return record, nil
+	return zip.Decompress(stored, int64(size))
 }

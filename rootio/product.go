@@ -22,6 +22,8 @@ type product struct {
 	firstRevision bool
 	// suspect is set when a reader finds that the plan does not fit the data.
 	suspect atomic.Bool
+	// settleThreads is how many goroutines may read the product while it is settled.
+	settleThreads int
 	// oneByOne keeps readers from decoding many entries at once.
 	oneByOne bool
 	// dependsOnData says that the class descriptions leave part of the type open, such as the classes behind pointers.
@@ -131,7 +133,10 @@ func (b *binder) whyRaw(br *branch) (reason string, is bool) {
 		return br.name + " has no bytes for its values", true
 	}
 	how, is := b.facts.Undecodable(blameSite(br))
-	return fmt.Sprintf("%s is not written as the file describes it: %s", br.name, how), is
+	if !is {
+		return "", false
+	}
+	return fmt.Sprintf("%s is not written as the file describes it: %s", br.name, how), true
 }
 
 // isPartial reports whether a branch lacks some of the expected entries.

@@ -53,6 +53,7 @@ type productReader struct {
 	file    *File
 	product *product
 	baskets []basket // by slot
+	near    neighbours
 	cursor  wire.Cursor
 	// whole is the column that is being filled, with the tables of the product's pointers.
 	whole *events.Column
@@ -71,6 +72,10 @@ func (r *productReader) close() {
 func (r *productReader) read(col *events.Column, span events.Range) error {
 	p := r.product
 	r.whole = col
+	if len(p.slots) > 1 {
+		r.near.find(r.file.bytes, p.slots, span)
+		defer r.near.release()
+	}
 	if p.tables == nil {
 		return p.root.read(r, col, span, lengths{})
 	}
@@ -121,7 +126,11 @@ func (r *productReader) load(s *slot, k *basket, entry int64) error {
 	if err != nil {
 		return err
 	}
-	err = k.load(holder, l)
+	if holder == r.file {
+		err = k.loadAmong(holder, l, &r.near)
+	} else {
+		err = k.load(holder, l)
+	}
 	if err == nil && k.offsets == nil && s.sizes != nil {
 		err = r.computeOffsets(k, s)
 	}

@@ -20,6 +20,7 @@ const settleBytes = 1 << 20
 func (t *ttree) Settle(ctx context.Context, products []int, entries events.Range, threads int) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(threads)
+	t.shareThreads(products, threads)
 	for _, i := range products {
 		p := t.products[i]
 		switch {
@@ -104,6 +105,7 @@ func (p *product) entriesIn(bytes int64) int64 {
 func (t *ttree) study(ctx context.Context, p *product, entries events.Range, step int64) (int64, error) {
 	learned := int64(-1)
 	for {
+		entries.Start = t.skim(ctx, p, entries, step)
 		failed, cursor, err := t.readUntilLesson(ctx, p, entries, step)
 		if err != nil || !cursor.HasLessons() {
 			return learned, err

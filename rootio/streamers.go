@@ -2,6 +2,7 @@ package rootio
 
 import (
 	"fmt"
+	"slices"
 
 	"example.org/root2h5/internal/root/rootfile"
 	"example.org/root2h5/internal/root/wire"
@@ -46,40 +47,24 @@ func LacksDescription(t *schema.Type) bool {
 // StreamerInfos returns the file's class descriptions as ROOT wrote them: a TList, whose internal references
 // count from keyLen bytes before it. It is nil if the file has none.
 func (f *File) StreamerInfos() (record []byte, keyLen int, err error) {
-	record, keyLen, err = f.streamerRecord()
+	d, err := f.descriptions()
 	if err != nil {
 		return nil, 0, rootfile.Explain(f.explainAge(err))
 	}
-	return record, keyLen, nil
+	record, err = d.record()
+	return slices.Clone(record), d.keyLen, err // other files share the record
 }
 
-func (f *File) streamerRecord() (record []byte, keyLen int, err error) {
-	if f.streamers == nil {
-		return nil, 0, nil
-	}
-	record, err = f.record(f.streamers)
-	if err != nil {
-		return nil, 0, fmt.Errorf("streamer infos: %w", err)
-	}
-	return record, f.streamers.keyLen, nil
-}
-
-func (f *File) readCatalog() (*wire.Catalog, error) {
-	record, keyLen, err := f.streamerRecord()
-	if err != nil {
-		return wire.NewCatalog(), err
-	}
-	own, err := ParseStreamers(record, keyLen)
+func (f *File) catalog() (*wire.Catalog, error) {
+	d, err := f.descriptions()
 	if err != nil {
 		return nil, err
 	}
-	catalog := wire.NewCatalog(own.classes...)
-	if f.options.FirstRevision {
-		return catalog, nil
-	}
-	var lent []*wire.Streamer
-	for _, streamers := range f.options.Lent {
-		lent = append(lent, streamers.classes...)
-	}
-	return catalog.Revised(lent), nil
+	return d.catalog()
+}
+
+// plans may be called only once catalog has succeeded.
+func (f *File) plans() *wire.Plans {
+	d, _ := f.descriptions()
+	return &d.plans
 }

@@ -21,71 +21,100 @@ import (
 // In a member's name, a byte that is not UTF-8 is \udc80 to \udcff, which Python calls a surrogate escape.
 // Only printable characters appear unescaped.
 func AppendJSON(dst []byte, column *events.Column, row int) []byte {
-	keys := jsonKeys{}
-	return keys.appendValue(dst, column, row)
+	return NewJSONAppender(column.Type)(dst, column, row)
 }
 
-// jsonKeys remembers the keys of each record, which are the same for all the items of a list.
-type jsonKeys map[*schema.Type][]string
+// JSONAppender is [AppendJSON] for the columns of one type, and is much faster for many rows. It is safe for concurrent use.
+type JSONAppender func(dst []byte, column *events.Column, row int) []byte
 
-func (k jsonKeys) appendValue(dst []byte, c *events.Column, row int) []byte {
-	switch t := c.Type; {
+// NewJSONAppender returns the appender for a type.
+func NewJSONAppender(t *schema.Type) JSONAppender {
+	switch {
 	case t.Kind.IsNumber():
-		return appendJSONNumbers(dst, t.Kind, t.Dims, c.Data[row*t.Width():][:t.Width()])
-	case t.Kind == schema.String && utf8.Valid(c.Bytes(row)):
-		return AppendJSONString(dst, string(c.Bytes(row)))
+		return jsonArray(jsonNumber(t.Kind), t.Dims)
 	case t.Kind.IsBytes():
-		dst = base64.StdEncoding.AppendEncode(append(dst, `{"base64":"`...), c.Bytes(row))
-		return append(dst, `"}`...)
+		return appendJSONBytes
 	case t.Kind == schema.List:
-		first := int(c.Offset(row))
-		return appendSequence(dst, "[]", int(c.Ends[row])-first, func(dst []byte, i int) []byte {
-			return k.appendValue(dst, c.Items(), first+i)
-		})
+		item := NewJSONAppender(t.Elem)
+		return func(dst []byte, c *events.Column, row int) []byte {
+			return item.appendRows(dst, c.Items(), int(c.Offset(row)), int(c.Ends[row]))
+		}
 	}
-	keys := k.of(c.Type)
-	return appendSequence(dst, "{}", len(keys), func(dst []byte, i int) []byte {
-		return k.appendValue(append(AppendJSONString(dst, keys[i]), ':'), &c.Children[i], row)
-	})
+	return jsonRecord(t)
 }
 
-func (k jsonKeys) of(record *schema.Type) []string {
-	if _, ok := k[record]; !ok {
-		k[record] = schema.UniqueNames(record.Fields, func(f schema.Field) string { return f.Name })
-	}
-	return k[record]
-}
-
-// appendSequence appends n items, with commas, between two brackets.
-func appendSequence(dst []byte, brackets string, n int, appendItem func(dst []byte, i int) []byte) []byte {
-	dst = append(dst, brackets[0])
-	for i := range n {
-		if i > 0 {
+// appendRows appends some consecutive rows as an array.
+func (a JSONAppender) appendRows(dst []byte, c *events.Column, start, end int) []byte {
+	dst = append(dst, '[')
+	for row := start; row < end; row++ {
+		if row > start {
 			dst = append(dst, ',')
 		}
-		dst = appendItem(dst, i)
+		dst = a(dst, c, row)
 	}
-	return append(dst, brackets[1])
+	return append(dst, ']')
 }
 
-func appendJSONNumbers(dst []byte, kind schema.Kind, dims []int, data []byte) []byte {
-	if len(dims) > 0 {
-		width := len(data) / dims[0]
-		return appendSequence(dst, "[]", dims[0], func(dst []byte, i int) []byte {
-			return appendJSONNumbers(dst, kind, dims[1:], data[i*width:][:width])
-		})
+func jsonRecord(t *schema.Type) JSONAppender {
+	keys := make([][]byte, len(t.Fields))
+	members := make([]JSONAppender, len(t.Fields))
+	for i, name := range schema.UniqueNames(t.Fields, func(f schema.Field) string { return f.Name }) {
+		keys[i] = append(AppendJSONString(nil, name), ':')
+		members[i] = NewJSONAppender(t.Fields[i].Type)
 	}
-	switch bits := load(data, len(data)); {
+	return func(dst []byte, c *events.Column, row int) []byte {
+		dst = append(dst, '{')
+		for i, member := range members {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			dst = member(append(dst, keys[i]...), &c.Children[i], row)
+		}
+		return append(dst, '}')
+	}
+}
+
+func appendJSONBytes(dst []byte, c *events.Column, row int) []byte {
+	value := c.Bytes(row)
+	if c.Type.Kind == schema.String && utf8.Valid(value) {
+		return AppendJSONString(dst, string(value))
+	}
+	dst = base64.StdEncoding.AppendEncode(append(dst, `{"base64":"`...), value)
+	return append(dst, `"}`...)
+}
+
+// jsonArray nests an appender of single numbers in arrays of fixed lengths.
+func jsonArray(number JSONAppender, dims []int) JSONAppender {
+	if len(dims) == 0 {
+		return number
+	}
+	inner := jsonArray(number, dims[1:])
+	return func(dst []byte, c *events.Column, row int) []byte {
+		return inner.appendRows(dst, c, row*dims[0], (row+1)*dims[0])
+	}
+}
+
+// jsonNumber returns the appender of one number, by its index among all the numbers of a column.
+func jsonNumber(kind schema.Kind) JSONAppender {
+	size := kind.Size()
+	switch {
 	case kind == schema.Bool:
-		return strconv.AppendBool(dst, bits != 0)
+		return func(dst []byte, c *events.Column, i int) []byte { return strconv.AppendBool(dst, c.Data[i] != 0) }
 	case kind == schema.Float32:
-		return appendJSONFloat(dst, float64(math.Float32frombits(uint32(bits))), 32)
+		return func(dst []byte, c *events.Column, i int) []byte {
+			return appendJSONFloat(dst, float64(math.Float32frombits(le.Uint32(c.Data[4*i:]))), 32)
+		}
 	case kind == schema.Float64:
-		return appendJSONFloat(dst, math.Float64frombits(bits), 64)
+		return func(dst []byte, c *events.Column, i int) []byte {
+			return appendJSONFloat(dst, math.Float64frombits(le.Uint64(c.Data[8*i:])), 64)
+		}
 	case kind.IsSigned():
-		return strconv.AppendInt(dst, signExtend(bits, len(data)), 10)
-	default:
-		return strconv.AppendUint(dst, bits, 10)
+		return func(dst []byte, c *events.Column, i int) []byte {
+			return strconv.AppendInt(dst, signExtend(load(c.Data[size*i:], size), size), 10)
+		}
+	}
+	return func(dst []byte, c *events.Column, i int) []byte {
+		return strconv.AppendUint(dst, load(c.Data[size*i:], size), 10)
 	}
 }
 

@@ -70,9 +70,8 @@ func addResourceFlags(flags *pflag.FlagSet, r *convert.Resources) {
 
 func addProcessFlags(flags *pflag.FlagSet, r *convert.Resources) {
 	const mostThreads, leastMemory = 4096, 64 << 20
-	r.Memory = convert.DefaultMemory
 	flags.Var(countFlag(&r.Batch, events.All.End), "batch", "the most events in one batch (default: sized from --memory)")
-	flags.Var(sizeFlag(&r.Memory, leastMemory, 1<<50), "memory", "memory for the whole process")
+	flags.Var(sizeFlag(&r.Memory, leastMemory, 1<<50), "memory", "memory for the whole process (default: 32 MiB a core, at least 256 MiB)")
 	flags.Var(countFlag(&r.Threads, mostThreads), "threads", "threads to work with (default: all cores)")
 }
 

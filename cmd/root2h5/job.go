@@ -63,13 +63,13 @@ func readListFile(name string) ([]string, error) {
 // runJob runs a job about an output within its resources, with a progress bar, as one rank if mpirun or srun has
 // started several. Only rank 0 gets a summary.
 func runJob(command *cobra.Command, output string, r *convert.Resources, job func() (*convert.Summary, error)) (*convert.Summary, error) {
-	limitProcess(*r)
 	comm, err := mpi.Join(command.Context(), output, mpi.Options{})
 	if err != nil {
 		return nil, err
 	}
 	var summary *convert.Summary
 	r.Comm = comm
+	limitProcess(*r)
 	if r.Ranks > 1 && comm.Size() > 1 {
 		err = errors.New("--ranks is for one process, and this is one of several ranks already")
 	} else {

@@ -16,11 +16,12 @@ var watchingCollector sync.Once
 func limitProcess(r convert.Resources) {
 	// The runtime does not count the program's own code, and overshoots a little.
 	const code = 24 << 20
-	debug.SetMemoryLimit(r.Memory - r.Memory/16 - code)
+	budget := r.Budget()
+	debug.SetMemoryLimit(budget - budget/16 - code)
 	// Every collection empties the pools of buffers, so there should be few until the limit is near.
 	debug.SetGCPercent(400)
 	if r.Threads > 0 {
-		runtime.GOMAXPROCS(r.Threads)
+		runtime.GOMAXPROCS(min(r.Threads, runtime.NumCPU())) // each one keeps buffers and encoders of its own
 	}
 	watchingCollector.Do(func() { go watchCollector() })
 }

@@ -10,8 +10,11 @@ import (
 	"example.org/root2h5/mpi"
 )
 
-// DefaultMemory is the budget for the whole process.
+// DefaultMemory is the budget for the whole process, with up to 8 cores.
 const DefaultMemory = 256 << 20
+
+// DefaultMemoryFor returns the default budget for so many cores, each of which holds baskets and a batch.
+func DefaultMemoryFor(cores int) int64 { return max(DefaultMemory, int64(cores)*DefaultMemory/8) }
 
 // Resources bound a job, and do not change its result. convert.Resources describes the fields.
 type Resources struct {
@@ -26,9 +29,20 @@ type Resources struct {
 // ThreadCount returns how many threads to work with.
 func (r Resources) ThreadCount() int { return cmp.Or(r.Threads, runtime.GOMAXPROCS(0)) }
 
+// Budget returns the memory for the whole process.
+func (r Resources) Budget() int64 {
+	switch {
+	case r.Memory != 0:
+		return r.Memory
+	case r.Threads == 0 && r.Comm != nil && r.Comm.Size() > 1:
+		return DefaultMemory // each rank of a host may see all its cores
+	}
+	return DefaultMemoryFor(min(r.ThreadCount(), runtime.NumCPU()))
+}
+
 // Eighths returns a part of the memory budget. Three eighths are for baskets and batches, and two for open chunks.
 // The rest is for the program itself, the descriptions of the files and garbage.
-func (r Resources) Eighths(n int64) int64 { return max(1, cmp.Or(r.Memory, DefaultMemory)/8*n) }
+func (r Resources) Eighths(n int64) int64 { return max(1, r.Budget()/8*n) }
 
 // Pipeline returns the bounds for reading batches.
 func (r Resources) Pipeline() batch.Options {

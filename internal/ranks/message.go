@@ -4,19 +4,33 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
+	"reflect"
 
 	"example.org/root2h5/mpi"
 )
 
+// A message starts with a mark. Most are empty lists, for which gob would describe and compile the whole type each time.
+const (
+	emptyListMark = iota
+	gobMark
+)
+
 // Encode returns the bytes of a value, which other bytes may follow.
 func Encode(value any) ([]byte, error) {
-	var b bytes.Buffer
-	err := gob.NewEncoder(&b).Encode(value)
+	if v := reflect.ValueOf(value); v.Kind() == reflect.Slice && v.Len() == 0 {
+		return []byte{emptyListMark}, nil
+	}
+	b := bytes.NewBuffer([]byte{gobMark})
+	err := gob.NewEncoder(b).Encode(value)
 	return b.Bytes(), err
 }
 
 // Decode takes a value from the start of data.
 func Decode[T any](data *bytes.Buffer) (value T, err error) {
+	mark, err := data.ReadByte()
+	if err != nil || mark == emptyListMark {
+		return value, err
+	}
 	err = gob.NewDecoder(data).Decode(&value)
 	return value, err
 }

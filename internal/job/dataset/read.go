@@ -124,6 +124,10 @@ func (l *Loader) openPart(ctx context.Context, p *Part) (*openFile, events.Sourc
 			l.release(f)
 			return nil, nil, err
 		}
+		const mostViews = 64 // trees are read one after another, and a file may have thousands
+		if len(f.views) >= mostViews {
+			clear(f.views)
+		}
 		f.views[p.Key] = view
 	}
 	return f, f.views[p.Key], nil

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -40,7 +39,7 @@ type surveyedTree struct {
 	InheritedGaps []string
 }
 
-// Add adds the inputs of a run, in order. They are opened in waves, by all ranks and threads, so that the descriptions
+// Add adds the inputs of a run, in order. All ranks and threads open them, a few at a time, so that the descriptions
 // of hundreds of files are never in memory together.
 func (d *Dataset) Add(ctx context.Context, run *record.Run) error {
 	m := d.newMerger(run)
@@ -61,67 +60,108 @@ func (d *Dataset) Add(ctx context.Context, run *record.Run) error {
 }
 
 func (m *merger) surveyAll(ctx context.Context) error {
+	sources := slices.DeleteFunc(slices.Clone(m.run.Sources), (*record.Source).IsBad)
 	wave := 64 // ranks may have different numbers of threads, and have to agree on the waves
 	isSerial := m.run.Shaping.Has(recipe.Unique)
 	if m.run.Selection.Entries != nil || isSerial {
 		wave = 1 // which entries a file gives depends on those before it
 	} else if m.Team.Size() == 1 {
-		wave = m.filesAtOnce()
+		return m.surveyAlone(ctx, sources)
 	}
-	for sources := range slices.Chunk(slices.DeleteFunc(slices.Clone(m.run.Sources), (*record.Source).IsBad), wave) {
-		share := ranks.Share(m.Team, sources, func(*record.Source) int64 { return 1 })
+	for some := range slices.Chunk(sources, wave) {
+		share := ranks.Share(m.Team, some, func(*record.Source) int64 { return 1 })
 		if isSerial && m.Team.IsLeader() { // it alone has the keys
-			share = sources
+			share = some
 		} else if isSerial {
 			share = nil
 		}
-		mine, err := m.surveyWave(ctx, share)
-		if err != nil {
+		if err := m.surveyWave(ctx, some, share); err != nil {
 			return err
-		}
-		all, err := ranks.Pool(ctx, m.Team, mine)
-		if err != nil {
-			return err
-		}
-		if err := m.borrowFromInputs(ctx, all); err != nil {
-			return err
-		}
-		for i := range all {
-			if err := m.add(ctx, sources[i], &all[i]); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
 }
 
-// filesAtOnce bounds the open descriptors, and the memory of the descriptions.
-func (l *Loader) filesAtOnce() int { return min(l.ThreadCount(), 8) }
+var errSurveyPaused = errors.New("the survey is paused")
 
-func (m *merger) surveyWave(ctx context.Context, sources []*record.Source) ([]survey, error) {
-	surveys := make([]survey, len(sources))
-	errs := make([]error, len(sources))
+// surveyAlone adds each input while the next ones are surveyed. It pauses only to borrow descriptions, which changes the run.
+func (m *merger) surveyAlone(ctx context.Context, sources []*record.Source) error {
+	for {
+		var lacking survey
+		added := 0
+		err := m.surveyEach(ctx, sources, func(i int, found *survey) error {
+			if m.mayBorrowFromInputs() && found.lacksDescriptions() {
+				lacking = *found
+				return errSurveyPaused
+			}
+			added++
+			return m.add(ctx, sources[i], found)
+		})
+		if !errors.Is(err, errSurveyPaused) {
+			return err
+		}
+		if err := m.addAll(ctx, sources[added:], []survey{lacking}); err != nil {
+			return err
+		}
+		sources = sources[added+1:]
+	}
+}
+
+// surveyWave surveys this rank's share of some inputs, and then adds those of all ranks.
+func (m *merger) surveyWave(ctx context.Context, sources, share []*record.Source) error {
+	var mine []survey
+	err := m.surveyEach(ctx, share, func(_ int, found *survey) error {
+		mine = append(mine, *found)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	all, err := ranks.Pool(ctx, m.Team, mine)
+	if err != nil {
+		return err
+	}
+	return m.addAll(ctx, sources, all)
+}
+
+// addAll adds the surveys of the first sources, while no other survey is under way.
+func (m *merger) addAll(ctx context.Context, sources []*record.Source, all []survey) error {
+	if err := m.borrowFromInputs(ctx, all); err != nil {
+		return err
+	}
+	for i := range all {
+		if err := m.add(ctx, sources[i], &all[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Loader) filesAtOnce() int { return l.Pipeline().SourcesAtOnce() }
+
+// surveyEach surveys inputs side by side, and passes what it finds to use, in order.
+func (m *merger) surveyEach(ctx context.Context, sources []*record.Source, use func(i int, found *survey) error) error {
 	atOnce := max(1, min(len(sources), m.filesAtOnce()))
-	_ = parallel.Each(atOnce, len(sources), func(i int) error {
+	return parallel.InOrder(atOnce, len(sources), func(i int) (*survey, error) {
 		s := &surveyor{merger: m, source: sources[i], resources: m.Divide(atOnce)}
 		switch err := s.run(ctx); {
 		case err == nil:
-			surveys[i] = s.found
+			found := s.found // a copy, which does not keep the file's trees in memory
+			return &found, nil
 		case m.mayLendersMend(err):
-			surveys[i].NeedsLenders = true
+			return &survey{NeedsLenders: true}, nil
 		case errors.Is(err, job.ErrBadOption) || job.IsAccessError(err) || ctx.Err() != nil:
-			errs[i] = err
+			return nil, err
 		case m.SkipBadFiles:
-			surveys[i].Source.Bad = err.Error()
+			return &survey{Source: record.Source{Bad: err.Error()}}, nil
 		default:
-			errs[i] = job.Mark(job.ErrBadInput, err)
+			return nil, job.Mark(job.ErrBadInput, err)
 		}
-		return errs[i]
-	})
-	return surveys, cmp.Or(errs...) // the first input's, whichever failed first
+	}, use)
 }
 
-// surveyor looks at one input. It only reads the merger.
+// surveyor looks at one input. It reads only those fields of the merger that adding an input leaves alone,
+// and the offsets if the inputs are taken one by one.
 type surveyor struct {
 	merger    *merger
 	source    *record.Source

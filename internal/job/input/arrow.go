@@ -51,7 +51,7 @@ func (f *File) readArrow(ctx context.Context, resources job.Resources) error {
 // copyTable writes the table as HDF5. If nulls begin after the first record batch, it finds them all and starts over.
 func (f *File) copyTable(ctx context.Context, to *os.File, resources job.Resources) error {
 	const leastBatchLimit = 1 << 30
-	options := arrowio.ReadOptions{MaxBatchBytes: max(leastBatchLimit, resources.Memory), Batch: resources.Pipeline()}
+	options := arrowio.ReadOptions{MaxBatchBytes: max(leastBatchLimit, resources.Budget()), Batch: resources.Pipeline()}
 	options.Batch.Memory = resources.Eighths(2)
 	err := f.copyTableAs(ctx, to, options, resources)
 	if !errors.Is(err, arrowio.ErrLateNull) {

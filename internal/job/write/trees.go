@@ -225,6 +225,9 @@ func (w *writer) windowLength(steps []dataset.Step) int {
 	}
 	// Only what all ranks agree on may count here, which their threads are not.
 	room := min(largestSpool, w.interval.Seconds()*bytesEachSecond) * float64(w.team.Size())
+	if w.team.Size() == 1 { // it has no spool, and all its threads wait at the end of a window
+		room = w.interval.Seconds() * bytesEachSecond * float64(max(1, w.ThreadCount()/2))
+	}
 	n := 0
 	for n < len(steps) && (room > 0 || n < w.team.Size()) {
 		room -= float64(steps[n].Bytes)

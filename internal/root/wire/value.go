@@ -3,7 +3,6 @@ package wire
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"sync"
 
 	"example.org/root2h5/events"
@@ -176,7 +175,13 @@ func (v Value) field(name string) int {
 	if v.IsNull() {
 		return -1
 	}
-	return slices.IndexFunc(v.col.Type.Fields, func(f schema.Field) bool { return f.Name == name })
+	fields := v.col.Type.Fields
+	for i := range fields { // slices.IndexFunc would copy each field, which shows when a wide tree is opened
+		if fields[i].Name == name {
+			return i
+		}
+	}
+	return -1
 }
 
 // Has reports whether v has a member.

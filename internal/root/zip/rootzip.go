@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math"
 
+	"example.org/root2h5/internal/codec/pace"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/root/rootfile"
 )
@@ -37,6 +38,7 @@ func Decompress(src []byte, size int64) ([]byte, error) {
 	if declared != size {
 		return nil, fmt.Errorf("its compressed blocks hold %d bytes, and should hold %d", declared, size)
 	}
+	defer pace.Start(pace.Decompress, int(size))()
 	data := pool.Bytes.Get(int(size))
 	rest := data
 	err = eachBlock(src, func(b block) error {

@@ -11,7 +11,7 @@ import (
 	"example.org/root2h5/convert"
 )
 
-var input = flag.String("input", "../../../testdata/nano.root", "the ROOT file of BenchmarkConvert and BenchmarkVerify")
+var input = flag.String("input", "../../../testdata/nano.root", "the ROOT file to convert; for BenchmarkManyCores also a directory")
 
 func BenchmarkConvert(b *testing.B) {
 	output := filepath.Join(b.TempDir(), "out.h5")

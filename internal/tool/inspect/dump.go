@@ -13,6 +13,8 @@ import (
 	"example.org/root2h5/internal/job/dataset"
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
+	"example.org/root2h5/internal/parallel"
+	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/serialize"
 )
 
@@ -48,6 +50,9 @@ func dumpTree(ctx context.Context, w io.Writer, t *dataset.Tree, namesFiles bool
 	for _, name := range input.UniqueNames(t.Schema()) {
 		p.keys = append(p.keys, append(serialize.AppendJSONString([]byte(","), name), ':'))
 	}
+	for _, product := range t.Schema().Products {
+		p.values = append(p.values, serialize.NewJSONAppender(product.Type))
+	}
 	var entries int64
 	for _, part := range t.Parts {
 		p.entriesBefore[part] = entries
@@ -70,11 +75,13 @@ func dumpTree(ctx context.Context, w io.Writer, t *dataset.Tree, namesFiles bool
 type printer struct {
 	w       io.Writer
 	options batch.Options
-	// keys has what stands before the value of each product.
-	keys [][]byte
+	// keys has what stands before the value of each product, and values has what writes that value.
+	keys   [][]byte
+	values []serialize.JSONAppender
 	// entriesBefore counts the entries of the inputs before each part's.
 	entriesBefore map[*dataset.Part]int64
-	line          []byte
+	// lineBytes is the mean length of the latest lines.
+	lineBytes int64
 }
 
 // print writes all the rows of a part, each after the same start.
@@ -89,18 +96,43 @@ func (p *printer) print(ctx context.Context, start []byte, part *dataset.Part, r
 		if err != nil {
 			return err
 		}
-		for row := window.Start; row < window.End; row++ {
-			line := strconv.AppendInt(append(p.line[:0], start...), first+part.EntryOf(row), 10)
+		err = p.printRows(window.Range, func(text []byte, row int64) []byte {
+			text = strconv.AppendInt(append(text, start...), first+part.EntryOf(row), 10)
 			for i, column := range window.Columns {
 				if row < s.Products[i].Entries {
-					line = serialize.AppendJSON(append(line, p.keys[i]...), column, int(row-window.Start))
+					text = p.values[i](append(text, p.keys[i]...), column, int(row-window.Start))
 				}
 			}
-			p.line = append(line, "}\n"...)
-			if _, err := p.w.Write(p.line); err != nil {
-				return err
-			}
+			return append(text, "}\n"...)
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// printRows formats blocks of lines on all threads, and writes them in order.
+func (p *printer) printRows(rows events.Range, appendLine func(text []byte, row int64) []byte) error {
+	const blockBytes = 256 << 10
+	if p.lineBytes == 0 {
+		p.lineBytes = int64(len(appendLine(nil, rows.Start)))
+	}
+	lines := max(1, blockBytes/p.lineBytes)
+	var written int64
+	err := parallel.InOrder(p.options.Threads, int((rows.Len()-1)/lines+1), func(block int) ([]byte, error) {
+		text := pool.Bytes.Get(2 * blockBytes)[:0]
+		first := rows.Start + int64(block)*lines
+		for row := first; row < min(first+lines, rows.End); row++ {
+			text = appendLine(text, row)
+		}
+		return text, nil
+	}, func(_ int, text []byte) error {
+		defer pool.Bytes.Put(text)
+		written += int64(len(text))
+		_, err := p.w.Write(text)
+		return err
+	})
+	p.lineBytes = written / rows.Len()
+	return err
 }
