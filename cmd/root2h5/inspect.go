@@ -78,7 +78,7 @@ func printListing(w io.Writer, l *inspect.Listing) error {
 				note += " (opaque)"
 			}
 			note += attributesNote(p.Attributes)
-			fmt.Fprintf(table, "  %s\t%7s\t%s\t%s%s\n", spelling.Escape(p.Name), size(p.Stored), abridged(p.Type), spelling.Escape(p.Class), note)
+			fmt.Fprintf(table, "  %s\t%7s\t%s\t%s%s\n", spelling.Escape(p.Name), size(p.Stored), abridged(p.Type, 40), spelling.Escape(p.Class), note)
 		}
 	}
 	for _, object := range l.Objects {
@@ -97,18 +97,17 @@ func attributesNote(attributes schema.Attributes) string {
 	}
 	var items []string
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		items = append(items, spelling.Escape(name)+": "+abridged(fmt.Sprint(attributes[name])))
+		items = append(items, spelling.Escape(name)+": "+abridged(fmt.Sprint(attributes[name]), 60))
 	}
 	return " (" + strings.Join(items, ", ") + ")"
 }
 
 // abridged cuts short the type of a large class, or a long attribute. ls --json has all of it.
-func abridged(shape string) string {
-	const longest = 40
-	if runes := []rune(spelling.Escape(shape)); len(runes) > longest {
+func abridged(text string, longest int) string {
+	if runes := []rune(spelling.Escape(text)); len(runes) > longest {
 		return string(runes[:longest-1]) + "…"
 	}
-	return spelling.Escape(shape)
+	return spelling.Escape(text)
 }
 
 func dumpCommand() *cobra.Command {
