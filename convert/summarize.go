@@ -68,8 +68,8 @@ func (s *Summary) addInputs(inputs []*record.Source) {
 		if input.Recovered {
 			s.Recovered = append(s.Recovered, input.Name)
 		}
-		if input.Record != nil {
-			s.Conversions = append(s.Conversions, input.Name)
+		if input.Partial {
+			s.Partial = append(s.Partial, input.Name)
 		}
 		for _, key := range input.Skipped {
 			if !named[SkippedKey(key)] {

@@ -20,8 +20,8 @@ type Summary struct {
 	Skipped []SkippedKey
 	// Selections are those of the conversion and of its appends.
 	Selections []Selection
-	// Conversions are the inputs that are earlier outputs. They may lack things of their own inputs.
-	Conversions []string
+	// Partial are the inputs that are earlier outputs, and that may lack things of their own inputs.
+	Partial []string
 	// Recovered are the inputs that are incomplete.
 	Recovered []string
 	// Unread are the inputs of which Entries takes no event, and so nothing else. ReadInPart are those of which it takes

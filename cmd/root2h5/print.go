@@ -36,8 +36,8 @@ func printSummary(w io.Writer, s *convert.Summary, headline string, notes ...str
 	for _, reason := range s.Bad {
 		add("  left out: %s", withFlags(reason))
 	}
-	if len(s.Conversions) > 0 {
-		add("  converted before, with what that left out in the record: %s", firstOf(s.Conversions))
+	if len(s.Partial) > 0 {
+		add("  converted before, and only in part: %s", firstOf(s.Partial))
 	}
 	if len(s.Unread) > 0 {
 		add("  not read, being outside --entries: %s", firstOf(s.Unread))

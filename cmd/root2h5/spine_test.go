@@ -93,7 +93,7 @@ func TestVerifyComparesTwoOutputs(t *testing.T) {
 	succeed(t, "convert", jobs+"plain.root", "-o", a, "--layout", "packed")
 	succeed(t, "convert", jobs+"plain.root", "-o", b, "--store", "npy")
 	succeed(t, "convert", save(t, dir+"/c.root", withID(t, contents(t, jobs+"plain.root"), 7, 99)), "-o", c)
-	assert.Contains(t, succeed(t, "verify", a, b), "holds the same values as "+a)
+	assert.Contains(t, succeed(t, "verify", a, b), "holds the same values as "+a+"\n")
 	_, stderr, code := command(t, "verify", b, c)
 	assert.Equal(t, exitDifferent, code)
 	assert.Contains(t, stderr, "Events/id: entry 7: "+b+" has 1515847687, "+c+" has 99")

@@ -50,7 +50,7 @@ func lacking(s *convert.Summary, compared bool) (lacks []string) {
 	}
 	add(int64(len(s.Bad)), "input", "# that could not be read")
 	add(int64(len(s.Unread)), "input", "all of # outside --entries")
-	add(int64(len(s.Conversions)), "earlier conversion", "whatever # had left out")
+	add(int64(len(s.Partial)), "earlier conversion", "whatever # had left out")
 	add(int64(len(s.Recovered)), "recovered input", "whatever is incomplete in #")
 	add(int64(len(s.Skipped)), "key", "#, named above as not converted")
 	if flags := flagsOf(s.Selections); flags != "" && !compared {

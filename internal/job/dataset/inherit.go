@@ -37,6 +37,7 @@ func (s *surveyor) inheritRecord() (*record.Record, error) {
 	if err != nil {
 		return nil, s.file.About(err)
 	}
+	described.Partial = recorded.MayLackSomething()
 	friends := map[string]bool{}
 	for _, source := range record.SourcesOf(recorded.Runs) {
 		described.Origins = append(described.Origins, source.Originals()...)

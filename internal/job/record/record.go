@@ -109,6 +109,17 @@ func (r *Run) IsOfFirstRelease() bool {
 	return !slices.ContainsFunc(r.Sources, func(s *Source) bool { return s.Digest != "" })
 }
 
+// MayLackSomething reports whether the output may hold less than its inputs did.
+func (r *Record) MayLackSomething() bool {
+	chooses := func(run *Run) bool {
+		s := run.Selection
+		return len(s.Keep)+len(s.Drop)+len(run.Shaping.Pad)+len(run.Shaping.Split) > 0 || s.Entries != nil || run.Shaping.HasSteps()
+	}
+	isPartial := func(s *Source) bool { return s.IsBad() || s.Recovered || s.Partial || len(s.Skipped) > 0 }
+	return len(r.Lossy) > 0 || slices.ContainsFunc(r.Runs, chooses) || slices.ContainsFunc(SourcesOf(r.Runs), isPartial) ||
+		slices.ContainsFunc(r.Trees, func(t Tree) bool { return len(t.Dropped) > 0 })
+}
+
 // SourcesOf returns the sources of some runs, in order.
 func SourcesOf(runs []*Run) (all []*Source) {
 	for _, r := range runs {

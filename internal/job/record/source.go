@@ -36,6 +36,8 @@ type Source struct {
 	Layout  string          `json:"layout,omitempty"`
 	Record  json.RawMessage `json:"record,omitempty"`
 	Origins []Origin        `json:"origins,omitempty"`
+	// Partial says that the conversion may lack something of its own inputs.
+	Partial bool `json:"partial,omitempty"`
 	// Lenders are the files that lent class descriptions to those origins.
 	Lenders []Origin `json:"lenders,omitempty"`
 

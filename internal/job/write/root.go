@@ -28,10 +28,12 @@ type rootStore struct{}
 
 func (rootStore) Extension() string { return ".root" }
 
+func (rootStore) holdsSideTrees() bool { return false }
+
 func (rootStore) check(o Options) error {
 	switch {
-	case o.Layout != layout.Columns || len(o.Compounds) > 0 || o.Chunk != 0 || o.Serializer != "":
-		return errors.New("a ROOT file cannot have Options.Layout, Options.Compounds, Options.Serializer or Options.Chunk, which are for HDF5")
+	case o.Layout != layout.Columns || len(o.Compounds) > 0 || o.Chunk != 0 || o.Serializer != "" || o.AtRoot:
+		return errors.New("a ROOT file cannot have Options.Layout, Options.Compounds, Options.Serializer, Options.Chunk or Options.AtRoot, which are for HDF5")
 	case len(o.Lossy) > 0:
 		return errors.New("a ROOT file cannot have Options.Lossy: it has no record in which to say what was lost")
 	case o.Append || o.Resume || o.HasRanks():

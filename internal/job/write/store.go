@@ -18,6 +18,8 @@ import (
 type Store interface {
 	// Extension ends the default name of an output.
 	Extension() string
+	// holdsSideTrees reports whether it can hold older cycles and attribute sets as trees.
+	holdsSideTrees() bool
 	// check refuses options that the store has no use for.
 	check(o Options) error
 	claim(ctx context.Context, team ranks.Team, name string, o Options) (output.Output, error)
@@ -31,6 +33,8 @@ const forceOption = "Options.Force"
 type hdf5Store struct{}
 
 func (hdf5Store) Extension() string { return ".h5" }
+
+func (hdf5Store) holdsSideTrees() bool { return true }
 
 func (hdf5Store) check(o Options) error {
 	switch {
@@ -64,6 +68,8 @@ func (hdf5Store) claim(ctx context.Context, team ranks.Team, name string, o Opti
 type npyStore struct{}
 
 func (npyStore) Extension() string { return ".npy" }
+
+func (npyStore) holdsSideTrees() bool { return true }
 
 func (npyStore) check(o Options) error {
 	switch {

@@ -225,7 +225,7 @@ func convertAll(ctx context.Context, outputs []*conversion) (_ []*Result, err er
 func (c *conversion) loaderOptions() dataset.Options {
 	return dataset.Options{
 		Resources: c.Resources, Team: c.team, SkipBadFiles: c.SkipBadFiles, NeedsForms: c.Serializer == record.ROOT, NeedsIdentity: true,
-		OmitsSideTrees: c.Store == "root",
+		OmitsSideTrees: !Stores[c.Store].holdsSideTrees(),
 	}
 }
 
