@@ -223,3 +223,13 @@ func TestMistakesInARecipeFileNameTheirLine(t *testing.T) {
 		assert.Contains(t, refused(t, "convert", "--recipe", besideSamples(t, text), "-o", newOutput(t)), want, text)
 	}
 }
+
+func TestPaddingIsCountedAlikeInAShuffle(t *testing.T) {
+	for _, flags := range [][]string{nil, {"--shuffle", "1", "--verify"}, {"--shuffle", "1", "--ranks", "2"}} {
+		out := newOutput(t)
+		args := append([]string{"convert", tenEvents, sixEvents, "-o", out, "--sort", "Jet by Jet_pt", "--keep", "Jet_pt", "--pad", "Jet_pt=1"}, flags...)
+		assert.Contains(t, succeed(t, args...), "5 objects cut off")
+		assert.Contains(t, succeed(t, "verify", out), "5 objects cut off")
+		assert.Contains(t, succeed(t, "verify", tenEvents, sixEvents, out), "5 objects cut off")
+	}
+}

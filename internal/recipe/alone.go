@@ -29,7 +29,7 @@ func Apply(ctx context.Context, t Tree, keep, drop []string, options batch.Optio
 	if len(misses) > 0 {
 		return nil, nil, misses[0]
 	}
-	seen := NewSeen(cmp.Or(options.Memory/2, keyMemory))
+	seen := NewSeen(cmp.Or(options.Memory/2, keyMemory), "")
 	defer seen.Close()
 	if err := plans[0].Measure(ctx, trees[0], plans, MeasureOptions{Batch: options, Seen: seen}); err != nil {
 		return nil, nil, err

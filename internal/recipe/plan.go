@@ -40,8 +40,9 @@ type Plan struct {
 	// The rest is set by Measure. CutFlow counts the rows after each step, and SplitRows those of each split.
 	Masks              *Masks
 	CutFlow, SplitRows []int64
-	Tally              shape.Tally
-	Padded             []shape.Collection
+	// Tally is nil if Padded is counted as the view is read.
+	Tally  shape.Tally
+	Padded []shape.Collection
 
 	// spilled stands for Masks once those are on disk.
 	spilled *spilledMasks
@@ -63,6 +64,9 @@ type MeasureOptions struct {
 	Prefetch func(events.Source)
 	// Seen has the keys of the rows that came before. Only a Unique step needs it.
 	Seen *Seen
+	// ReadsOnce promises that this process will read each row once before it looks at Plan.Padded. What padding cuts off
+	// can then be counted on the way, which saves a pass.
+	ReadsOnce bool
 }
 
 func (o MeasureOptions) prefetch(source events.Source) {
@@ -97,6 +101,10 @@ func (p *Plan) Measure(ctx context.Context, t Tree, plans []*Plan, options Measu
 	padding, err := p.padding(rows)
 	if err != nil {
 		return err
+	}
+	if options.ReadsOnce && !padding.NeedsSurvey() {
+		p.Padded = padding.Collections()
+		return nil
 	}
 	options.prefetch(rows)
 	p.Tally, err = padding.Survey(ctx, events.All, options.Batch)
@@ -149,7 +157,11 @@ func (p *Plan) View(t Tree) (events.Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		view, _ = padding.Apply(p.Tally)
+		if p.Tally == nil {
+			view = padding.ApplyCounting(p.Padded)
+		} else {
+			view, _ = padding.Apply(p.Tally)
+		}
 	}
 	for _, setting := range p.Set {
 		view, err = shape.WithConstant(view, setting)

@@ -5,10 +5,11 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
 	"weak"
 
-	"example.org/root2h5/internal/recipe/keyset"
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // Spill bounds the memory of the masks of many plans. Masks that do not fit go to a temporary file, and are read again
@@ -17,12 +18,17 @@ type Spill struct {
 	mu sync.Mutex // guards the fields below
 	// room is the bytes that are left for masks in memory.
 	room int64
-	file *keyset.File
+	file *wholefile.Scratch
+	size int64
 	err  error
 }
 
-// NewSpill returns a spill that leaves so many bytes of masks in memory.
-func NewSpill(memory int64) *Spill { return &Spill{room: memory} }
+// NewSpill returns a spill that leaves so many bytes of masks in memory. Its file, in dir, lasts as long as its plans.
+func NewSpill(memory int64, dir string) *Spill {
+	s := &Spill{room: memory, file: &wholefile.Scratch{Dir: dir}}
+	runtime.AddCleanup(s, (*wholefile.Scratch).Close, s.file)
+	return s
+}
 
 // spilledMasks is masks on disk.
 type spilledMasks struct {
@@ -33,7 +39,7 @@ type spilledMasks struct {
 }
 
 // Add takes the masks of a measured plan, which can then no longer be sent to other ranks.
-func (s *Spill) Add(p *Plan) (err error) {
+func (s *Spill) Add(p *Plan) error {
 	if p == nil || p.Masks == nil {
 		return nil
 	}
@@ -47,17 +53,11 @@ func (s *Spill) Add(p *Plan) (err error) {
 	if err := gob.NewEncoder(&encoded).Encode(p.Masks); err != nil {
 		return err
 	}
-	if s.file == nil {
-		s.file, err = keyset.NewFile()
-		if err != nil {
-			return err
-		}
-	}
-	start := s.file.Size()
-	if _, err := s.file.Write(encoded.Bytes()); err != nil {
+	if _, err := s.file.WriteAt(encoded.Bytes(), s.size); err != nil {
 		return err
 	}
-	p.spilled = &spilledMasks{spill: s, data: io.NewSectionReader(s.file, start, int64(encoded.Len()))}
+	p.spilled = &spilledMasks{spill: s, data: io.NewSectionReader(s.file, s.size, int64(encoded.Len()))}
+	s.size += int64(encoded.Len())
 	p.Masks = nil
 	return nil
 }

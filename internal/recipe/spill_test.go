@@ -13,7 +13,7 @@ import (
 )
 
 func TestMasksThatDoNotFitGoToDisk(t *testing.T) {
-	spill := NewSpill(300)
+	spill := NewSpill(300, t.TempDir())
 	var plans []*Plan
 	for first := range int64(5) {
 		kept := shape.KeepAll(events.Range{Start: first, End: first + 1000}, 2000)

@@ -20,6 +20,7 @@ import (
 // The inputs are measured one after another, and the keys of each count only once it is committed.
 type Seen struct {
 	memory int64
+	dir    string
 	sets   map[seenKey]*keyset.Set
 }
 
@@ -29,8 +30,10 @@ type seenKey struct {
 	repeat    int
 }
 
-// NewSeen returns an empty Seen, which keeps about so many bytes of each key in memory, and the rest on disk.
-func NewSeen(memory int64) *Seen { return &Seen{memory: memory, sets: map[seenKey]*keyset.Set{}} }
+// NewSeen returns an empty Seen, which keeps about so many bytes of each key in memory, and the rest in a directory.
+func NewSeen(memory int64, dir string) *Seen {
+	return &Seen{memory: memory, dir: dir, sets: map[seenKey]*keyset.Set{}}
+}
 
 // setOf returns the keys of the last of some steps.
 func (s *Seen) setOf(tree string, list []Step) *keyset.Set {
@@ -42,7 +45,7 @@ func (s *Seen) setOf(tree string, list []Step) *keyset.Set {
 		}
 	}
 	if s.sets[id] == nil {
-		s.sets[id] = keyset.New(s.memory)
+		s.sets[id] = keyset.New(s.memory, s.dir)
 	}
 	return s.sets[id]
 }

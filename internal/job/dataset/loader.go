@@ -30,6 +30,8 @@ type Options struct {
 	OnlyEvents bool
 	// OmitsSideTrees leaves out older cycles and attribute sets, which a ROOT file that we write cannot hold.
 	OmitsSideTrees bool
+	// ScratchDir is for the masks and keys that outgrow the memory. If it is empty, it is that of [os.TempDir].
+	ScratchDir string
 	// Prune, if not nil, says which members of a tree's products will be read.
 	Prune func(*schema.Tree) events.Parts
 
@@ -68,7 +70,7 @@ type openFile struct {
 
 // NewLoader returns a loader, which must be closed. The context governs its remote files.
 func NewLoader(ctx context.Context, options Options) *Loader {
-	return &Loader{Options: options, lifetime: ctx, open: map[*record.Source]*openFile{}, spill: recipe.NewSpill(options.Eighths(1))}
+	return &Loader{Options: options, lifetime: ctx, open: map[*record.Source]*openFile{}, spill: recipe.NewSpill(options.Eighths(1), options.ScratchDir)}
 }
 
 // alone returns a loader for some side work that this rank does by itself.

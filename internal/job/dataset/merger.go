@@ -44,7 +44,7 @@ func (d *Dataset) newMerger(run *record.Run) *merger {
 	m := &merger{
 		Dataset: d, run: run, earlierRuns: d.Runs, earlierWithEvents: len(d.withEvents),
 		earlier: map[*Tree]int{}, offsets: map[string]int64{}, triggers: map[string]bool{},
-		seen: recipe.NewSeen(d.Eighths(2)),
+		seen: recipe.NewSeen(d.Eighths(2), d.ScratchDir),
 	}
 	d.addRun(run)
 	for _, t := range d.Trees {

@@ -381,7 +381,10 @@ func (s *surveyor) measure(ctx context.Context, whole events.Source, c *Choice, 
 	if err := s.merger.scrutinize(ctx, s.file.File, whole, c); err != nil {
 		return nil, err
 	}
-	options := recipe.MeasureOptions{Batch: s.resources.Pipeline(), Prefetch: s.file.Prefetch, Seen: s.merger.seen}
+	options := recipe.MeasureOptions{
+		Batch: s.resources.Pipeline(), Prefetch: s.file.Prefetch, Seen: s.merger.seen,
+		ReadsOnce: s.source.Run.Arranges() && s.merger.Team.Size() == 1,
+	}
 	err = c.Plan.Measure(ctx, c.forRecipe(whole, s.source), plans, options)
 	if unreadable, ok := errors.AsType[inputError](err); ok {
 		return nil, unreadable.error

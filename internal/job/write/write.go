@@ -225,7 +225,7 @@ func convertAll(ctx context.Context, outputs []*conversion) (_ []*Result, err er
 func (c *conversion) loaderOptions() dataset.Options {
 	return dataset.Options{
 		Resources: c.Resources, Team: c.team, SkipBadFiles: c.SkipBadFiles, NeedsForms: c.Serializer == record.ROOT, NeedsIdentity: true,
-		OmitsSideTrees: !Stores[c.Store].holdsSideTrees(),
+		OmitsSideTrees: !Stores[c.Store].holdsSideTrees(), ScratchDir: wholefile.ScratchDir(c.name),
 	}
 }
 

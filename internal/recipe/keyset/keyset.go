@@ -8,6 +8,8 @@ package keyset
 import (
 	"cmp"
 	"slices"
+
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // Parts is the most integers in a key.
@@ -24,14 +26,15 @@ func compare(a, b Key) int { return slices.Compare(a[:], b[:]) }
 type Set struct {
 	// chunk is the most keys in a chunk, and in a run that stays in memory.
 	chunk int
+	dir   string
 	// committed and pending are the runs from before and after the last Commit.
 	committed, pending []*run
 }
 
-// New returns an empty set that takes about so many bytes of memory.
-func New(memory int64) *Set {
+// New returns an empty set that takes about so many bytes of memory, and has its files in a directory.
+func New(memory int64, dir string) *Set {
 	const chunksInMemory = 6 // the filter's, the committed and the pending runs, and a merger of two
-	return &Set{chunk: int(max(1, memory/keyBytes/chunksInMemory))}
+	return &Set{chunk: int(max(1, memory/keyBytes/chunksInMemory)), dir: dir}
 }
 
 // Commit makes the keys that have been added outlast a Rollback.
@@ -60,17 +63,15 @@ func (s *Set) Close() {
 }
 
 // push adds a run to others, and merges the last runs until each is twice as long as the next.
-func (s *Set) push(runs []*run, r *run) (_ []*run, err error) {
+func (s *Set) push(runs []*run, r *run) ([]*run, error) {
 	for len(runs) > 0 && runs[len(runs)-1].keys < 2*r.keys {
 		last := runs[len(runs)-1]
 		merged := new(run)
 		if last.keys+r.keys > s.chunk {
-			merged.file, err = NewFile()
-			if err != nil {
-				return runs, err
-			}
+			merged.file = &wholefile.Scratch{Dir: s.dir}
 		}
 		if err := merged.merge(last, r); err != nil {
+			merged.close()
 			return runs, err
 		}
 		last.close()

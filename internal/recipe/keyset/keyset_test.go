@@ -13,7 +13,7 @@ import (
 func TestSetAgreesWithAMap(t *testing.T) {
 	for _, memory := range []int64{100 << 10, 64 << 20} {
 		random := rand.New(rand.NewPCG(1, 2))
-		set := New(memory)
+		set := New(memory, t.TempDir())
 		committed := map[Key]bool{}
 		for round := range 12 {
 			var got, want []byte

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+
+	"example.org/root2h5/internal/store/wholefile"
 )
 
 // blockKeys is the keys in a block, which is the unit of reading.
@@ -15,7 +17,7 @@ type run struct {
 	// lasts has the last key of each block.
 	lasts  []Key
 	blocks [][]Key
-	file   *File
+	file   *wholefile.Scratch
 	// buffer holds the bytes of one block of the file.
 	buffer []byte
 }
@@ -25,6 +27,7 @@ func (r *run) appendBlock(keys []Key) error {
 	if len(keys) == 0 {
 		return nil
 	}
+	offset := int64(r.keys) * keyBytes
 	r.keys += len(keys)
 	r.lasts = append(r.lasts, keys[len(keys)-1])
 	if r.file == nil {
@@ -37,7 +40,7 @@ func (r *run) appendBlock(keys []Key) error {
 			r.buffer = binary.LittleEndian.AppendUint64(r.buffer, part)
 		}
 	}
-	_, err := r.file.Write(r.buffer)
+	_, err := r.file.WriteAt(r.buffer, offset)
 	return err
 }
 

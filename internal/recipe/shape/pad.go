@@ -116,12 +116,18 @@ func (p *Padding) NeedsSurvey() bool {
 	return false
 }
 
-// ApplyCounting is [Padding.Apply] without a survey, which saves a pass where [Padding.NeedsSurvey] is false.
+// Collections returns what [Padding.Apply] does, with no CutOff, where [Padding.NeedsSurvey] is false. It reads nothing.
+func (p *Padding) Collections() []Collection {
+	collections, _ := p.collections(make(Tally, 2*len(p.lists)))
+	return collections
+}
+
+// ApplyCounting is [Padding.Apply] without a survey, which saves a pass. It takes the result of [Padding.Collections].
 // The CutOff of each collection grows as its mask is read, so read each entry once, and look at CutOff afterwards.
-func (p *Padding) ApplyCounting() (events.Source, []Collection) {
-	v, collections := p.apply(make(Tally, 2*len(p.lists)))
+func (p *Padding) ApplyCounting(collections []Collection) events.Source {
+	v, _ := p.apply(make(Tally, 2*len(p.lists)))
 	for i := range collections {
 		v.cutOff[len(p.tree.Products)+i] = &collections[i].CutOff
 	}
-	return v, collections
+	return v
 }

@@ -287,7 +287,8 @@ func TestMembersAreKeptAndPaddedAfterSteps(t *testing.T) {
 	})
 	require.NoError(t, err)
 	require.False(t, padding.NeedsSurvey())
-	padded, collections := padding.ApplyCounting()
+	collections := padding.Collections()
+	padded := padding.ApplyCounting(collections)
 
 	sink := &groupSink{}
 	bundled, splitter := shape.Bundle(padded, sink, []int{track, edm, 3})
