@@ -105,12 +105,13 @@ func TestUniqueCountsInputsAndAppends(t *testing.T) {
 }
 
 func TestLumiMaskIsRecorded(t *testing.T) {
-	golden := writeText(t, t.TempDir(), "golden.json", "\ufeff{\"315262\": [[2, 2]],\r\n\"315262\": [[4, 4]]}")
+	golden := writeText(t, t.TempDir(), "golden.json", "\ufeff{\"315262\": [[2, 2]],\r\n\"315262\": [[4.0, \"4\"]]}")
 	out := converted(t, dataA, "--lumi-mask", golden)
 	require.NoError(t, os.Remove(golden))
 	succeed(t, "verify", dataA, out)
 	assert.Equal(t, slices.Concat(span(1020, 1040), span(1060, 1080)), eventsOf[int](t, out, "event"))
-	for _, text := range []string{"", "[]", "{}", `{"1": [[2, 1]]}`, `{"1": [[1]]}`, `{"1": [1, 2]}`, `{"x": []}`, `{"1": [[1, 2]]`, `{"1": [[1, 2]]} {}`} {
+	for _, text := range []string{"", "[]", "{}", `{"1": [[2, 1]]}`, `{"1": [[1]]}`, `{"1": [[null, 2]]}`,
+		`{"1": [1, 2]}`, `{"x": []}`, `{"1": [[1, 2]]`, `{"1": [[1, 2]]} {}`} {
 		assert.Contains(t, refused(t, "dump", dataA, "--lumi-mask", writeText(t, t.TempDir(), "golden.json", text)), "line 1: ", text)
 	}
 }
@@ -232,4 +233,12 @@ func TestPaddingIsCountedAlikeInAShuffle(t *testing.T) {
 		assert.Contains(t, succeed(t, "verify", out), "5 objects cut off")
 		assert.Contains(t, succeed(t, "verify", tenEvents, sixEvents, out), "5 objects cut off")
 	}
+}
+
+func TestStepsOnInputsWithoutEvents(t *testing.T) {
+	flags := []string{"--define", "HT = sum(Jet_pt)", "--cut", "HT > 4", "--keep", "HT", "--append"}
+	out := converted(t, append([]string{noEvents}, flags...)...)
+	succeed(t, append([]string{"convert", sixEvents, "-o", out}, flags...)...)
+	assert.Equal(t, []int{10}, eventsOf[int](t, out, "HT"))
+	succeed(t, "verify", noEvents, sixEvents, out)
 }

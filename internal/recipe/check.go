@@ -119,8 +119,10 @@ func (p *planner) checkSteps() error {
 		if p.HasSteps() || p.ChangesRows() {
 			err = t.checkSteps(p.HasOtherInputs)
 		}
-		// What an input without entries would have had does not matter, if other inputs can tell.
-		if p.HasOtherInputs && t.Whole.Schema().Entries == 0 {
+		// What an input without entries would have had does not matter, if other inputs can tell. It still takes the steps
+		// that fit it, in case no input has entries.
+		isOptional := p.HasOtherInputs && t.Whole.Schema().Entries == 0
+		if isOptional && (err != nil || len(p.Steps)+len(p.Samples) == 0) {
 			t.plan.Assumed = nil
 			t.plan.Triggers = nil
 			t.withoutSteps()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 
 	"golang.org/x/text/encoding/unicode"
@@ -75,15 +76,31 @@ func (l Lumis) decodeRun(decoder *json.Decoder) error {
 	if err != nil {
 		return fmt.Errorf("%.40q is not the number of a run", key)
 	}
-	var ranges [][]*uint32
+	var ranges [][]json.Number
 	if err := decoder.Decode(&ranges); err != nil {
 		return fmt.Errorf("run %d does not have a list of ranges", run)
 	}
 	for _, r := range ranges {
-		if len(r) != 2 || r[0] == nil || r[1] == nil || *r[0] > *r[1] {
-			return fmt.Errorf("run %d has a range that is not [first, last]", run)
+		blocks, ok := parseRange(r)
+		if !ok {
+			return fmt.Errorf("run %d has the range %.60s, which is not [first, last]", run, fmt.Sprint(r))
 		}
-		l[uint32(run)] = append(l[uint32(run)], [2]uint32{*r[0], *r[1]})
+		l[uint32(run)] = append(l[uint32(run)], blocks)
 	}
 	return nil
+}
+
+// parseRange takes 5.0 and "5" for 5, as tools for tables may write them.
+func parseRange(numbers []json.Number) (blocks [2]uint32, ok bool) {
+	if len(numbers) != len(blocks) {
+		return blocks, false
+	}
+	for i, number := range numbers {
+		value, err := number.Float64()
+		if err != nil || value != math.Trunc(value) || value < 0 || value > math.MaxUint32 {
+			return blocks, false
+		}
+		blocks[i] = uint32(value)
+	}
+	return blocks, blocks[0] <= blocks[1]
 }

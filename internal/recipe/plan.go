@@ -37,9 +37,9 @@ type Plan struct {
 	// Renumbered names the indices that the steps keep right, and Unresolved those whose target they cannot tell.
 	Renumbered, Unresolved []string
 
-	// The rest is set by Measure. CutFlow counts the rows after each step, and SplitRows those of each split.
-	Masks              *Masks
-	CutFlow, SplitRows []int64
+	// The rest is set by Measure. CutFlow counts the rows after each step.
+	Masks   *Masks
+	CutFlow []int64
 	// Tally is nil if Padded is counted as the view is read.
 	Tally  shape.Tally
 	Padded []shape.Collection
@@ -133,9 +133,6 @@ func (p *Plan) measureSteps(ctx context.Context, t Tree, options MeasureOptions)
 	}
 	p.Masks = &Masks{Rows: m, Splits: splits}
 	p.CutFlow = m.CutFlow
-	for _, split := range splits {
-		p.SplitRows = append(p.SplitRows, split.Kept())
-	}
 	return nil
 }
 

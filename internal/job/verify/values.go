@@ -8,8 +8,10 @@ import (
 
 	"example.org/root2h5/batch"
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/job"
 	"example.org/root2h5/internal/job/dataset"
 	"example.org/root2h5/internal/ranks"
+	"example.org/root2h5/internal/recipe/shape"
 	"example.org/root2h5/layout"
 	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
@@ -45,7 +47,12 @@ func (c *comparison) stored(tree int) events.Source {
 
 // compareValues reports the lowest row of a step that differs, and in it the first product.
 func (c *comparison) compareValues(ctx context.Context, tree int, step dataset.Step, rows events.Source, options batch.Options) error {
-	first, err := c.firstMismatch(ctx, tree, rows, rowsOf(c.stored(tree), step), options)
+	if c.shared == nil {
+		c.shared = job.Map(c.in.Trees, (*dataset.Tree).Shared)
+	}
+	rows, _ = shape.Bundle(rows, nil, c.shared[tree])
+	stored, _ := shape.Bundle(rowsOf(c.stored(tree), step), nil, c.shared[tree])
+	first, err := c.firstMismatch(ctx, tree, rows, stored, options)
 	if err != nil || first == nil {
 		return err
 	}
