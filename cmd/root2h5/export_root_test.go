@@ -130,11 +130,14 @@ func TestROOTOpensAnExportedWorkspace(t *testing.T) {
 	original := filepath.Join(dir, "original.root")
 	converted := filepath.Join(dir, "converted.h5")
 	exported := filepath.Join(dir, "exported.root")
-	inROOT(t, "", `RooWorkspace w("w"); w.factory("Gaussian::g(x[0,10],mean[4,0,10],width[1,0.1,2])");`,
+	// ROOT warns about its own dictionaries whenever it writes or reads a workspace.
+	inROOT(t, "", "SetErrorHandler(DefaultErrorHandler);",
+		`RooWorkspace w("w"); w.factory("Gaussian::g(x[0,10],mean[4,0,10],width[1,0.1,2])");`,
 		fmt.Sprintf("w.writeToFile(%q);", original))
 	succeed(t, "convert", original, "-o", converted)
 	succeed(t, "export", converted, "-o", exported)
-	assert.Contains(t, inROOT(t, "", fmt.Sprintf(`TFile file(%q); auto *w = file.Get<RooWorkspace>("w");`, exported),
+	assert.Contains(t, inROOT(t, "", "SetErrorHandler(DefaultErrorHandler);",
+		fmt.Sprintf(`TFile file(%q); auto *w = file.Get<RooWorkspace>("w");`, exported),
 		`printf("%s has mean %g", w->pdf("g")->ClassName(), w->var("mean")->getVal());`), "RooGaussian has mean 4")
 }
 
