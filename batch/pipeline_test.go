@@ -140,7 +140,8 @@ func TestPiecesEndWhereAllStreamsDo(t *testing.T) {
 		{{End: 10, Bytes: size}, {End: 20, Bytes: size}, {End: 30, Bytes: size}, {End: 40, Bytes: size}},
 		{{End: 13, Bytes: size / 2}, {End: 20, Bytes: size / 2}, {End: 33, Bytes: size / 2}, {End: 40, Bytes: size / 2}},
 	}
-	pieces, _ := balance(cut(streams, 40))
+	small := cut(streams, 40)
+	pieces := balance(small, len(small))
 	require.Len(t, pieces, 2)
 	assert.Equal(t, events.Range{Start: 20, End: 40}, pieces[1].Range)
 	assert.EqualValues(t, 3*size, pieces[1].bytes)

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"example.org/root2h5/events"
@@ -11,6 +12,9 @@ import (
 const (
 	// pieceBytes is large enough to make the cost of starting a piece vanish, and small enough to balance the cores.
 	pieceBytes = 2 << 20
+	// smallestPiece is how far that gives way, so that each of many threads gets piecesPerThread.
+	smallestPiece   = 256 << 10
+	piecesPerThread = 8
 	// batchBytes is the most that a batch holds, unless one event is larger.
 	batchBytes = 4 << 20
 	// A cut through a basket makes both pieces decompress it. That may add one part in wasteRatio to a piece's work.
@@ -25,6 +29,8 @@ type piece struct {
 	bytes, held int64
 	// groupBytes is the size of all pieces of these products.
 	groupBytes int64
+	// due is when to start the piece, in the bytes that a thread has handled by then.
+	due float64
 	// turn is closed when the group's previous piece has its place in the output, and is nil for the first piece.
 	// placed is closed when this piece has its place.
 	turn, placed chan struct{}
@@ -34,32 +40,67 @@ type piece struct {
 func plan(sources []events.Source, options Options) []*piece {
 	tree := sources[0].Schema()
 	groups := tree.Groups()
-	ofGroups := make([][]*piece, len(groups))
+	cuts := make([]groupCut, len(groups))
 	// A source may have to open a product to describe it.
 	_ = parallel.Each(options.Threads, len(groups), func(i int) error {
-		ofGroups[i] = planGroup(sources, groups[i], tree.Products[groups[i][0]].Entries)
+		cuts[i] = cutGroup(sources, groups[i], tree.Products[groups[i][0]].Entries)
 		return nil
 	})
-	pieces := options.Share.of(slices.Concat(ofGroups...))
-	// Entry order is roughly the order in the file. Large pieces go first, so that none is left running alone.
-	slices.SortStableFunc(pieces, func(a, b *piece) int {
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.bytes, a.bytes))
-	})
+	cuts = options.Share.of(cuts)
+	var total int64
+	for _, c := range cuts {
+		total += c.bytes
+	}
+	size := min(max(total/int64(piecesPerThread*options.Threads), smallestPiece), pieceBytes)
+	var pieces []*piece
+	for _, c := range cuts {
+		own := c.joined(size)
+		schedule(own, float64(total)/float64(options.Threads))
+		pieces = append(pieces, own...)
+	}
+	slices.SortStableFunc(pieces, func(a, b *piece) int { return cmp.Compare(a.due, b.due) })
 	return pieces
 }
 
-func planGroup(sources []events.Source, group []int, entries int64) []*piece {
+// schedule sets when the pieces of a group have to start, if all groups are to move through the entries together while
+// each thread handles so many bytes. That is roughly the order in the file, and leaves no large piece to run alone at the end.
+func schedule(group []*piece, bytesEachThread float64) {
+	earliest := math.Inf(-1) // a piece must not start before one that it waits for
+	for _, p := range group {
+		end := bytesEachThread * float64(p.End) / float64(group[len(group)-1].End)
+		p.due = max(earliest, end-float64(p.bytes))
+		earliest = p.due
+	}
+}
+
+// groupCut is a group of products in its smallest pieces.
+type groupCut struct {
+	products []int
+	small    []*piece
+	bytes    int64
+}
+
+func cutGroup(sources []events.Source, group []int, entries int64) groupCut {
 	var streams []events.Stream
 	for _, source := range sources {
 		for _, product := range group {
 			streams = append(streams, source.Streams(product)...)
 		}
 	}
-	pieces, bytes := balance(cut(streams, entries))
+	c := groupCut{products: group, small: cut(streams, entries)}
+	for _, p := range c.small {
+		c.bytes += max(0, p.bytes)
+	}
+	return c
+}
+
+// joined returns the group in pieces of about a size, each of which waits for the one before it.
+func (c groupCut) joined(size int64) []*piece {
+	pieces := balance(c.small, int(max(1, min(c.bytes/size, int64(len(c.small))))))
 	var turn chan struct{}
 	for _, p := range pieces {
-		p.products = group
-		p.groupBytes = bytes
+		p.products = c.products
+		p.groupBytes = c.bytes
 		p.turn = turn
 		p.placed = make(chan struct{})
 		turn = p.placed
@@ -78,23 +119,20 @@ func largestFirst(pieces []*piece) {
 // Ranks whose shares meet and go from 0 to 1 take each product once. The zero value is all.
 type Share struct{ From, To float64 }
 
-// of returns the pieces of the groups that begin in the share. The pieces of one group must be adjacent.
-func (s Share) of(pieces []*piece) (taken []*piece) {
+// of returns the groups that begin in the share.
+func (s Share) of(groups []groupCut) (taken []groupCut) {
 	if s == (Share{}) {
-		return pieces
+		return groups
 	}
-	var total, before, at float64
-	for _, p := range pieces {
-		total += float64(max(1, p.bytes))
+	var total, before float64
+	for _, g := range groups {
+		total += float64(max(1, g.bytes))
 	}
-	for _, p := range pieces {
-		if p.turn == nil {
-			at = before / total
+	for _, g := range groups {
+		if at := before / total; s.From <= at && at < s.To {
+			taken = append(taken, g)
 		}
-		before += float64(max(1, p.bytes))
-		if s.From <= at && at < s.To {
-			taken = append(taken, p)
-		}
+		before += float64(max(1, g.bytes))
 	}
 	return taken
 }
@@ -180,14 +218,13 @@ func (w *walker) advance(to int64) (passed, largest, straddling int64) {
 	return passed, max(largest, straddling), straddling
 }
 
-// balance joins neighbours into pieces of about pieceBytes. It also returns the bytes of all pieces.
-func balance(small []*piece) (pieces []*piece, total int64) {
+// balance joins neighbours into n pieces of about equal size.
+func balance(small []*piece, n int) (pieces []*piece) {
 	weights := make([]int64, len(small))
 	for i, p := range small {
 		weights[i] = max(0, p.bytes)
-		total += weights[i]
 	}
-	bounds := parallel.Partition(weights, int(max(1, min(total/pieceBytes, int64(len(small))))))
+	bounds := parallel.Partition(weights, n)
 	for i, end := range bounds[1:] {
 		if run := small[bounds[i]:end]; len(run) > 0 {
 			joined := run[0]
@@ -199,5 +236,5 @@ func balance(small []*piece) (pieces []*piece, total int64) {
 			pieces = append(pieces, joined)
 		}
 	}
-	return pieces, total
+	return pieces
 }
