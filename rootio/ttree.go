@@ -3,6 +3,7 @@ package rootio
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"example.org/root2h5/events"
@@ -95,6 +96,9 @@ func (f *File) openTTree(key *Key) (*ttree, error) {
 		t.attached = append(t.attached, f.lostBranches(key, branches)...)
 	}
 	t.friends = parseFriends(object)
+	if len(t.objects) == 0 && !hasEmbeddedBaskets(branches) { // both may lie in the object's memory
+		object.Release()
+	}
 	t.catalog, _ = f.catalog() // decode has succeeded with it
 	for _, br := range branches {
 		p := &product{branch: br, firstRevision: f.options.FirstRevision}
@@ -107,6 +111,17 @@ func (f *File) openTTree(key *Key) (*ttree, error) {
 		return t, err
 	}
 	return t, t.settleAtOpen()
+}
+
+func hasEmbeddedBaskets(branches []*branch) bool {
+	for _, top := range branches {
+		for br := range top.all() {
+			if slices.ContainsFunc(br.baskets, func(l basketLocation) bool { return l.embedded != nil }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // rowsOf returns the number of rows of a top-level branch. A late one has at least as many as its tree.

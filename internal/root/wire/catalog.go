@@ -3,6 +3,7 @@ package wire
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Catalog holds the class descriptions of one file, backed by those of ROOT's own classes.
@@ -11,6 +12,8 @@ type Catalog struct {
 	classes map[string][]*Streamer // by classKey, newest first
 	// numbers gives the codes of the enums and typedefs that any class has as a member.
 	numbers map[string]int
+	// ancestry remembers the results of ancestors, by class. A copy that gives other results must set it to nil.
+	ancestry *sync.Map
 	// used is set only in a private copy. It collects the keys that are looked up in classes and numbers.
 	used map[string]bool
 	// enums gives the codes of the types that underlie enums, as far as containers show them. Only a revised catalog has it.
@@ -23,7 +26,7 @@ type Catalog struct {
 
 // NewCatalog returns a catalog of the given descriptions.
 func NewCatalog(streamers ...*Streamer) *Catalog {
-	cat := &Catalog{classes: map[string][]*Streamer{}, numbers: map[string]int{}}
+	cat := &Catalog{classes: map[string][]*Streamer{}, numbers: map[string]int{}, ancestry: new(sync.Map)}
 	for _, s := range streamers {
 		key := classKey(s.Name)
 		cat.classes[key] = append(cat.classes[key], s)
@@ -197,8 +200,22 @@ func (cat *Catalog) Base(e *Element) *Streamer {
 // Derives reports whether a class is another one, or has it among its bases at any depth.
 func (cat *Catalog) Derives(class, base string) bool { return cat.ancestors(class)[base] }
 
-// ancestors returns a class and all its bases.
+// ancestors returns a class and all its bases, in a map that must not be changed.
 func (cat *Catalog) ancestors(class string) map[string]bool {
+	if cat.ancestry == nil {
+		return cat.findAncestors(class)
+	}
+	if known, ok := cat.ancestry.Load(class); ok {
+		return known.(map[string]bool)
+	}
+	found := cat.findAncestors(class)
+	if len(found) > 1 { // a file can name any number of classes that it does not describe
+		cat.ancestry.Store(class, found)
+	}
+	return found
+}
+
+func (cat *Catalog) findAncestors(class string) map[string]bool {
 	seen := map[string]bool{class: true}
 	for queue := []string{class}; len(queue) > 0; queue = queue[1:] {
 		for _, s := range cat.versions(queue[0]) {

@@ -120,6 +120,7 @@ func (f *form) sortFacts() {
 // newForm returns the form of a class, with those of the catalog's descriptions that its plan needs.
 func newForm(catalog *Catalog, class string, facts *Facts) *form {
 	watched := *catalog
+	watched.ancestry = nil
 	watched.used = map[string]bool{}
 	k := NewCompiler(&watched, facts)
 	k.Finish(k.product(class).Type)

@@ -88,6 +88,7 @@ func (cat *Catalog) withoutUnfitLoans(facts *Facts) *Catalog {
 		return cat
 	}
 	rest := *cat
+	rest.ancestry = nil
 	rest.classes = maps.Clone(cat.classes)
 	for _, l := range unfit {
 		delete(rest.classes, classKey(l.detail))
