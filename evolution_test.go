@@ -143,7 +143,7 @@ func TestCollectionRules(t *testing.T) {
 		MET struct{ Pt int8 }
 	}
 	requireEvents(t, []event{{make([]unknown, 1), struct{ Pt int8 }{4}}, {Mu: make([]unknown, 2)}}, file)
-	requireUnfit[struct{ Mus []struct{ Id int8 } }](t, file, `it could be "Mu_id" or "Mu_ID"`)
+	requireUnfit[struct{ Mus []struct{ Id int8 } }](t, file, `it could be "Mu_id" or "Mu_ID"`) //nolint:revive // Id equals neither
 	requireUnfit[struct{ Mus []struct{ N int8 } }](t, file, `product "Mu_n"`)
 
 	n, err := loop[struct{ Mus []struct{ A, B int8 } }](t.Context(), file)

@@ -43,8 +43,8 @@ func numberedEvent(n int64) *numbered {
 	return event
 }
 
-func span(start, end int64) (numbers []int64) {
-	for n := start; n < end; n++ {
+func upTo(end int64) (numbers []int64) {
+	for n := range end {
 		numbers = append(numbers, n)
 	}
 	return numbers
@@ -123,7 +123,7 @@ func TestTreesAreWrittenInAnyOrderAndAppendedTo(t *testing.T) {
 		require.Equal(t, before, after)
 
 		require.NoError(t, filled(t, path, 500, 700, root2h5.Append()).Close())
-		assert.Equal(t, span(0, 700), numbersIn(t, path), l)
+		assert.Equal(t, upTo(700), numbersIn(t, path), l)
 		assert.NoFileExists(t, partialOf(path))
 	}
 }
@@ -151,7 +151,7 @@ func TestEachGoroutineHasAHandle(t *testing.T) {
 
 		numbers := numbersIn(t, path)
 		slices.SortStableFunc(numbers, func(a, b int64) int { return int(a/each - b/each) })
-		assert.Equal(t, span(0, goroutines*each), numbers, "each handle keeps its order")
+		assert.Equal(t, upTo(goroutines*each), numbers, "each handle keeps its order")
 	}
 }
 
@@ -180,7 +180,7 @@ func TestOneWriterAtATime(t *testing.T) {
 		}
 		require.NoError(t, f.Close())
 	}
-	assert.Equal(t, span(0, 100), numbersIn(t, path))
+	assert.Equal(t, upTo(100), numbersIn(t, path))
 }
 
 func TestAFileThatTakesThePathMeanwhileIsKept(t *testing.T) {
@@ -195,7 +195,7 @@ func TestAFileThatTakesThePathMeanwhileIsKept(t *testing.T) {
 	require.NoError(t, os.Remove(path))
 	_, err := root2h5.CreateFile(path, root2h5.Resume())
 	require.ErrorIs(t, err, fs.ErrExist)
-	assert.Equal(t, span(0, 200), numbersIn(t, path))
+	assert.Equal(t, upTo(200), numbersIn(t, path))
 }
 
 // interrupted writes 300 events from start on, takes a checkpoint, and fails after some more.
@@ -220,7 +220,7 @@ func TestResume(t *testing.T) {
 		state, _ := f.Resumed()
 		assert.Equal(t, "saved", string(state))
 		require.NoError(t, f.Close())
-		assert.Equal(t, span(0, 400), numbersIn(t, path), l)
+		assert.Equal(t, upTo(400), numbersIn(t, path), l)
 		_, err = root2h5.CreateFile(path, root2h5.Resume())
 		require.ErrorIs(t, err, fs.ErrExist)
 	}
@@ -239,9 +239,9 @@ func TestResumeAnAppend(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(partialOf(path), copied, 0o600))
 	interrupted(t, path, 100, both...)
-	assert.Equal(t, span(0, 100), numbersIn(t, path))
+	assert.Equal(t, upTo(100), numbersIn(t, path))
 	require.NoError(t, filled(t, path, 400, 500, both...).Close())
-	assert.Equal(t, span(0, 500), numbersIn(t, path))
+	assert.Equal(t, upTo(500), numbersIn(t, path))
 }
 
 func TestAFileThatHasChanged(t *testing.T) {
@@ -266,7 +266,7 @@ func TestAFileThatHasChanged(t *testing.T) {
 	_, err = root2h5.CreateFile(path, both...)
 	require.ErrorContains(t, err, "has changed since the append to it began")
 	assert.FileExists(t, partialOf(path))
-	assert.Equal(t, span(0, 200), numbersIn(t, path))
+	assert.Equal(t, upTo(200), numbersIn(t, path))
 }
 
 func TestAppendRefusesWhatDoesNotFit(t *testing.T) {
@@ -347,7 +347,7 @@ func TestRanksMakeTheSameCalls(t *testing.T) {
 		require.ErrorContains(t, run(path, 3, 3, 2, root2h5.Layout(l)), "the file was discarded")
 		require.ErrorContains(t, run(path, 2, 3, -1), "was begun by 3 ranks")
 		require.NoError(t, run(path, 3, 3, -1))
-		assert.Equal(t, span(0, 900), numbersIn(t, path), l)
+		assert.Equal(t, upTo(900), numbersIn(t, path), l)
 		require.ErrorIs(t, run(path, 3, 3, -1), fs.ErrExist)
 
 		require.NoError(t, run(path, 2, 1, -1, root2h5.Append()))
@@ -359,7 +359,7 @@ func TestRanksMakeTheSameCalls(t *testing.T) {
 			first := int64(comm.Rank()) * 100
 			return cmp.Or(f.fill(first, first+100), f.Close())
 		}))
-		assert.Equal(t, slices.Concat(span(0, 900), span(0, 200), span(0, 200)), numbersIn(t, path), l)
+		assert.Equal(t, slices.Concat(upTo(900), upTo(200), upTo(200)), numbersIn(t, path), l)
 	}
 }
 

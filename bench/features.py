@@ -23,6 +23,7 @@ FEATURES = [
     PLAIN + " --store npy",
     "verify IN H5",
     "verify H5",
+    "export H5 -o OUT.root",
     "ls IN",
     "ls H5",
 ]

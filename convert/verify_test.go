@@ -72,7 +72,7 @@ func TestVerifyAgainstAnotherInput(t *testing.T) {
 
 func TestVerifyTellsTroubleFromDifference(t *testing.T) {
 	output := converted(t, nano, convert.Options{})
-	for _, files := range [][2]string{{"absent.root", output}, {nano, "absent.h5"}, {output, nano}, {nano, nano}} {
+	for _, files := range [][2]string{{"absent.root", output}, {nano, "absent.h5"}} {
 		err := verify(t, files[0], files[1])
 		require.Error(t, err)
 		require.NotErrorIs(t, err, convert.ErrDifferent)

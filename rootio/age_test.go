@@ -25,7 +25,7 @@ func TestFileOfROOT2IsTooOld(t *testing.T) {
 			_, err = f.Tree(keyOf(t, f, "Events"))
 		}
 		require.ErrorIs(t, err, errors.ErrUnsupported, name)
-		assert.ErrorContains(t, err, "ROOT 2.25/03 wrote the file, and versions before 3.01 are too old", name)
+		require.ErrorContains(t, err, "ROOT 2.25/03 wrote the file, and versions before 3.01 are too old", name)
 		assert.NotContains(t, err.Error(), "damaged", name)
 	}
 }

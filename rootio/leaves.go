@@ -38,7 +38,7 @@ func (l *leaf) dims() []int {
 		inside, _, _ := strings.Cut(bracket, "]")
 		if d, err := strconv.Atoi(strings.TrimSpace(inside)); err == nil && d > 0 && left%d == 0 {
 			dims = append(dims, d)
-			left = left / d
+			left /= d
 		}
 	}
 	if left != 1 {

@@ -43,7 +43,7 @@ func TestShuffleIsTheSameHoweverItIsRun(t *testing.T) {
 			assert.Equal(t, files[row] == 1, fired)
 		}
 	}
-	assert.NotEqual(t, span(0, 30), want)
+	assert.False(t, slices.IsSorted(want))
 	assert.Equal(t, span(0, 30), slices.Sorted(slices.Values(want)))
 
 	output := newOutput(t)

@@ -114,6 +114,7 @@ with pa.ipc.new_stream(sys.stdout.buffer, schema) as writer:
     for row in [(0, 1.5, [(0.5,)]), (1, None, []), (2, 2.5, [(None,)])]:
         writer.write_batch(pa.record_batch([[value] for value in row], schema=schema))
 `))
+	//nolint:testifylint // lines of JSON are no JSON
 	assert.Equal(t, `{"@tree":"Events","@entry":0,"n":0,"met":[1.5],"jets":[{"btag":[0.5]}]}
 {"@tree":"Events","@entry":1,"n":1,"met":[],"jets":[]}
 {"@tree":"Events","@entry":2,"n":2,"met":[2.5],"jets":[{"btag":[]}]}

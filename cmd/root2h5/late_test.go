@@ -35,6 +35,7 @@ func TestLateBranchUnderACut(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "out.h5")
 	succeed(t, "convert", testdata+"late.root", "-o", out, "--tree", "Events", "--keep", "id,number",
 		"--entries", "3:", "--cut", "id == 4 || any(number == 107)")
+	//nolint:testifylint // lines of JSON are no JSON
 	assert.Equal(t, `{"@tree":"Events","@entry":0,"id":4,"number":[],"source_entry":4}
 {"@tree":"Events","@entry":1,"id":7,"number":[107],"source_entry":7}
 `, succeed(t, "dump", out))

@@ -150,7 +150,7 @@ func TestOutputNameMustNotPromiseAnotherFormat(t *testing.T) {
 	dir := t.TempDir()
 	for _, args := range [][]string{
 		{"convert", "-o", dir + "/x.parquet"}, {"convert", "-o", dir + "/x.CSV"}, {"convert", "-o", dir + "/x.h5", "--store", "npy"},
-		{"export", "-o", dir + "/x.parquet"},
+		{"export", "-o", dir + "/x.csv"},
 	} {
 		assert.Contains(t, refused(t, append(args, jobs+"plain.root")...), "does not write")
 	}

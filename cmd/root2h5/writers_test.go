@@ -49,7 +49,7 @@ func appendOrDie(t *testing.T, input, output string, lifetime time.Duration) (ex
 		cmd := process(t, os.Args[0], "convert", input, "-o", output, "--append", "--threads", "1")
 		var stderr strings.Builder
 		cmd.Stderr = &stderr
-		if !assert.NoError(t, cmd.Start()) {
+		if !assert.NoError(t, cmd.Start()) { //nolint:testifylint // not on the goroutine of the test
 			return false
 		}
 		if lifetime > 0 {

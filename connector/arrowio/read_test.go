@@ -3,7 +3,6 @@ package arrowio_test
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -134,7 +133,7 @@ func readEdited(t *testing.T, data, edits []byte) {
 	data = slices.Clone(data)
 	fuzzing.Edit(data, edits)
 	_, err := readInto(t.Context(), data, arrowio.ReadOptions{MaxBatchBytes: 1 << 20})
-	require.False(t, errors.Is(err, io.EOF), "an error that looks like the end: %v", err)
+	require.NotErrorIs(t, err, io.EOF, "an error must not look like the end")
 }
 
 func TestDamageIsAnError(t *testing.T) {

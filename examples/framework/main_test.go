@@ -55,7 +55,9 @@ func killHalfway(t *testing.T, path string) int64 {
 		require.NoError(t, rank.Start())
 	}
 	lines := bufio.NewScanner(output)
-	require.True(t, lines.Scan() && lines.Scan())
+	for range 2 {
+		require.True(t, lines.Scan())
+	}
 
 	rival, err := ranksOf(t, 1, path, 1)[0].CombinedOutput()
 	require.Error(t, err)

@@ -156,7 +156,7 @@ func (p *planner) checkConstants(t *planned) error {
 func (t *planned) withoutSteps() {
 	t.plan.RunsSteps = false
 	t.checked = &checked{source: t.Whole}
-	t.checked.Plan, _ = steps.Check(t.Whole.Schema(), nil, steps.Options{}) // only a step can be wrong
+	t.Plan, _ = steps.Check(t.Whole.Schema(), nil, steps.Options{}) // only a step can be wrong
 }
 
 func (t *planned) checkSteps(hasOtherInputs bool) (err error) {

@@ -13,5 +13,6 @@
 // Unique steps have [Seen], and the [Spill] that bounds the memory of all masks. [Apply] does it all for one source.
 //
 // Package expr is the language of expressions, steps runs the steps, shape has the masks and the simpler views, and keyset
-// holds the keys. A new step is a [Kind] here, and a case in package steps.
+// holds the keys. A new step is a [Kind] here, and either a case in package steps or, like Unique, a mask
+// that [Plan.Measure] supplies.
 package recipe

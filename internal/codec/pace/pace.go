@@ -10,7 +10,7 @@ const (
 	Compress
 )
 
-// Hook, if not nil, is called as a codec starts on so many uncompressed bytes, and its result when the codec ends.
+// Hook is called, if not nil, as a codec starts on so many uncompressed bytes, and its result when the codec ends.
 // It may be set only while no job runs.
 var Hook func(direction Direction, bytes int) (end func())
 

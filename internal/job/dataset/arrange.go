@@ -32,7 +32,7 @@ type Arrangement struct {
 
 // Arrange reads the events of a run once, and sorts them as it asks. It is for a team of one rank. Trees without events,
 // and objects, are whole in every output. If the run neither splits nor shuffles, the one output is the dataset itself.
-// The arrangement must be closed, even after an error.
+// The arrangement must be closed.
 func (d *Dataset) Arrange(ctx context.Context, run *record.Run, scratchDir string) (*Arrangement, error) {
 	a := &Arrangement{splits: len(run.Shaping.Split) > 0, friendPiles: wholefile.Scratch{Dir: scratchDir}, friendRows: -1}
 	if !run.Arranges() {
@@ -53,7 +53,8 @@ func (d *Dataset) Arrange(ctx context.Context, run *record.Run, scratchDir strin
 				continue
 			}
 			if err := a.arrangeTree(ctx, i, t, run, options, meter); err != nil {
-				return a, err
+				a.Close()
+				return nil, err
 			}
 		}
 	}

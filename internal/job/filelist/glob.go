@@ -16,7 +16,7 @@ func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 // glob differs from [filepath.Glob] in two ways. A directory that cannot be read is an error. And as in a shell,
 // a hidden name matches only a pattern that starts with a dot: the other hidden matches are returned apart.
 func glob(pattern string) (matches, hidden []string, err error) {
-	parent, last := filepath.Split(strings.TrimRight(pattern, "/"+string(filepath.Separator)))
+	parent, last := filepath.Split(strings.TrimRight(filepath.FromSlash(pattern), string(filepath.Separator)))
 	parent = cmp.Or(parent, ".")
 	if _, err := filepath.Match(last, ""); err != nil {
 		return nil, nil, err

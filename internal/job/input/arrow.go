@@ -39,7 +39,7 @@ func (f *File) readArrow(ctx context.Context, resources job.Resources) error {
 	}
 	table.Format = ArrowFormat
 	table.Noun = "the Arrow stream"
-	table.Close = func() error {
+	table.release = func() error {
 		closeSpool()
 		return nil
 	}

@@ -21,8 +21,17 @@ type Conversion struct {
 	Serializer  string
 	Compression hdf5io.Compression
 	// HDF5 is nil for any other format.
-	HDF5  *layout.File
-	Close func() error
+	HDF5 *layout.File
+	// release frees what the conversion holds besides its storage. It may be nil.
+	release func() error
+}
+
+// Close leaves the storage open.
+func (c *Conversion) Close() error {
+	if c.release == nil {
+		return nil
+	}
+	return c.release()
 }
 
 // Bounds returns those of a tree's lossy products, by index.
@@ -52,7 +61,7 @@ func (s *Storage) OpenConversion(skipChecksums bool) (*Conversion, error) {
 			return nil, wholefile.About(s.Name, err)
 		}
 		s.Size = d.Size()
-		return &Conversion{StoreReader: d, Format: "npy", Noun: "the npy directory", Close: d.Close}, nil
+		return &Conversion{StoreReader: d, Format: "npy", Noun: "the npy directory", release: d.Close}, nil
 	}
 	f, err := layout.Open(s, s.Size, layout.ReadOptions{SkipChecksums: skipChecksums, Serializer: tbuffer.Serializer{}})
 	if err != nil {
@@ -60,6 +69,6 @@ func (s *Storage) OpenConversion(skipChecksums bool) (*Conversion, error) {
 	}
 	return &Conversion{
 		StoreReader: f, Format: "HDF5", Noun: "the HDF5 file", Layout: f.Layout, Serializer: f.Serializer,
-		Compression: f.Compression(), HDF5: f, Close: func() error { return nil },
+		Compression: f.Compression(), HDF5: f,
 	}, nil
 }

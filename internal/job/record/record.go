@@ -143,7 +143,7 @@ func Read(f *input.File) (*Record, error) {
 	if err != nil {
 		return nil, wholefile.About(f.Name, fmt.Errorf("its record of the conversion: %w", err))
 	}
-	r.Format.describe(f.Conversion)
+	r.describe(f.Conversion)
 	for _, run := range r.Runs {
 		run.FirstRevision = r.Revision == 0
 		run.IsRecorded = true

@@ -17,8 +17,10 @@ import (
 // textOf is the second product of a row, whose first is its number.
 func textOf(row int64, length int) []byte { return slices.Repeat([]byte{byte(row)}, length+int(row%3)) }
 
+const rows = 60_000
+
 // sorted returns the row numbers in each pile. A row is in the pile of its number modulo the piles and one, or in none.
-func sorted(t *testing.T, rows int64, length int, step int64, options shuffle.Options) (piles [][]int64) {
+func sorted(t *testing.T, length int, step int64, options shuffle.Options) (piles [][]int64) {
 	tree := &schema.Tree{Entries: rows, Products: []schema.Product{
 		{Name: "number", Type: schema.Of(schema.Int64)}, {Name: "texts", Type: schema.ListOf(schema.Of(schema.String))},
 	}}
@@ -61,12 +63,11 @@ func sorted(t *testing.T, rows int64, length int, step int64, options shuffle.Op
 }
 
 func TestOrderDependsOnTheSeedAlone(t *testing.T) {
-	const rows = 60_000
-	want := sorted(t, rows, 0, 1000, shuffle.Options{Piles: 2, Seed: new(int64(1)), Memory: 32 << 20})
-	assert.Equal(t, want, sorted(t, rows, 300, 77, shuffle.Options{Piles: 2, Seed: new(int64(1)), Memory: 2 << 20}))
-	assert.NotEqual(t, want, sorted(t, rows, 0, 1000, shuffle.Options{Piles: 2, Seed: new(int64(2)), Memory: 32 << 20}))
+	want := sorted(t, 0, 1000, shuffle.Options{Piles: 2, Seed: new(int64(1)), Memory: 32 << 20})
+	assert.Equal(t, want, sorted(t, 300, 77, shuffle.Options{Piles: 2, Seed: new(int64(1)), Memory: 2 << 20}))
+	assert.NotEqual(t, want, sorted(t, 0, 1000, shuffle.Options{Piles: 2, Seed: new(int64(2)), Memory: 32 << 20}))
 
-	inOrder := sorted(t, rows, 0, 77, shuffle.Options{Piles: 2, Memory: 1 << 20})
+	inOrder := sorted(t, 0, 77, shuffle.Options{Piles: 2, Memory: 1 << 20})
 	for pile, numbers := range want {
 		require.Len(t, numbers, rows/3)
 		assert.Equal(t, inOrder[pile], slices.Sorted(slices.Values(numbers)))

@@ -55,6 +55,11 @@ func Against(ctx context.Context, team ranks.Team, resources job.Resources, inpu
 		return nil, err
 	}
 	defer output.Close()
+	return AgainstOpen(ctx, team, resources, inputs, output)
+}
+
+// AgainstOpen is Against for a conversion that is open already, as one is that the job has claimed.
+func AgainstOpen(ctx context.Context, team ranks.Team, resources job.Resources, inputs []string, output *input.File) (*Result, error) {
 	recorded, err := recordToRepeat(ctx, inputs, output)
 	if err != nil {
 		return nil, err
@@ -91,10 +96,10 @@ func repeat(ctx context.Context, team ranks.Team, resources job.Resources, recor
 			return err
 		}
 		arrangement, err := d.Arrange(ctx, runs[0], "")
-		defer arrangement.Close()
 		if err != nil {
 			return d.Agree(ctx, closer, 0, err)
 		}
+		defer arrangement.Close()
 		d = arrangement.Outputs[max(0, slices.Index(splits, recorded.SplitName))]
 		err = compare(ctx, d, closer, output.Storage, declined)
 		return cmp.Or(d.CheckInputs(), err)

@@ -33,7 +33,7 @@ func (c *conversion) finishedAlready(ctx context.Context) (*Result, error) {
 func (c *conversion) findOwnRun(ctx context.Context) (bool, error) {
 	refusal := fmt.Errorf("%s is finished, and was made with other inputs or options; %s replaces it", c.name, forceOption)
 	for _, run := range c.history.Runs {
-		if len(run.Sources) != len(c.run.Sources) || c.history.SettingsOf(run).Key() != c.Settings.Key() {
+		if len(run.Sources) != len(c.run.Sources) || c.history.SettingsOf(run).Key() != c.Key() {
 			continue
 		}
 		other, err := c.firstOtherInput(ctx, run)
@@ -64,7 +64,7 @@ func (c *conversion) firstOtherInput(ctx context.Context, run *record.Run) (int,
 	}
 	if len(uncertain) > 0 && len(c.history.Runs) == 1 {
 		inputs := job.Map(c.run.Sources, func(s *record.Source) string { return s.Location })
-		_, err := verify.Against(ctx, ranks.Team{}, c.Resources, inputs, c.name)
+		_, err := verify.AgainstOpen(ctx, ranks.Team{}, c.Resources, inputs, c.existing)
 		if errors.Is(err, job.ErrDifferent) {
 			return uncertain[0], nil
 		}

@@ -244,10 +244,10 @@ func attempt(ctx context.Context, outputs []*conversion) error {
 		return err
 	}
 	arrangement, err := d.Arrange(ctx, first.run, wholefile.ScratchDir(first.name))
-	defer arrangement.Close()
 	if err != nil {
 		return d.Agree(ctx, first.run, 0, err)
 	}
+	defer arrangement.Close()
 	for _, c := range outputs {
 		c.result, err = c.write(ctx, arrangement.Outputs[c.index])
 		if err != nil {
@@ -332,7 +332,7 @@ func (c *conversion) digest(d *dataset.Dataset) string {
 	sum := sha256.New()
 	// Nothing here can fail to be encoded.
 	_ = json.NewEncoder(sum).Encode([]any{
-		c.Settings.Key(),
+		c.Key(),
 		job.Map(c.run.Lenders, func(l *input.Lender) string { return l.Streamers }),
 		job.Map(record.SourcesOf(c.record.Runs), func(s *record.Source) input.Identity { return s.Identity }),
 		job.Map(d.Trees, func(t *dataset.Tree) int { return len(t.Steps()) }),

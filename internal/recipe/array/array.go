@@ -14,7 +14,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// Blank, as a row or a position, gives zero, or an empty list or string.
+// Blank is the row or position that gives zero, or an empty list or string.
 const Blank = -1
 
 // Array is a sequence of values of one type. It is never changed, and shares what it points to.

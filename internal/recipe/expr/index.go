@@ -159,7 +159,8 @@ func matching(a, b *node) func(*run, *array.Arena) *array.Selection {
 func (r *run) positionSelection(t *term, lengths []int64, positions value, arena *array.Arena) *array.Selection {
 	s := &array.Selection{Lengths: lengths, Positions: arena.Int64s(len(positions.items)), Arena: arena}
 	if len(positions.lists) > 0 {
-		s.Ends = append(arena.Int64s(len(lengths))[:0], positions.lists[0]...)
+		s.Ends = arena.Int64s(len(positions.lists[0]))
+		copy(s.Ends, positions.lists[0])
 	}
 	for event, length := range lengths {
 		for i, end := s.Span(event); i < end; i++ {

@@ -81,7 +81,8 @@ func (s *Selector) Evaluate(in Input) (*array.Selection, error) {
 	}
 	keys := r.evaluate(s.key)
 	defer itemPool.Put(keys.items)
-	ends := append(in.Arena.Int64s(in.Rows)[:0], keys.lists[0]...)
+	ends := in.Arena.Int64s(len(keys.lists[0]))
+	copy(ends, keys.lists[0])
 	selection := &array.Selection{
 		Lengths:   array.Array{Ends: ends, Len: in.Rows}.Lengths(in.Arena),
 		Positions: in.Arena.Int64s(len(keys.items)),

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.org/root2h5/events"
@@ -38,7 +37,7 @@ func TestFormulasAreNotTakenForText(t *testing.T) {
 	const constants = ";1;-1.5e-3;+2;true;nan;ttbar;2018A;2018E;2017F;4e;2e2mu;v1.2_x;1.2.3;2018_1;2018-01-02;2016-2018;W+jets;" +
 		"e+e-;H->bb;HT-600;mc/2018;/TT/Run2018-v1/NANOAOD;n/a;13TeV;two words;old (bad);nJet;t=t;-"
 	for text := range strings.SplitSeq(constants, ";") {
-		assert.NoError(t, shape.CheckSetting("v="+text, source.Tree), text)
+		require.NoError(t, shape.CheckSetting("v="+text, source.Tree), text)
 	}
 	require.Error(t, shape.CheckSetting("v=sum(Jet_pt)", nil))
 	require.ErrorContains(t, shape.CheckSetting("v=18446744073709551616", nil), "does not fit")

@@ -13,7 +13,7 @@ import (
 	"example.org/root2h5/schema"
 )
 
-// SourceEntry, as an output, is the int64 product source_entry: the entry of the source that each row comes from.
+// SourceEntry is the output for the int64 product source_entry: the entry of the source that each row comes from.
 const SourceEntry = -1
 
 const sourceEntryName = "source_entry"

@@ -86,15 +86,18 @@ const blobsProduct = "IdToParameterSetsBlobs"
 
 func (f *File) readBlobs() (map[string]string, error) {
 	blobs := map[string]string{}
-	add := func(pair value) (none struct{}) {
+	add := func(pair value) {
 		blobs[hashOf(pair.member("first"))] = pair.member("second", "pset_").text()
-		return none
 	}
 	tree, err := f.openTree(ParameterSets)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := collect(f, tree, blobsProduct, add); err != nil {
+	_, err = collect(f, tree, blobsProduct, func(pair value) (none struct{}) {
+		add(pair)
+		return none
+	})
+	if err != nil {
 		return nil, err
 	}
 	// Before CMSSW 3_8, the sets were one value in MetaData.

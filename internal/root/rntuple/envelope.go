@@ -108,7 +108,7 @@ func (d *description) parseFooter(f *frame) {
 	}
 	for set := range f.records() {
 		set.take(2 + 2) // the version of its schema
-		size := int64(set.u32())
+		size := set.u32()
 		anchor := link{set.locator(), size}
 		d.attributeSets = append(d.attributeSets, setLink{set.text(), anchor})
 	}

@@ -125,8 +125,8 @@ var builtinClasses = []builtinClass{
 	{"TH2D", 3, 4, "TH2 TArrayD", ""},
 }
 
-// handWritten are the classes whose streamer does not follow the description that files give of them.
-var handWritten = map[string]bool{"TBasket": true, "TBranchClones": true, "TDatime": true}
+// overridesFile are the classes whose streamer does not follow the description that files give of them.
+var overridesFile = map[string]bool{"TBasket": true, "TBranchClones": true, "TDatime": true}
 
 var builtins = sync.OnceValue(func() map[string][]*Streamer {
 	classes := map[string][]*Streamer{}
@@ -162,10 +162,10 @@ func parseDeclaration(declaration string) Element {
 	case inPlace:
 		e.Code = codeAnyInPlace
 	case isArray && err == nil:
-		e.Code = e.Code + fixedArray
+		e.Code += fixedArray
 		e.Dims = []int{n}
 	case isArray:
-		e.Code = e.Code + countedArray
+		e.Code += countedArray
 		e.Counter = length
 	}
 	return e

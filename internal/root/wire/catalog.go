@@ -132,7 +132,7 @@ func arrayDims(maxIndex []int64, rank, length int64) []int {
 			break
 		}
 		dims = append(dims, int(d))
-		left = left / d
+		left /= d
 	}
 	if left != 1 || len(dims) == 0 {
 		return []int{int(length)}
@@ -155,7 +155,7 @@ func (cat *Catalog) described(key string) []*Streamer {
 func (cat *Catalog) versions(class string) []*Streamer {
 	key := classKey(class)
 	known := builtins()[key]
-	if handWritten[key] {
+	if overridesFile[key] {
 		return known
 	}
 	if described := cat.described(key); len(described) > 0 {

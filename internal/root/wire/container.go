@@ -117,7 +117,7 @@ func (k *Compiler) containerMember(e *Element, at site) Plan {
 	if _, failed := k.facts.first(undecodable, at); failed && isNumberCode(itemCode) && k.isUnknown(item) {
 		// ROOT may give an enum's own size, and write it as an int all the same.
 		itemCode = codeInt
-		at = at + ";int"
+		at += ";int"
 	}
 	if reason, is := k.unusable(name, at); is {
 		return sharedOpaque(reason)
@@ -187,7 +187,7 @@ func (d *containerMember) decodeMemberwise(c *Cursor, col *events.Column, n, ver
 			col.End(length)
 		}
 		col = col.Items()
-		n = n * length
+		n *= length
 	}
 	for ; n > 0 && c.err == nil; n-- {
 		count := c.Count()

@@ -215,7 +215,7 @@ func (s *search) try(readings []lesson) error {
 			break
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // readings that contradict the facts are not among those found
 }
 
 func (f *Facts) clone() *Facts {
