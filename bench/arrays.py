@@ -58,7 +58,7 @@ def compare_arrays(source: str, scratch: str) -> None:
     want = with_uproot(source)
     got = root2h5.open(source).arrays()
     for name in want.fields:
-        assert np.array_equal(ak.ravel(got[name]).to_numpy(), ak.ravel(want[name]).to_numpy(), equal_nan=True), name
+        np.testing.assert_array_equal(ak.ravel(got[name]).to_numpy(), ak.ravel(want[name]).to_numpy(), err_msg=name)
     del want, got
     peer, *own = median_seconds(partial(with_uproot, source), root2h5.open(source).arrays, root2h5.open(converted).arrays)
     for label, seconds in zip(["ROOT", "our HDF5"], own, strict=True):

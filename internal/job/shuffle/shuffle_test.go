@@ -28,7 +28,7 @@ func sorted(t *testing.T, length int, step int64, options shuffle.Options) (pile
 	sorter := shuffle.NewSorter(tree, options)
 	defer sorter.Close()
 	b := events.NewBatch(tree, []int{0, 1})
-	for end := rows; end > 0; end -= step {
+	for end := int64(rows); end > 0; end -= step {
 		b.Reset(events.Range{Start: max(0, end-step), End: end})
 		var ids []byte
 		for row := b.Start; row < b.End; row++ {
