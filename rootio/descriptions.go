@@ -30,7 +30,8 @@ type descriptionsOrigin struct {
 
 func (o descriptionsOrigin) equal(other descriptionsOrigin) bool {
 	return o.size == other.size && o.keyLen == other.keyLen && o.firstRevision == other.firstRevision &&
-		slices.Equal(o.lent, other.lent) && bytes.Equal(o.stored, other.stored)
+		slices.Equal(o.lent, other.lent) && bytes.Equal(o.stored, other.stored) &&
+		(o.stored == nil) == (other.stored == nil) // an empty record is damage, and no record is not
 }
 
 func (f *File) readDescriptions() (*descriptions, error) {
