@@ -44,6 +44,7 @@ func TestFilesShareOnlyEqualDescriptions(t *testing.T) {
 	assert.NotSame(t, first, descriptionsOf("nano.root", Options{}))
 	assert.NotSame(t, first, descriptionsOf("cms_model.root", Options{FirstRevision: true}))
 	assert.NotSame(t, first, descriptionsOf("cms_model.root", Options{Lent: []*Streamers{{}}}))
+	assert.False(t, descriptionsOrigin{}.equal(descriptionsOrigin{stored: []byte{}}))
 }
 
 func TestNeighbouringBasketsAreReadTogether(t *testing.T) {
