@@ -105,7 +105,8 @@ func (s Settings) Key() string {
 
 // CheckRecordable refuses what JSON would alter, so that the settings could not be repeated from the record.
 func (s Settings) CheckRecordable() error {
-	selection, shaping := s.Selection, s.Shaping
+	selection := s.Selection
+	shaping := s.Shaping
 	for _, text := range slices.Concat(
 		selection.Trees, selection.Keep, selection.Drop, shaping.Texts(), s.Compounds, s.Lossy,
 	) {

@@ -71,7 +71,8 @@ func (c *comparison) firstMismatch(ctx context.Context, tree int, rows, stored e
 		first *mismatch
 	)
 	err := batch.Scan(ctx, options, func(batches []*events.Batch) error {
-		got, want := batches[0], batches[1]
+		got := batches[0]
+		want := batches[1]
 		for i, product := range want.Products {
 			column := c.forgive(productIndex{tree, product}, &want.Columns[i], &got.Columns[i])
 			if want.Columns[i].Equal(column) {
