@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -146,7 +147,9 @@ func (s *TreeSummary) addParts(parts []*dataset.Part, recorded []record.Contribu
 		case p.Source != nil:
 			s.addInput(p.EntriesRead().Len()-p.Rows-p.Repeats-p.OtherRows, p.Padded())
 			s.OtherRows += p.OtherRows
-			s.OutsideCut = s.OutsideCut || p.Source.Run.Shaping.HasSteps() && !p.Plan.IsShaped()
+			if !p.Plan.IsShaped() {
+				s.OutsideStep = cmp.Or(s.OutsideStep, string(p.Source.Run.Shaping.FirstToChangeRows()))
+			}
 			s.OutsideEntries = s.OutsideEntries || p.Source.Run.Selection.Entries != nil && !p.FollowsEvents
 		case len(parts) > 1: // the output before an append
 			s.Earlier = p.Rows

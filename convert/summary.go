@@ -72,9 +72,11 @@ type TreeSummary struct {
 	Renumbered, Unresolved []string
 	// Narrowed are the products of which only some members are kept.
 	Narrowed []string
-	// OutsideCut and OutsideEntries say that the job has a cut or a range of entries, which does not apply to this tree.
-	OutsideCut, OutsideEntries bool
-	Opaque                     []OpaqueValue
+	// OutsideStep is the kind, such as "cut", of the job's first step that drops or repeats entries, if that does not apply to this tree.
+	OutsideStep string
+	// OutsideEntries says that the job has a range of entries, which does not apply to this tree.
+	OutsideEntries bool
+	Opaque         []OpaqueValue
 	// LacksDescriptions says that some value is opaque for want of a class description, which another file may have.
 	LacksDescriptions bool
 	// Uneven are the products that do not have as many entries as the tree.

@@ -131,10 +131,10 @@ func notesOn(tree convert.TreeSummary) (notes []string) {
 	}
 	notes = append(notes, notesOnSteps(tree)...)
 	switch {
-	case tree.OutsideCut && tree.OutsideEntries:
-		add("left whole: --cut and --entries do not apply to it")
-	case tree.OutsideCut:
-		add("left whole: --cut does not apply to it")
+	case tree.OutsideStep != "" && tree.OutsideEntries:
+		add("left whole: --%s and --entries do not apply to it", tree.OutsideStep)
+	case tree.OutsideStep != "":
+		add("left whole: --%s does not apply to it", tree.OutsideStep)
 	case tree.OutsideEntries:
 		add("left whole: --entries does not apply to it")
 	}

@@ -40,6 +40,14 @@ func TestFriendsThatWouldSlipAreRefused(t *testing.T) {
 	assert.Contains(t, refused(t, append(both, "--tree", "Events,Scores")...), "its rows would not stay with their events")
 }
 
+func TestSummaryNamesTheStepThatLeavesATreeWhole(t *testing.T) {
+	summary := func(flags ...string) string {
+		return succeed(t, append([]string{"convert", testdata + "nano.root", "-o", newOutput(t)}, flags...)...)
+	}
+	assert.NotContains(t, summary("--define", "twice = 2 * MET_pt"), "left whole")
+	assert.Contains(t, summary("--define", "twice = 2 * MET_pt", "--unique", "event"), "left whole: --unique does not apply")
+}
+
 func TestBookkeepingIsNotCutLikeEvents(t *testing.T) {
 	output := newOutput(t)
 	summary := succeed(t, "convert", jobs+"nominal.root", "-o", output, "--entries", ":3")

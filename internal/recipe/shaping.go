@@ -198,6 +198,16 @@ func (s Shaping) ChangesRows() bool {
 	return len(s.Split) > 0 || s.Shuffle != nil || slices.ContainsFunc(s.AllSteps(), Step.changesRows)
 }
 
+// FirstToChangeRows returns the kind of the first step that may drop or repeat entries, or "" if none does.
+func (s Shaping) FirstToChangeRows() Kind {
+	for _, step := range s.AllSteps() {
+		if step.changesRows() {
+			return step.Kind
+		}
+	}
+	return ""
+}
+
 func (s Shaping) isEmpty() bool {
 	return len(s.Pad)+len(s.Fill)+len(s.Set)+len(s.Samples) == 0 && !s.HasSteps() && !s.ChangesRows()
 }
