@@ -26,8 +26,8 @@ def read_with_uproot(source: str, columns: Sequence[str] = ("*",), **options: ob
         return file["Events"].arrays(filter_name=list(columns), how=dict)
 
 
-def convert_with_uproot(source: str, target: str, columns: Sequence[str] = ("*",), **options: object) -> None:
-    """Stores lists as lengths and values, and equal lengths once."""
+def convert_with_uproot(source: str, target: str, columns: Sequence[str] = ("*",), compression: object = 1, **options: object) -> None:
+    """Stores lists as lengths and values, and equal lengths once. The compression is a level of deflate, or a plugin."""
     seen: set[bytes] = set()
     with h5py.File(target, "w") as out:
         for name, values in read_with_uproot(source, columns, **options).items():
@@ -39,7 +39,7 @@ def convert_with_uproot(source: str, target: str, columns: Sequence[str] = ("*",
                     parts[f"{name}.lengths"] = lengths
             for key, part in parts.items():
                 chunks = ((256 << 10) // part.itemsize,)
-                out.create_dataset(key, data=part, maxshape=(None,), chunks=chunks, shuffle=True, compression=1)
+                out.create_dataset(key, data=part, maxshape=(None,), chunks=chunks, shuffle=True, compression=compression)
 
 
 def scan_with_h5py(path: str) -> None:
@@ -64,7 +64,12 @@ def compare(binary: str, columns: str, source: str) -> None:
 
     with tempfile.TemporaryDirectory(dir=".") as scratch:
         ours, theirs = f"{scratch}/ours.h5", f"{scratch}/theirs.h5"
-        own, peer = in_turn([[binary, "convert", source, "-o", ours, "--force"], [sys.executable, __file__, "--peer", source, theirs]], 3)
+        commands = [
+            [binary, "convert", source, "-o", ours, "--force"],
+            [sys.executable, __file__, "--peer", source, theirs],
+            [sys.executable, __file__, "--zstd-peer", source, "OUT"],
+        ]
+        own, peer, zstd_peer = in_turn(commands, 3)
         rounds = [
             (seconds(scan_with_h5py, ours), seconds(scan_with_h5py, theirs), seconds(read_with_uproot, source), library(ours), library(source))
             for _ in range(RUNS)
@@ -73,6 +78,7 @@ def compare(binary: str, columns: str, source: str) -> None:
     print(source)
     for label, mine, other in [
         ("convert, against uproot and h5py", own.seconds, peer.seconds),
+        ("convert, against uproot and h5py with the zstd plugin", own.seconds, zstd_peer.seconds),
         ("h5py scans our output, against theirs", our_scan, their_scan),
         ("the library reads our output, against uproot on the input", from_hdf5, with_uproot),
         ("the library reads the input, against uproot", from_root, with_uproot),
@@ -83,6 +89,10 @@ def compare(binary: str, columns: str, source: str) -> None:
 if __name__ == "__main__":
     if sys.argv[1] == "--peer":
         convert_with_uproot(*sys.argv[2:])
+    elif sys.argv[1] == "--zstd-peer":
+        import hdf5plugin
+
+        convert_with_uproot(*sys.argv[2:], compression=hdf5plugin.Zstd(clevel=1))
     else:
         for file in sys.argv[3:]:
             compare(sys.argv[1], sys.argv[2], file)
