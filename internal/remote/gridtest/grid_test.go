@@ -163,8 +163,8 @@ func (l lab) replicas(port int, config string) (kill map[string]func()) {
 		kill[host] = l.xrootd(site{port: port + 1 + i, host: host, root: root, config: fmt.Sprintf(
 			"all.role server\nall.manager %s:%d\ncms.space min 1m 2m\nxrootd.trace fsio\n"+
 				"if exec xrootd\nxrd.protocol http:%d libXrdHttp.so\nfi\n%s", host, port+5, port+1+i, config)})
+		l.awaitLog(fmt.Sprint("s", port, ".cmsd.log"), fmt.Sprintf("%s:%d logged in", host, port+1+i))
 	}
-	l.awaitLog(fmt.Sprint("s", port, ".cmsd.log"), ".test:", 2)
 	return kill
 }
 

@@ -146,16 +146,18 @@ func (l lab) xrootd(s site) (kill func()) {
 	l.write(name+".cfg", strings.ReplaceAll(config, "LAB", l.dir))
 	require.NoError(l, os.MkdirAll(l.path(cmp.Or(s.root, "data")+"/store"), 0o700))
 	host := cmp.Or(s.host, "localhost")
-	kill = l.start(host, name+".log", "xrootd", "-I", "v4", "-n", name, "-c", l.path(name+".cfg"))
+	// An xrootd that does not find its cmsd is slow to try again.
 	if strings.Contains(s.config, "all.role") {
 		l.start(host, name+".cmsd.log", "cmsd", "-I", "v4", "-n", name, "-c", l.path(name+".cfg"))
+		l.awaitLog(name+".cmsd.log", "------ cmsd "+name)
 	}
-	l.awaitLog(name+".log", fmt.Sprintf(":%d initialization completed", s.port), 1)
+	kill = l.start(host, name+".log", "xrootd", "-I", "v4", "-n", name, "-c", l.path(name+".cfg"))
+	l.awaitLog(name+".log", fmt.Sprintf(":%d initialization completed", s.port))
 	return kill
 }
 
-func (l lab) awaitLog(log, text string, times int) {
-	require.Eventually(l, func() bool { return strings.Count(l.read(log), text) >= times }, 30*time.Second, 20*time.Millisecond, text)
+func (l lab) awaitLog(log, text string) {
+	require.Eventually(l, func() bool { return strings.Contains(l.read(log), text) }, 30*time.Second, 20*time.Millisecond, text)
 }
 
 func (l lab) nginx(port int, directives string) {
