@@ -21,22 +21,18 @@ type Block struct {
 func (b *Block) add(more *bucket) {
 	b.buckets = append(b.buckets, more)
 	b.Rows += more.rows
-	b.Bytes += more.size()
+	b.Bytes += more.size
 }
 
 // Load returns the rows of the block in their order, and a function that frees them.
 func (b *Block) Load() (rows events.Source, free func(), err error) {
-	data := pool.Bytes.Extend(nil, int(b.Bytes))
+	data := pool.Bytes.Get(int(b.Bytes))[:0]
 	defer pool.Bytes.Put(data)
-	rest := data
 	for _, bucket := range b.buckets {
-		for _, e := range bucket.extents {
-			if _, err := b.sorter.file.ReadAt(rest[:e.size], e.at); err != nil {
-				return nil, nil, err
-			}
-			rest = rest[e.size:]
+		data, err = bucket.appendRows(data, &b.sorter.pages)
+		if err != nil {
+			return nil, nil, err
 		}
-		rest = rest[copy(rest, bucket.buffer):]
 	}
 	loaded := newTable(b.sorter.tree, b.Rows)
 	b.sorter.codec.decode(loaded.batch.Columns, data, sortRows(data, b.Rows))

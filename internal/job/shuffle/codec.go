@@ -65,12 +65,12 @@ func appendValues(data []byte, c *events.Column, start, end int) []byte {
 	return appendValues(data, c.Items(), int(c.Offset(start)), int(c.Offset(end)))
 }
 
-// rowsIn yields the rows of some data, each with its header.
+// rowsIn yields the whole rows that some data starts with, each with its header.
 func rowsIn(data []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for len(data) > 0 {
+		for len(data) >= headerSize {
 			size := binary.LittleEndian.Uint64(data[8:])
-			if !yield(data[:size]) {
+			if size > uint64(len(data)) || !yield(data[:size]) {
 				return
 			}
 			data = data[size:]

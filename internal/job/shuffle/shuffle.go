@@ -1,7 +1,7 @@
 // Package shuffle sorts the rows of a tree into piles, and puts each pile in a random order, in bounded memory.
 //
 // Each row gets a key that depends only on the seed and the row's number. A [Sorter] takes rows in any order, from any
-// goroutine, and appends each to the bucket of its pile and of the first bits of its key. Full buffers go to a scratch
+// goroutine, and appends each to the bucket of its pile and of the first bits of its key. Full pages go to a scratch
 // file. In the end the buckets are joined or divided into [Block]s of a few megabytes, each of which is sorted in memory
 // when it is loaded. So neither the order nor the blocks depend on threads or memory.
 package shuffle
@@ -10,11 +10,8 @@ import (
 	"context"
 	"encoding/binary"
 	"math/bits"
-	"sync"
-	"sync/atomic"
 
 	"example.org/root2h5/events"
-	"example.org/root2h5/internal/store/wholefile"
 	"example.org/root2h5/schema"
 )
 
@@ -23,6 +20,8 @@ const (
 	mostBuckets = 1024
 	// blockBytes is the size up to which buckets are joined. One of more than twice that size is divided.
 	blockBytes = 4 << 20
+	// smallestPage is the least that a bucket saves at a time, whatever the memory.
+	smallestPage = 512
 )
 
 // Options say how to sort.
@@ -42,13 +41,14 @@ type Sorter struct {
 	codec codec
 	// piles has the buckets of each pile, by the first bits of the key.
 	piles [][]bucket
-	file  wholefile.Scratch
-	end   atomic.Int64
+	pages pageFile
 }
 
 // NewSorter returns a sorter for all the rows of a tree, whose Entries have to be right.
 func NewSorter(tree *schema.Tree, options Options) *Sorter {
-	s := &Sorter{Options: options, tree: tree, codec: newCodec(tree), file: wholefile.Scratch{Dir: options.Dir}}
+	s := &Sorter{Options: options, tree: tree, codec: newCodec(tree)}
+	s.pages.Dir = options.Dir
+	s.pages.size = 1 << (bits.Len64(uint64(max(options.Memory/mostBuckets, smallestPage))) - 1)
 	for range options.Piles {
 		s.piles = append(s.piles, make([]bucket, max(2, mostBuckets>>bits.Len(uint(options.Piles-1)))))
 	}
@@ -56,7 +56,7 @@ func NewSorter(tree *schema.Tree, options Options) *Sorter {
 }
 
 // Close frees the scratch file. The blocks can no longer be loaded.
-func (s *Sorter) Close() { s.file.Close() }
+func (s *Sorter) Close() { s.pages.Close() }
 
 // key is different for each row, and its first bits are evenly spread.
 func (s *Sorter) key(row int64) uint64 {
@@ -76,6 +76,7 @@ func scramble(x uint64) uint64 {
 // Add takes some consecutive rows, with a column for each product of the tree. piles has the pile of each row as an int8,
 // which is negative for a row that is in none. If it is nil, all are in the first.
 func (s *Sorter) Add(rows events.Range, columns []events.Column, piles []byte) error {
+	var row []byte
 	for i := range int(rows.Len()) {
 		pile := 0
 		if piles != nil {
@@ -85,64 +86,12 @@ func (s *Sorter) Add(rows events.Range, columns []events.Column, piles []byte) e
 			continue
 		}
 		key := s.key(rows.Start + int64(i))
-		b := pick(s.piles[pile], key, 0)
-		b.mu.Lock()
-		b.buffer = s.codec.appendRow(b.buffer, key, columns, i)
-		err := s.added(b)
-		b.mu.Unlock()
-		if err != nil {
+		row = s.codec.appendRow(row[:0], key, columns, i)
+		if err := pick(s.piles[pile], key, 0).add(row, &s.pages); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// bucket holds the rows whose keys begin alike, in no order.
-type bucket struct {
-	mu sync.Mutex // guards all, while rows are added
-	// extents are in the scratch file, and hold whole rows. buffer has the rows after them.
-	extents     []extent
-	buffer      []byte
-	rows, saved int64
-}
-
-type extent struct{ at, size int64 }
-
-func (b *bucket) size() int64 { return b.saved + int64(len(b.buffer)) }
-
-// pick returns the bucket for a key, of which so many first bits have been used already. The buckets are a power of two.
-func pick(buckets []bucket, key uint64, used int) *bucket {
-	return &buckets[key<<used>>(64-bitsFor(buckets))]
-}
-
-func bitsFor(buckets []bucket) int { return bits.TrailingZeros(uint(len(buckets))) }
-
-// added counts the row at the end of a bucket's buffer, and saves the buffer if it is full.
-func (s *Sorter) added(b *bucket) error {
-	b.rows++
-	if int64(len(b.buffer)) < s.bufferBytes() {
-		return nil
-	}
-	return s.save(b)
-}
-
-// bufferBytes leaves a buffer room to have grown to twice what it holds.
-func (s *Sorter) bufferBytes() int64 { return s.Memory / mostBuckets / 2 }
-
-func (s *Sorter) save(b *bucket) error {
-	size := int64(len(b.buffer))
-	if size == 0 {
-		return nil
-	}
-	at := s.end.Add(size) - size
-	_, err := s.file.WriteAt(b.buffer, at)
-	b.extents = append(b.extents, extent{at, size})
-	b.saved += size
-	b.buffer = b.buffer[:0]
-	if size > 2*s.bufferBytes() {
-		b.buffer = nil // one long row must not leave every buffer long
-	}
-	return err
 }
 
 // Blocks returns the rows of a pile, in order. It is called once for each pile, after all rows have been added.
@@ -156,7 +105,7 @@ func (s *Sorter) appendBlocks(ctx context.Context, blocks []*Block, buckets []bu
 		if b.rows == 0 {
 			continue
 		}
-		if b.size() > 2*blockBytes && b.rows > 1 {
+		if b.size > 2*blockBytes && b.rows > 1 {
 			parts, err := s.divide(ctx, b, used)
 			if err != nil {
 				return nil, err
@@ -167,7 +116,7 @@ func (s *Sorter) appendBlocks(ctx context.Context, blocks []*Block, buckets []bu
 			}
 			continue
 		}
-		if len(blocks) == 0 || blocks[len(blocks)-1].Bytes+b.size() > blockBytes {
+		if len(blocks) == 0 || blocks[len(blocks)-1].Bytes+b.size > blockBytes {
 			blocks = append(blocks, &Block{sorter: s})
 		}
 		blocks[len(blocks)-1].add(b)
@@ -177,30 +126,17 @@ func (s *Sorter) appendBlocks(ctx context.Context, blocks []*Block, buckets []bu
 
 // divide sorts the rows of a bucket into smaller ones, by the next bits of their keys.
 func (s *Sorter) divide(ctx context.Context, b *bucket, used int) ([]bucket, error) {
-	if err := s.save(b); err != nil {
+	parts := make([]bucket, min(mostBuckets, 1<<bits.Len64(uint64(b.size/blockBytes))))
+	err := b.drain(&s.pages, func(row []byte) error {
+		return pick(parts, binary.LittleEndian.Uint64(row), used).add(row, &s.pages)
+	})
+	if err != nil {
 		return nil, err
 	}
-	parts := make([]bucket, min(mostBuckets, 1<<bits.Len64(uint64(b.size()/blockBytes))))
-	for _, e := range b.extents {
-		data := make([]byte, e.size)
-		if _, err := s.file.ReadAt(data, e.at); err != nil {
-			return nil, err
-		}
-		for row := range rowsIn(data) {
-			part := pick(parts, binary.LittleEndian.Uint64(row), used)
-			part.buffer = append(part.buffer, row...)
-			if err := s.added(part); err != nil {
-				return nil, err
-			}
-		}
-	}
 	for i := range parts {
-		if err := s.save(&parts[i]); err != nil {
+		if err := parts[i].spill(&s.pages); err != nil {
 			return nil, err
 		}
-		parts[i].buffer = nil
 	}
-	b.extents = nil
-	b.buffer = nil
 	return parts, ctx.Err()
 }
