@@ -22,10 +22,13 @@ const (
 	shortMatchLevel = 6
 
 	// These were fitted to columns of physics data.
-	noiseBits     = 7.0  // a byte that holds more is not worth the time to decode it
-	matchBits     = 12.0 // what a match costs
-	leastGainBits = 0.25 // what matches must save on each byte to repay the search
+	noiseBits = 7.0  // a byte that holds more is not worth the time to decode it
+	matchBits = 16.0 // what a match costs
 )
+
+// leastGain returns the bits that matches must save on each byte to repay the search.
+// The search is slowest in varied bytes, such as the numbers between the runs of padding.
+func leastGain(entropy float64) float64 { return min(max(0.25, 0.35*entropy), 0.9) }
 
 // sampler judges a plane from a few windows spread over it.
 type sampler struct {
@@ -45,7 +48,7 @@ func (s *sampler) chooseLevel(plane []byte) int {
 	switch {
 	case rising && entropy > 5:
 		return shortMatchLevel
-	case s.matchGain(plane, step) > leastGainBits*float64(s.sampled):
+	case s.matchGain(plane, step) > leastGain(entropy)*float64(s.sampled):
 		return flate.BestSpeed
 	case entropy > noiseBits:
 		return flate.NoCompression
@@ -132,8 +135,8 @@ func (s *sampler) windowGain(plane []byte, start, end int) (gain float64) {
 		}
 		length := commonPrefix(plane[from:min(from+longestMatch, len(plane))], plane[earlier:])
 		covered = min(from+length, end)
-		// Only the share of the match that is inside the window counts.
-		gain += float64(covered-from) * max(s.huffmanBits(plane[i])-matchBits/float64(length), 0)
+		// Only the share of the match that is inside the window counts. The coder also takes matches that lose.
+		gain += float64(covered-from) * (s.huffmanBits(plane[i]) - matchBits/float64(length))
 		i = max(i, covered-1)
 	}
 	return gain

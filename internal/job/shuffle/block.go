@@ -12,21 +12,25 @@ import (
 
 // Block is some consecutive rows of a pile.
 type Block struct {
+	// Bytes is about what the rows take when they are loaded.
 	Rows, Bytes int64
 
 	sorter  *Sorter
 	buckets []*bucket
+	// saved is the bytes of the rows in the buckets.
+	saved int64
 }
 
 func (b *Block) add(more *bucket) {
 	b.buckets = append(b.buckets, more)
 	b.Rows += more.rows
-	b.Bytes += more.size
+	b.Bytes += b.sorter.loadedSize(more)
+	b.saved += more.size
 }
 
 // Load returns the rows of the block in their order, and a function that frees them.
 func (b *Block) Load() (rows events.Source, free func(), err error) {
-	data := pool.Bytes.Get(int(b.Bytes))[:0]
+	data := pool.Bytes.Get(int(b.saved))[:0]
 	defer pool.Bytes.Put(data)
 	for _, bucket := range b.buckets {
 		data, err = bucket.appendRows(data, &b.sorter.pages)

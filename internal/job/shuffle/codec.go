@@ -11,10 +11,15 @@ import (
 // A row is its key and its whole size, in 8 bytes each, then its products of a fixed size, and then the others.
 const headerSize = 16
 
+// shortestTrimmed is the width from which a product is saved without the padding at its end.
+const shortestTrimmed = 32
+
 // codec turns rows of columns into bytes, and back.
 type codec struct {
 	fixed  []fixedProduct
 	others []int
+	// fixedWidth is the bytes of a row's fixed products, with their padding.
+	fixedWidth int64
 }
 
 type fixedProduct struct{ index, width int }
@@ -23,6 +28,7 @@ func newCodec(tree *schema.Tree) (c codec) {
 	for i, p := range tree.Products {
 		if p.Type.Kind.IsNumber() {
 			c.fixed = append(c.fixed, fixedProduct{i, p.Type.Width()})
+			c.fixedWidth += int64(p.Type.Width())
 		} else {
 			c.others = append(c.others, i)
 		}
@@ -35,13 +41,40 @@ func (c codec) appendRow(data []byte, key uint64, columns []events.Column, row i
 	data = binary.LittleEndian.AppendUint64(data, key)
 	data = binary.LittleEndian.AppendUint64(data, 0)
 	for _, p := range c.fixed {
-		data = append(data, columns[p.index].Data[row*p.width:][:p.width]...)
+		data = appendFixed(data, columns[p.index].Data[row*p.width:][:p.width])
 	}
 	for _, product := range c.others {
 		data = appendValues(data, &columns[product], row, row+1)
 	}
 	binary.LittleEndian.PutUint64(data[start+8:], uint64(len(data)-start))
 	return data
+}
+
+// appendFixed writes one value. Of a wide one, it leaves out the last words of 8 bytes that repeat the word before.
+func appendFixed(data, value []byte) []byte {
+	if len(value) < shortestTrimmed {
+		return append(data, value...)
+	}
+	kept := len(value)
+	last := binary.LittleEndian.Uint64(value[kept-8:])
+	for kept >= 16 && binary.LittleEndian.Uint64(value[kept-16:]) == last {
+		kept -= 8
+	}
+	return append(binary.AppendUvarint(data, uint64(kept)), value[:kept]...)
+}
+
+// takeFixed fills a value with what appendFixed wrote, and returns the data after it.
+func takeFixed(value, data []byte) []byte {
+	if len(value) < shortestTrimmed {
+		return data[copy(value, data):]
+	}
+	kept, size := binary.Uvarint(data)
+	at := copy(value[:kept], data[size:])
+	last := binary.LittleEndian.Uint64(value[at-8:])
+	for rest := value[at:]; len(rest) >= 8; rest = rest[8:] {
+		binary.LittleEndian.PutUint64(rest, last)
+	}
+	return data[size+at:]
 }
 
 // appendValues writes some values of a column: the lengths of any lists or strings, and then all their items.
@@ -86,8 +119,7 @@ func (c codec) decode(columns []events.Column, data []byte, places []place) {
 	for i, place := range places {
 		row := data[place.at+headerSize:]
 		for _, p := range c.fixed {
-			copy(columns[p.index].Data[i*p.width:], row[:p.width])
-			row = row[p.width:]
+			row = takeFixed(columns[p.index].Data[i*p.width:][:p.width], row)
 		}
 		for _, product := range c.others {
 			row = takeValues(&columns[product], row, 1)

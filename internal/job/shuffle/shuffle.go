@@ -105,7 +105,8 @@ func (s *Sorter) appendBlocks(ctx context.Context, blocks []*Block, buckets []bu
 		if b.rows == 0 {
 			continue
 		}
-		if b.size > 2*blockBytes && b.rows > 1 {
+		size := s.loadedSize(b)
+		if size > 2*blockBytes && b.rows > 1 {
 			parts, err := s.divide(ctx, b, used)
 			if err != nil {
 				return nil, err
@@ -116,7 +117,7 @@ func (s *Sorter) appendBlocks(ctx context.Context, blocks []*Block, buckets []bu
 			}
 			continue
 		}
-		if len(blocks) == 0 || blocks[len(blocks)-1].Bytes+b.size > blockBytes {
+		if len(blocks) == 0 || blocks[len(blocks)-1].Bytes+size > blockBytes {
 			blocks = append(blocks, &Block{sorter: s})
 		}
 		blocks[len(blocks)-1].add(b)
@@ -124,9 +125,12 @@ func (s *Sorter) appendBlocks(ctx context.Context, blocks []*Block, buckets []bu
 	return blocks, nil
 }
 
+// loadedSize estimates the bytes of a bucket's rows once they have their padding again.
+func (s *Sorter) loadedSize(b *bucket) int64 { return max(b.size, b.rows*s.codec.fixedWidth) }
+
 // divide sorts the rows of a bucket into smaller ones, by the next bits of their keys.
 func (s *Sorter) divide(ctx context.Context, b *bucket, used int) ([]bucket, error) {
-	parts := make([]bucket, min(mostBuckets, 1<<bits.Len64(uint64(b.size/blockBytes))))
+	parts := make([]bucket, min(mostBuckets, 1<<bits.Len64(uint64(s.loadedSize(b)/blockBytes))))
 	err := b.drain(&s.pages, func(row []byte) error {
 		return pick(parts, binary.LittleEndian.Uint64(row), used).add(row, &s.pages)
 	})

@@ -109,3 +109,40 @@ func TestLargeBucketsAreDivided(t *testing.T) {
 	}
 	assert.Equal(t, []byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, got)
 }
+
+func TestPaddedRowsComeBackWhole(t *testing.T) {
+	// No width here is a multiple of 8 but the last, and the fill is not zero.
+	for _, width := range []int{31, 33, 47, 4096} {
+		rowOf := func(row int) []byte {
+			value := slices.Repeat([]byte{0xbf, 0x80}, width)[:width]
+			for i := range row % (width + 1) {
+				value[i] = byte(row + i)
+			}
+			return value
+		}
+		const rows = 5000
+		tree := &schema.Tree{Entries: rows, Products: []schema.Product{{Name: "x", Type: schema.Of(schema.Uint8, width)}}}
+		sorter := shuffle.NewSorter(tree, shuffle.Options{Piles: 1, Memory: 1 << 20, Dir: t.TempDir()})
+		defer sorter.Close()
+		b := events.NewBatch(tree, []int{0})
+		b.Reset(events.Range{End: rows})
+		for row := range rows {
+			copy(b.Columns[0].Grow(width), rowOf(row))
+		}
+		want := slices.Clone(b.Columns[0].Data)
+		require.NoError(t, sorter.Add(b.Range, b.Columns, nil))
+		blocks, err := sorter.Blocks(t.Context(), 0)
+		require.NoError(t, err)
+		var got []byte
+		for _, block := range blocks {
+			assert.GreaterOrEqual(t, block.Bytes, block.Rows*int64(width), "a block's size counts its padding")
+			source, free, err := block.Load()
+			require.NoError(t, err)
+			b.Reset(events.Range{End: block.Rows})
+			require.NoError(t, source.NewReader(b.Products).Read(b))
+			got = append(got, b.Columns[0].Data...)
+			free()
+		}
+		assert.True(t, slices.Equal(want, got), width)
+	}
+}
