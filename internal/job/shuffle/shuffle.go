@@ -18,6 +18,8 @@ import (
 const (
 	// mostBuckets is how many buckets are filled at once, in all piles together.
 	mostBuckets = 1024
+	// fewestBuckets keeps the threads from waiting for each other.
+	fewestBuckets = 64
 	// blockBytes is the size up to which buckets are joined. One of more than twice that size is divided.
 	blockBytes = 4 << 20
 	// smallestPage is the least that a bucket saves at a time, whatever the memory.
@@ -50,9 +52,20 @@ func NewSorter(tree *schema.Tree, options Options) *Sorter {
 	s.pages.Dir = options.Dir
 	s.pages.size = 1 << (bits.Len64(uint64(max(options.Memory/mostBuckets, smallestPage))) - 1)
 	for range options.Piles {
-		s.piles = append(s.piles, make([]bucket, max(2, mostBuckets>>bits.Len(uint(options.Piles-1)))))
+		s.piles = append(s.piles, make([]bucket, s.bucketsPerPile()))
 	}
 	return s
+}
+
+// bucketsPerPile returns a power of two. Where the size of the rows is known, it is no more than gives blocks, for the
+// pages of a few buckets stay in the processor's cache.
+func (s *Sorter) bucketsPerPile() int {
+	most := max(2, mostBuckets>>bits.Len(uint(s.Piles-1)))
+	if len(s.codec.others) > 0 {
+		return most
+	}
+	blocks := s.tree.Entries * (headerSize + s.codec.fixedWidth) / (2 * blockBytes)
+	return min(most, max(fewestBuckets, 1<<bits.Len64(uint64(blocks))))
 }
 
 // Close frees the scratch file. The blocks can no longer be loaded.
