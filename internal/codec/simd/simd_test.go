@@ -99,3 +99,20 @@ func BenchmarkAdler32(b *testing.B) {
 		})
 	})
 }
+
+func TestRanksAtEveryLength(t *testing.T) {
+	var keys, ranks [MostRanked]int64
+	for i, word := range slices.Collect(slices.Chunk(noise(8*MostRanked), 8)) {
+		keys[i] = int64(le.Uint64(word))
+	}
+	keys[5] = keys[2]
+	eachVersion(func(version string) {
+		for n := range MostRanked + 1 {
+			Ranks(&ranks, &keys, n)
+			sorted := slices.Sorted(slices.Values(keys[:n]))
+			for i, key := range keys[:n] {
+				require.EqualValues(t, slices.Index(sorted, key), ranks[i], "%s: key %d of %d", version, i, n)
+			}
+		}
+	})
+}

@@ -65,6 +65,17 @@ func adlerVectors(block []byte) (done int, sum, weighted uint32) {
 	return done, sum, weighted
 }
 
+// rankVectors reports whether it did the work of Ranks.
+func rankVectors(ranks, keys *[MostRanked]int64, n int) bool {
+	if useAVX2 {
+		rankAVX2(&ranks[0], &keys[0], len(keys[:n]))
+	}
+	return useAVX2
+}
+
+//go:noescape
+func rankAVX2(ranks, keys *int64, n int)
+
 //go:noescape
 func swapAVX2(dst, src *byte, n, size int)
 

@@ -9,3 +9,5 @@ func shuffleVectors(_, _ []byte, _, _ int) int { return 0 }
 func unshuffleVectors(_, _ []byte, _, _ int) int { return 0 }
 
 func adlerVectors([]byte) (done int, sum, weighted uint32) { return 0, 0, 0 }
+
+func rankVectors(_, _ *[MostRanked]int64, _ int) bool { return false }

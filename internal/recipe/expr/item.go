@@ -75,6 +75,9 @@ func modulo(a, b item) item {
 	if b == (item{}) {
 		return undefined
 	}
+	if a.high == 0 && b.high == 0 {
+		return item{low: a.low % b.low}
+	}
 	rest := absolute(a)
 	divisor := absolute(b)
 	if divisor.high == 0 {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"example.org/root2h5/internal/codec/simd"
 	"example.org/root2h5/internal/recipe/array"
 )
 
@@ -89,17 +90,21 @@ func (s *Selector) Evaluate(in Input) (*array.Selection, error) {
 		Ends:      ends,
 		Arena:     in.Arena,
 	}
+	var room sortRoom
 	for row := range ends {
 		start, end := array.Bounds(ends, row)
-		sortPositions(selection.Positions[start:end], keys.items[start:end], s.key.kind)
+		room.sort(selection.Positions[start:end], keys.items[start:end], s.key.kind)
 	}
 	return selection, r.err
 }
 
-// sortPositions sets positions to the order of some keys.
-func sortPositions(positions []int64, keys []item, k kind) {
+// sortRoom is the scratch space for sorting short lists.
+type sortRoom struct{ packed, ranks [simd.MostRanked]int64 }
+
+// sort sets positions to the order of some keys.
+func (s *sortRoom) sort(positions []int64, keys []item, k kind) {
 	if k == single && len(keys) <= positionBits {
-		sortFloat32s(positions, keys)
+		s.sortFloat32s(positions, keys)
 		return
 	}
 	for i, key := range keys {
@@ -129,29 +134,24 @@ func rankOf(f float64) int64 {
 const positionBits = 1<<29 - 1
 
 // sortFloat32s packs each key with its position into one integer, so that no two are equal.
-func sortFloat32s(positions []int64, keys []item) {
-	// Counting the smaller keys has no branch to mispredict, and is the quicker way for a short list.
-	const short = 64
-	var room [short]int64
+func (s *sortRoom) sortFloat32s(positions []int64, keys []item) {
+	isShort := len(keys) <= len(s.packed)
 	packed := positions
-	if len(keys) <= short {
-		packed = room[:len(keys)]
+	if isShort {
+		packed = s.packed[:len(keys)]
 	}
 	for i, key := range keys {
 		packed[i] = rankOf(key.float())&^positionBits | int64(i)
 	}
-	if len(keys) > short {
-		slices.Sort(packed)
-		for i := range packed {
-			positions[i] &= positionBits
+	if isShort {
+		simd.Ranks(&s.ranks, &s.packed, len(keys))
+		for i, rank := range s.ranks[:len(keys)] {
+			positions[rank] = int64(i)
 		}
 		return
 	}
-	for i, key := range packed {
-		smaller := 0
-		for _, other := range packed {
-			smaller += int(ofBool(other < key).low)
-		}
-		positions[smaller] = int64(i)
+	slices.Sort(packed)
+	for i := range packed {
+		positions[i] &= positionBits
 	}
 }

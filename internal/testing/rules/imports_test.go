@@ -55,7 +55,7 @@ var mayImport = map[string]string{
 	"gohep":            model + "internal/store internal/structs " + library,
 
 	"internal/job/merge": model + "internal/root/kept internal/root/th1",
-	"internal/recipe":    model + "batch internal/job/merge internal/store/wholefile",
+	"internal/recipe":    model + "batch internal/codec/simd internal/job/merge internal/store/wholefile",
 	"recipe":             model + "batch internal/recipe",
 	"internal/job":       jobs,
 	"convert":            jobs + "recipe",
