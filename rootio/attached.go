@@ -98,7 +98,7 @@ func (f *File) appendEntries(entries *events.Column, l *basketLocation) error {
 	if err := k.load(f, l); err != nil {
 		return err
 	}
-	if k.offsets == nil && k.stride == 0 {
+	if k.starts == nil && k.stride == 0 {
 		return nil // a count that no bytes vouch for
 	}
 	for i := range int(l.Len()) {

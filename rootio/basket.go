@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/codec/simd"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/internal/root/zip"
@@ -15,17 +17,17 @@ import (
 type basket struct {
 	events.Range
 	data []byte
-	// offsets holds where each entry starts in data, then where the last one ends.
-	// Without it, every entry takes stride bytes.
-	offsets []int64
-	stride  int
+	// starts holds where each entry starts, counted from the start of the key, as big-endian uint32. Without it, every
+	// entry takes stride bytes. It is not decoded, for a wide tree holds as many bytes of these as of values.
+	starts []byte
+	stride int
 	// uneven says that the data does not divide into strides.
 	uneven bool
 	keyLen int
 	// displacements, if entries have been moved since they were written, holds where each was: big-endian int32.
 	displacements []byte
-	// storage is the pooled buffer behind data.
-	storage []byte
+	// storage is the pooled buffer behind data, and madeStarts the one behind starts if the file has them in another form.
+	storage, madeStarts []byte
 }
 
 // basketHeader is what a basket adds to its key.
@@ -70,16 +72,19 @@ func embeddedEntries(embedded []byte) int {
 
 func (k *basket) release() {
 	pool.Bytes.Put(k.storage)
-	pool.Int64s.Put(k.offsets)
+	pool.Bytes.Put(k.madeStarts)
 	*k = basket{}
 }
 
 // offset returns where entry i of the basket starts, which is where entry i-1 ends.
 func (k *basket) offset(i int) int {
-	if k.offsets == nil {
+	switch {
+	case k.starts == nil:
 		return i * k.stride
+	case 4*i == len(k.starts):
+		return len(k.data)
 	}
-	return int(k.offsets[i])
+	return int(binary.BigEndian.Uint32(k.starts[4*i:])) - k.keyLen
 }
 
 // point sets a cursor to the entries [from, to) of the basket.
@@ -204,46 +209,34 @@ func (k *basket) index(h basketHeader, table []byte, mask uint32) error {
 	case len(table) < 4*n:
 		return errors.New("its table of offsets is too short")
 	}
-	k.offsets = pool.Int64s.Get(n + 1)
-	ordered := true
+	k.starts = table[:4*n]
+	entry := func(i int) uint32 { return binary.BigEndian.Uint32(table[4*i:]) }
 	if h.features == storesSizes {
-		sumSizes(k.offsets[:n], table)
-	} else {
-		ordered = readOffsets(k.offsets[:n], table, mask, int64(k.keyLen))
+		k.sumSizes(n, func(i int) int64 { return int64(entry(i + 1)) }) // each entry has the size of the one before it
+	} else if mask != math.MaxUint32 {
+		k.makeStarts(n, func(i int) uint32 { return entry(i) & mask })
 	}
-	k.offsets[n] = int64(len(k.data))
-	if !ordered || k.offsets[n-1] > k.offsets[n] {
+	if k.offset(0) < 0 || !simd.Rises(k.starts) || k.offset(n-1) > len(k.data) {
 		return errors.New("its table of offsets is out of order")
 	}
 	return nil
 }
 
-// readOffsets decodes a table of offsets, and reports whether they rise from 0. It takes two at a time,
-// because NanoAOD has nearly as many offsets as values.
-func readOffsets(offsets []int64, table []byte, mask uint32, keyLen int64) (ordered bool) {
-	var previous, backwards int64
-	for len(offsets) >= 2 && len(table) >= 8 {
-		pair := binary.BigEndian.Uint64(table)
-		a := int64(uint32(pair>>32)&mask) - keyLen
-		b := int64(uint32(pair)&mask) - keyLen
-		backwards |= (a - previous) | (b - a)
-		offsets[0] = a
-		offsets[1] = b
-		previous = b
-		offsets = offsets[2:]
-		table = table[8:]
+func (k *basket) makeStarts(entries int, start func(i int) uint32) {
+	k.madeStarts = pool.Bytes.Get(4 * entries)
+	for i := range entries {
+		binary.BigEndian.PutUint32(k.madeStarts[4*i:], start(i))
 	}
-	if len(offsets) > 0 {
-		offsets[0] = int64(binary.BigEndian.Uint32(table)&mask) - keyLen
-		backwards |= offsets[0] - previous
-	}
-	return backwards >= 0
+	k.starts = k.madeStarts
 }
 
-// sumSizes reads a table in which each entry has the size of the one before it.
-func sumSizes(offsets []int64, table []byte) {
-	offsets[0] = 0
-	for i := 1; i < len(offsets); i++ {
-		offsets[i] = offsets[i-1] + int64(binary.BigEndian.Uint32(table[4*i:]))
-	}
+// sumSizes makes the starts from the sizes of all entries but the last. A start that is too large stays so.
+func (k *basket) sumSizes(entries int, size func(i int) int64) {
+	start := int64(k.keyLen)
+	k.makeStarts(entries, func(i int) uint32 {
+		if i > 0 {
+			start = min(start+size(i-1), math.MaxUint32)
+		}
+		return uint32(start)
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/codec/simd"
 	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
@@ -116,34 +117,22 @@ func (n *countedNode) read(r *productReader, col *events.Column, span events.Ran
 		base := col.Total()
 		start := int64(k.offset(from))
 		ends := col.GrowEnds(to - from)
-		var remainders int64
-		if shift := bits.TrailingZeros64(uint64(width)) & 63; width == 1<<shift && k.offsets != nil {
-			remainders = divideOffsets(ends, k.offsets[from+1:to+1], start-base<<shift, shift)
-		} else {
-			for i := range ends {
-				size := int64(k.offset(from+i+1)) - start
-				remainders |= size % width
-				ends[i] = base + size/width
-			}
+		isWhole := true
+		done := 0
+		if shift := bits.TrailingZeros64(uint64(width)); width == 1<<shift && k.starts != nil {
+			done = len(ends) - 1 // the table may not have the end of the last
+			isWhole = simd.Divide(ends[:done], k.starts[4*(from+1):], int64(k.keyLen)+start-base<<shift, shift)
 		}
-		if remainders != 0 {
+		for i := done; i < len(ends); i++ {
+			size := int64(k.offset(from+i+1)) - start
+			isWhole = isWhole && size%width == 0
+			ends[i] = base + size/width
+		}
+		if !isWhole {
 			c.Failf("an entry is not a whole number of %d-byte values", width)
 		}
 		n.item.Decode(c, col.Items(), int(col.Total()-base))
 	})
-}
-
-// divideOffsets sets each end to its offset from origin, in values of 1<<shift bytes. It returns 0 if all are whole.
-// It is kept out of line so that its few variables stay in registers.
-//
-//go:noinline
-func divideOffsets(ends, offsets []int64, origin int64, shift int) (remainders int64) {
-	ends = ends[:len(offsets)]
-	for i, offset := range offsets {
-		remainders |= offset - origin
-		ends[i] = (offset - origin) >> (shift & 63)
-	}
-	return remainders & (1<<shift - 1)
 }
 
 // leafListNode reads a branch with several leaves.

@@ -131,10 +131,10 @@ func (r *productReader) load(s *slot, k *basket, entry int64) error {
 	} else {
 		err = k.load(holder, l)
 	}
-	if err == nil && k.offsets == nil && s.sizes != nil {
+	if err == nil && k.starts == nil && s.sizes != nil {
 		err = r.computeOffsets(k, s)
 	}
-	if err == nil && k.offsets == nil && k.uneven {
+	if err == nil && k.starts == nil && k.uneven {
 		err = errors.New("its entries differ in size, and it has no table of offsets")
 	}
 	if err != nil {
@@ -145,20 +145,15 @@ func (r *productReader) load(s *slot, k *basket, entry int64) error {
 
 // computeOffsets makes the table that ROOT may leave out of the baskets of a counted array.
 func (r *productReader) computeOffsets(k *basket, s *slot) error {
-	counts, err := s.sizes.read(r, k.Range, pool.Int64s.Get(1))
-	k.offsets = counts
+	counts, err := s.sizes.read(r, k.Range, nil)
+	defer pool.Int64s.Put(counts)
 	if err != nil {
 		return err
 	}
-	k.offsets[0] = 0
-	for i := 1; i < len(counts); i++ {
-		k.offsets[i] = k.offsets[i-1] + min(counts[i], int64(len(k.data))+1)*int64(s.itemWidth)
-		if k.offsets[i] > int64(len(k.data)) {
-			break
-		}
-		if i == len(counts)-1 && k.offsets[i] == int64(len(k.data)) {
-			return nil
-		}
+	size := func(i int) int64 { return min(counts[i], int64(len(k.data))+1) * int64(s.itemWidth) }
+	k.sumSizes(len(counts), size)
+	if last := len(counts) - 1; int64(k.offset(last))+size(last) != int64(len(k.data)) {
+		return errors.New("its size is not what its counter says")
 	}
-	return errors.New("its size is not what its counter says")
+	return nil
 }

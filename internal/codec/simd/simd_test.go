@@ -2,6 +2,7 @@ package simd
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"hash/adler32"
 	"math/rand/v2"
@@ -112,6 +113,31 @@ func TestRanksAtEveryLength(t *testing.T) {
 			sorted := slices.Sorted(slices.Values(keys[:n]))
 			for i, key := range keys[:n] {
 				require.EqualValues(t, slices.Index(sorted, key), ranks[i], "%s: key %d of %d", version, i, n)
+			}
+		}
+	})
+}
+
+func TestTablesAtEveryLengthAndFault(t *testing.T) {
+	// The numbers pass 1<<31, where a signed comparison would go wrong.
+	const first, origin = 1<<31 - 80, -4
+	eachVersion(func(version string) {
+		for n := range 40 {
+			var table []byte
+			want := []int64{}
+			for i := range n {
+				table = binary.BigEndian.AppendUint32(table, uint32(first+i/2*8))
+				want = append(want, int64(first+i/2*8-origin)/4)
+			}
+			got := make([]int64, n)
+			require.True(t, Rises(table), version)
+			require.True(t, Divide(got, table, origin, 2), version)
+			require.Equal(t, want, got, version)
+			for i := 1; i < n; i++ {
+				faulty := slices.Clone(table)
+				binary.BigEndian.PutUint32(faulty[4*i:], binary.BigEndian.Uint32(table[4*i-4:])-1)
+				require.False(t, Rises(faulty), "%s: number %d of %d", version, i, n)
+				require.False(t, Divide(got, faulty, origin, 2), "%s: number %d of %d", version, i, n)
 			}
 		}
 	})

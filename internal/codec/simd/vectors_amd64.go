@@ -73,6 +73,30 @@ func rankVectors(ranks, keys *[MostRanked]int64, n int) bool {
 	return useAVX2
 }
 
+// risesVectors compares the numbers in the first done bytes of a table with those that follow them.
+func risesVectors(table []byte) (done int, rises bool) {
+	if !useAVX2 || len(table) < vectorSize+4 {
+		return 0, true
+	}
+	done = (len(table) - 4) &^ (vectorSize - 1)
+	return done, risesAVX2(&table[0], done)
+}
+
+// divideVectors returns how many quotients it set, and the union of the bits of their dividends.
+func divideVectors(quotients []int64, table []byte, origin int64, shift int) (done int, remainders int64) {
+	if !useAVX2 || len(quotients) < 4 {
+		return 0, 0
+	}
+	done = len(quotients) &^ 3
+	return done, divideAVX2(&quotients[0], &table[0], done, origin, shift)
+}
+
+//go:noescape
+func risesAVX2(table *byte, n int) bool
+
+//go:noescape
+func divideAVX2(quotients *int64, table *byte, n int, origin int64, shift int) (remainders int64)
+
 //go:noescape
 func rankAVX2(ranks, keys *int64, n int)
 

@@ -58,6 +58,8 @@ type Loader struct {
 type openFile struct {
 	*input.File
 	users int
+	// firstSteps has, for each *Tree that starts with this input and has been asked for its streams, the rows of that step.
+	firstSteps sync.Map
 
 	mu sync.Mutex // guards the fields below
 	// views has what each of its trees gives, by key.

@@ -127,6 +127,7 @@ func (l *Loader) openPart(ctx context.Context, p *Part) (*openFile, events.Sourc
 		const mostViews = 64 // trees are read one after another, and a file may have thousands
 		if len(f.views) >= mostViews {
 			clear(f.views)
+			f.firstSteps.Clear()
 		}
 		f.views[p.Key] = view
 	}
@@ -247,12 +248,7 @@ func (t *Tree) Streams(product int) []events.Stream {
 	if len(steps) == 0 {
 		return nil
 	}
-	first, err := t.open(t.loader.lifetime, steps[0])
-	if err != nil {
-		return nil // a reader meets the error too, and reports it
-	}
-	defer first.close()
-	streams := slices.Clone(first.Streams(product))
+	streams := t.streamsOf(steps[0], product)
 	if len(steps) == 1 {
 		return streams
 	}
@@ -268,6 +264,30 @@ func (t *Tree) Streams(product int) []events.Stream {
 		}
 	}
 	return streams
+}
+
+// streamsOf returns a product's streams in the tree's first step, or nil after an error, which a reader meets too and reports.
+// Callers ask for each product in turn, and to open a step takes time for every product, so the input keeps the step.
+func (t *Tree) streamsOf(first Step, product int) []events.Stream {
+	if first.Part.Source != nil {
+		f, err := t.loader.acquire(first.Part.Source)
+		if err != nil {
+			return nil
+		}
+		defer t.loader.release(f)
+		if rows, ok := f.firstSteps.Load(t); ok {
+			return slices.Clone(rows.(events.Source).Streams(product))
+		}
+	}
+	rows, err := t.open(t.loader.lifetime, first)
+	if err != nil {
+		return nil
+	}
+	defer rows.close()
+	if rows.file != nil {
+		rows.file.firstSteps.Store(t, rows.Source)
+	}
+	return slices.Clone(rows.Streams(product))
 }
 
 // NewReader implements [events.Source].

@@ -41,7 +41,7 @@ var mayImport = map[string]string{
 	"serialize":         model,
 	"serialize/tbuffer": model + "serialize internal/root/wire",
 	"internal/root":     model + "batch internal/codec",
-	"rootio":            model + "batch internal/root",
+	"rootio":            model + "batch internal/codec/simd internal/root",
 
 	"internal/store":        model + "hdf5io",
 	"internal/store/output": stores,
