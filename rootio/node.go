@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"example.org/root2h5/events"
+	"example.org/root2h5/internal/pool"
 	"example.org/root2h5/internal/root/wire"
 	"example.org/root2h5/schema"
 )
@@ -57,12 +58,26 @@ type entriesNode struct {
 	width int
 	// bare marks a value that has no data, whose entries may be empty.
 	bare bool
+	// vectors, if not nil, decodes many entries at once where they are all in the usual form.
+	vectors *wire.Vectors
+}
+
+func (n *entriesNode) readVectors(col *events.Column, k *basket, from, to int) bool {
+	ends := pool.Int64s.Get(to - from)
+	defer pool.Int64s.Put(ends)
+	for i := range ends {
+		ends[i] = int64(k.offset(from + i + 1))
+	}
+	return n.vectors.Decode(col, k.data, k.offset(from), ends)
 }
 
 func (n *entriesNode) read(r *productReader, col *events.Column, span events.Range, in lengths) error {
 	c := &r.cursor
 	done := 0
 	return r.visit(n.slot, span, func(k *basket, from, to int) {
+		if n.vectors != nil && in.ends == nil && r.product.tables == nil && n.readVectors(col, k, from, to) {
+			return
+		}
 		step := 1
 		if n.width > 0 && !r.product.oneByOne {
 			step = to - from

@@ -113,7 +113,7 @@ func (b *binder) slot(br *branch) *slot {
 }
 
 func (b *binder) decoded(br *branch, plan wire.Plan) (*schema.Type, node) {
-	return plan.Type, &entriesNode{slot: b.slot(br), decoder: plan.Codec, width: plan.Width}
+	return plan.Type, &entriesNode{slot: b.slot(br), decoder: plan.Codec, width: plan.Width, vectors: wire.VectorsOf(plan.Codec)}
 }
 
 // raw keeps the entries of a branch as opaque bytes.

@@ -34,6 +34,9 @@ func numberPlan(code int, title string, dims []int) Plan {
 	return Plan{Type: t, Codec: plain, Width: t.Width()}
 }
 
+// shortList is the bytes up to which numbers are decoded in a block of this size.
+const shortList = 64
+
 // number decodes values of width bytes, made of big-endian numbers of size bytes.
 type number struct {
 	size, width int
@@ -52,6 +55,9 @@ func (d *number) Decode(c *Cursor, col *events.Column, n int) {
 		copyBools(dst, src)
 	case len(src) == 4 && d.size == 4:
 		binary.LittleEndian.PutUint32(dst, binary.BigEndian.Uint32(src))
+	case len(src) <= shortList && min(cap(src), cap(dst)) >= shortList:
+		// The spare bytes cost less than a loop whose length the processor cannot predict.
+		simd.Swap(dst[:shortList], src[:shortList], d.size)
 	default:
 		simd.Swap(dst, src, d.size)
 	}
