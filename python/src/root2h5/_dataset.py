@@ -153,7 +153,7 @@ class Dataset:
     def _lane(self, stretch: range, random: np.random.Generator, stack: contextlib.ExitStack) -> _training.Lane:
         """Starts at a random entry of a stretch and wraps around, so that other rows meet in each epoch."""
         first = int(random.integers(len(stretch) + 1))
-        small = Dataset(self._inputs, {"threads": 1, "memory": "64MiB", **self._options})
+        small = Dataset(self._inputs, {"threads": 1, "memory": "96MiB", **self._options})
         chunks = stack.enter_context(contextlib.closing(small._chunks([stretch[first:], stretch[:first]])))
         return _training.Lane(chunks, self._rows_in(stretch))
 

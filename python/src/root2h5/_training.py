@@ -125,6 +125,7 @@ class Lane:
 def mixed(lanes: list[Lane], random: np.random.Generator) -> Iterator[Batch]:
     """Fills a buffer from all lanes, from each in proportion to its rows, and yields the buffer in a random order."""
     buffer_bytes = 64 << 20
+    turns = 3
     lanes = [lane for lane in lanes if lane.rows > 0]
     if not lanes:
         return
@@ -132,7 +133,9 @@ def mixed(lanes: list[Lane], random: np.random.Generator) -> Iterator[Batch]:
     total = sum(lane.rows for lane in lanes)
     rounds = min(total, 1 + total * row_bytes // buffer_bytes)
     for rounds_left in range(rounds, 0, -1):
-        pieces = [piece for lane in lanes for piece in lane.take(lane.rows // rounds_left)]
+        # A command reads only a few megabytes ahead. With short turns, all keep working while one is being emptied.
+        turns_left = range(rounds_left * turns, (rounds_left - 1) * turns, -1)
+        pieces = [piece for left in turns_left for lane in lanes for piece in lane.take(lane.rows // left)]
         if not pieces:
             continue
         order = random.permutation(sum(map(length_of, pieces)))
