@@ -59,9 +59,11 @@ func (s *schedule) plan(wanted []interval) {
 			at = covering.end
 		}
 	}
+	// Several steps of a job are planned at once, in no order, and are read in the order of the file.
 	s.background = append(s.background, added...)
+	slices.SortFunc(s.background, inFileOrder)
 	s.spans = append(s.spans, added...)
-	slices.SortFunc(s.spans, func(a, b *span) int { return cmp.Compare(a.at, b.at) })
+	slices.SortFunc(s.spans, inFileOrder)
 
 	for _, covering := range s.spans {
 		if inside := clip(wanted, covering.interval); len(inside) > 0 && !covering.pinned {
@@ -69,6 +71,8 @@ func (s *schedule) plan(wanted []interval) {
 		}
 	}
 }
+
+func inFileOrder(a, b *span) int { return cmp.Compare(a.at, b.at) }
 
 func (s *schedule) setUnread(changed *span, unread []interval) {
 	if changed.state >= underway {
@@ -180,7 +184,7 @@ func (s *schedule) next(maxRanges int) []*span {
 	for _, requested := range r.spans {
 		s.ahead += totalSize(requested.unread)
 	}
-	slices.SortFunc(r.spans, func(a, b *span) int { return cmp.Compare(a.at, b.at) })
+	slices.SortFunc(r.spans, inFileOrder)
 	return r.spans
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"go-hep.org/x/hep/xrootd"
 	"go-hep.org/x/hep/xrootd/xrdproto"
 	"go-hep.org/x/hep/xrootd/xrdproto/protocol"
+	"go-hep.org/x/hep/xrootd/xrdproto/stat"
 
 	"example.org/root2h5/internal/remote/remotetest"
 )
@@ -92,6 +94,33 @@ func TestChangeAfterTheLastRead(t *testing.T) {
 			require.ErrorIs(t, err, ErrUnavailable)
 		}
 	}
+}
+
+func TestLastReadOverXRootDCarriesTheCheck(t *testing.T) {
+	dir := contentDir(t)
+	name := filepath.Join(dir, "f")
+	server := &statCounter{Handler: xrootd.NewFSHandler(dir)}
+	f := mustOpen(t, remotetest.ServeXRootDHandler(t, server)+"/f", Options{})
+	require.NoError(t, readByte(f, readBlock))
+	asked := server.stats.Load()
+	require.NoError(t, f.CheckUnchanged())
+	assert.Equal(t, asked, server.stats.Load())
+
+	// The handle stays with the old file, so this read succeeds, but it vouches for nothing.
+	require.NoError(t, os.WriteFile(name+".new", content[1:], 0o600))
+	require.NoError(t, os.Rename(name+".new", name))
+	require.NoError(t, readByte(f, 4*readBlock))
+	require.ErrorContains(t, f.CheckUnchanged(), "changed")
+}
+
+type statCounter struct {
+	xrootd.Handler
+	stats atomic.Int32
+}
+
+func (s *statCounter) Stat(session [16]byte, request *stat.Request) (xrdproto.Marshaler, xrdproto.ResponseStatus) {
+	s.stats.Add(1)
+	return s.Handler.Stat(session, request)
 }
 
 func TestLastCheckNeedsNoAnswer(t *testing.T) {

@@ -9,7 +9,10 @@ import (
 	"net"
 	"net/url"
 	"os/user"
+	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"go-hep.org/x/hep/xrootd/xrdfs"
 	xrdopen "go-hep.org/x/hep/xrootd/xrdproto/open"
@@ -30,6 +33,8 @@ type xrootdSource struct {
 	credentials       *credentials
 	id                *identity
 	idle              chan *xrootdFile
+	// confirmed is when the last read to end found the path still leading to the file, or nil if it did not.
+	confirmed atomic.Pointer[time.Time]
 }
 
 // xrootdServer is where to open a file, and what a redirect said to present there.
@@ -62,11 +67,6 @@ func parseStatus(text []byte) (s fileStatus, err error) {
 		return s, errMalformedReply
 	}
 	return s, nil
-}
-
-// isSameFile leaves out the flags, which depend on whether the server was asked by path or by handle.
-func (s fileStatus) isSameFile(other fileStatus) bool {
-	return s.inode == other.inode && s.size == other.size && s.modified == other.modified
 }
 
 func newXRootDSource(l location, c *credentials, id *identity) *xrootdSource {
@@ -178,18 +178,36 @@ func (s *xrootdSource) reroute(server xrootdServer, failure error) error {
 }
 
 // read asks for the samples and the file's size along with the bytes, which shows a change at no extra round trip.
+// After the bytes it asks all that recheck would.
 func (s *xrootdSource) read(ctx context.Context, file *xrootdFile, transfers []*transfer) error {
-	var reply shortReply
-	calls := file.reads(append(s.id.checks(ctx), transfers...))
-	calls = append(calls, call{request: &stat.Request{FileHandle: file.handle}, reply: &reply, optional: true})
-	if err := file.exchange(ctx, calls...); err != nil || len(reply) == 0 {
+	var reply, byPath shortReply
+	checks := s.id.checks(ctx)
+	calls := file.reads(slices.Concat(checks, transfers, s.id.checks(ctx)))
+	calls = append(calls, call{request: &stat.Request{FileHandle: file.handle}, reply: &reply, optional: true}, s.statByPath(file, &byPath))
+	err := file.exchange(ctx, calls...)
+	s.confirmed.Store(nil)
+	if err != nil || len(reply) == 0 {
 		return err
+	}
+	if len(checks) > 0 && file.isDescribedBy(byPath) {
+		s.confirmed.Store(new(time.Now()))
 	}
 	status, err := parseStatus(reply)
 	if err != nil {
 		return err
 	}
 	return s.id.confirm(status.size, "")
+}
+
+func (s *xrootdSource) statByPath(file *xrootdFile, reply *shortReply) call {
+	return call{request: &stat.Request{Path: s.pathAt(file.server, tried{})}, reply: reply, optional: true}
+}
+
+// isDescribedBy leaves out the flags of an answer to kXR_stat, which depend on whether it was asked by path or by handle.
+func (f *xrootdFile) isDescribedBy(reply shortReply) bool {
+	status, err := parseStatus(reply)
+	status.flags = f.status.flags
+	return err == nil && status == f.status
 }
 
 func (f *xrootdFile) reads(transfers []*transfer) []call {
@@ -202,12 +220,14 @@ func (f *xrootdFile) reads(transfers []*transfer) []call {
 
 // recheck opens the file anew if the path may lead to another file by now, since a handle stays with a replaced file.
 func (s *xrootdSource) recheck(ctx context.Context) error {
+	// An answer that followed the last byte is as good as a new one.
+	if confirmed := s.confirmed.Swap(nil); confirmed != nil && time.Since(*confirmed) < time.Second {
+		return nil
+	}
 	if file := s.takeIdle(); file != nil {
 		var reply shortReply
-		byPath := call{request: &stat.Request{Path: s.pathAt(file.server, tried{})}, reply: &reply, optional: true}
-		err := file.exchange(ctx, append(file.reads(s.id.checks(ctx)), byPath)...)
-		status, _ := parseStatus(reply)
-		if err == nil && status.isSameFile(file.status) {
+		err := file.exchange(ctx, append(file.reads(s.id.checks(ctx)), s.statByPath(file, &reply))...)
+		if err == nil && file.isDescribedBy(reply) {
 			s.putIdle(file)
 			return nil
 		}

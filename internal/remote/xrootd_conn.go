@@ -87,7 +87,8 @@ func marshal[Buffer any, P interface {
 }
 
 // handshake greets the server, and returns the flags of its reply to kXR_protocol, or none if it refuses that.
-func (c xrootdConn) handshake(ctx context.Context, wantsTLS bool) (flags uint32, err error) {
+// Any further calls go in the same round trip.
+func (c xrootdConn) handshake(ctx context.Context, wantsTLS bool, further ...call) (flags uint32, err error) {
 	greeting, err := marshal(handshake.NewRequest().MarshalXrd)
 	if err != nil {
 		return 0, err
@@ -97,17 +98,17 @@ func (c xrootdConn) handshake(ctx context.Context, wantsTLS bool) (flags uint32,
 		request.Options = optionAbleTLS | optionWantTLS
 	}
 	var reply shortReply
-	message, pending, err := frameCalls(call{request: request, reply: &reply, optional: true})
+	message, pending, err := frameCalls(append([]call{{request: request, reply: &reply, optional: true}}, further...)...)
 	if err != nil {
 		return 0, err
 	}
 	pending[0] = call{reply: new(shortReply)}
 	err = c.roundTrip(ctx, append(greeting, message...), pending)
 	const flagsAt = 4 // after the version
-	if err != nil || len(reply) < flagsAt+4 {
+	if len(reply) < flagsAt+4 {
 		return 0, err
 	}
-	return binary.BigEndian.Uint32(reply[flagsAt:]), nil
+	return binary.BigEndian.Uint32(reply[flagsAt:]), err
 }
 
 func (c xrootdConn) ask(ctx context.Context, request xrdproto.Request) ([]byte, error) {

@@ -32,7 +32,28 @@ var errNoMethod = errors.New("no method of authentication fits")
 // xrdcpMethods are the methods of authentication that xrdcp has and this package lacks.
 var xrdcpMethods = []string{"gsi", "krb5", "sss"}
 
-func (s *xrootdSession) start(ctx context.Context, conn net.Conn) (err error) {
+func (s *xrootdSession) start(ctx context.Context, conn net.Conn) error {
+	var reply shortReply
+	logIn := call{request: login.NewRequest(s.source.user, s.server.token), reply: &reply}
+	var err error
+	if s.isEncrypted() || s.server.token != "" {
+		err = s.logInAfterHandshake(ctx, conn, logIn)
+	} else {
+		// This login holds no secret, so it need not wait to hear whether the server demands TLS.
+		s.xrootdConn = xrootdConn{conn}
+		s.flags, err = s.handshake(ctx, false, logIn)
+		if s.flags&flagGoToTLS != 0 {
+			return tlsDemandError{errors.New("the server demands TLS")}
+		}
+	}
+	if err != nil || len(reply) <= login.ResponseLength {
+		return err
+	}
+	s.offer = parseOffer(string(reply[login.ResponseLength:]))
+	return s.authenticate(ctx)
+}
+
+func (s *xrootdSession) logInAfterHandshake(ctx context.Context, conn net.Conn, logIn call) (err error) {
 	s.flags, err = xrootdConn{conn}.handshake(ctx, s.isEncrypted())
 	if s.flags&flagGoToTLS != 0 {
 		s.server.needsTLS = cmp.Or(s.server.needsTLS, forServer)
@@ -44,12 +65,7 @@ func (s *xrootdSession) start(ctx context.Context, conn net.Conn) (err error) {
 		return err
 	}
 	s.xrootdConn = xrootdConn{conn}
-	reply, err := s.ask(ctx, login.NewRequest(s.source.user, s.server.token))
-	if err != nil || len(reply) <= login.ResponseLength {
-		return err
-	}
-	s.offer = parseOffer(string(reply[login.ResponseLength:]))
-	return s.authenticate(ctx)
+	return s.exchange(ctx, logIn)
 }
 
 func (s *xrootdSession) isEncrypted() bool { return s.server.needsTLS != "" }

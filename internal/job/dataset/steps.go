@@ -88,7 +88,7 @@ func ExactShare(team ranks.Team, steps []Step) (mine []Step) {
 
 // remoteStepBytes bounds what a remote input keeps in $TMPDIR. A step is read product by product, so little of its
 // download can be dropped before it ends.
-const remoteStepBytes = 12 << 20
+const remoteStepBytes = 6 << 20
 
 // join makes one step of whole neighbours in one part. A step of a remote input stops growing at remoteLimit stored bytes.
 func join(steps []Step, remoteLimit int64) (joined []Step) {
