@@ -30,6 +30,8 @@ type Options struct {
 	StallTimeout time.Duration
 	// Retries is how often a failed request is repeated. A negative number means never, and no waiting either.
 	Retries int
+	// ReadsNext, if not nil, tells from the head of a file where its reader will go next. That can save a round trip.
+	ReadsNext func(head []byte, size int64) (at int64)
 }
 
 type optionsKey struct{}
@@ -147,7 +149,8 @@ func (f *File) fetchEnds() error {
 	}
 	ends := endsOf(f.size)
 	if sizeComesWithHead {
-		if err := f.fetch(ends[1]); err != nil {
+		ends = f.withNextBlock(ends[0], ends[1])
+		if err := f.fetch(ends[1:]...); err != nil {
 			return err
 		}
 	}
@@ -156,6 +159,18 @@ func (f *File) fetchEnds() error {
 		return nil
 	}
 	return f.id.addSample(f.spool, f.size-sampleSize)
+}
+
+// withNextBlock returns the head, which has arrived, the block that is read after it if that lies between the two, and the tail.
+func (f *File) withNextBlock(head, tail interval) []interval {
+	data := make([]byte, head.size())
+	if _, err := f.spool.ReadAt(data, 0); err == nil && f.options.ReadsNext != nil {
+		at := f.options.ReadsNext(data, f.size)
+		if head.end <= at && at < tail.at {
+			return []interval{head, blocksAround(interval{at, at}).intersect(interval{head.end, tail.at}), tail}
+		}
+	}
+	return []interval{head, tail}
 }
 
 // endsOf returns the head and the tail of a file. The tail is empty if the head is the whole file.

@@ -101,6 +101,19 @@ func partial(then http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
+func TestBlockThatIsReadNextComesWithTheTail(t *testing.T) {
+	size := int64(len(content))
+	for _, at := range []int64{-1, 0, readBlock, 1_000_000, endsOf(size)[1].at - 10, size - 1, size} {
+		server := startHTTP(t, serve)
+		f := mustOpen(t, server.url, Options{ReadsNext: func(head []byte, _ int64) int64 {
+			assert.Equal(t, content[:readBlock], head)
+			return at
+		}})
+		checkExtents(t, f, Extent{min(max(0, at), size-100), 100})
+		assert.Len(t, server.requests(), 2, at)
+	}
+}
+
 func TestOnlySelectedBytesAreFetchedInMergedRequests(t *testing.T) {
 	server := startHTTP(t, serve)
 	f := mustOpen(t, server.url, Options{})

@@ -81,11 +81,16 @@ func (s *schedule) setUnread(changed *span, unread []interval) {
 	changed.unread = unread
 }
 
-// acquire puts some bytes ahead of the background, and returns the spans that hold them. The spans stay until release.
-func (s *schedule) acquire(bytes interval) (held []*span) {
+// blocksAround returns what is fetched for a read that was not prefetched.
+func blocksAround(bytes interval) interval {
 	// The header of a record is followed by a read of its body, so a block has to reach some way past the bytes.
 	end := max(bytes.end, bytes.at+readBlock/2)
-	rounded := interval{bytes.at / readBlock * readBlock, min((end+readBlock-1)/readBlock*readBlock, s.size)}
+	return interval{bytes.at / readBlock * readBlock, (end + readBlock - 1) / readBlock * readBlock}
+}
+
+// acquire puts some bytes ahead of the background, and returns the spans that hold them. The spans stay until release.
+func (s *schedule) acquire(bytes interval) (held []*span) {
+	rounded := blocksAround(bytes).intersect(interval{0, s.size})
 	for at := bytes.at; at < bytes.end; {
 		i, covering, isNew := s.spanAt(at, rounded)
 		if isNew {

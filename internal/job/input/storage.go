@@ -54,7 +54,9 @@ func openWhole(ctx context.Context, name string) (*Storage, error) {
 		return s.openStandardInput(ctx)
 	}
 	if remote.IsURL(name) {
-		f, err := remote.Open(ctx, name, remote.OptionsOf(ctx))
+		options := remote.OptionsOf(ctx)
+		options.ReadsNext = firstReadAfter
+		f, err := remote.Open(ctx, name, options)
 		if errors.Is(err, remote.ErrUnavailable) {
 			return nil, job.Mark(job.ErrUnavailable, err)
 		}
