@@ -118,12 +118,17 @@ func (b *branch) basketOf(entry int64) (index int, found bool) {
 	return i, i < len(b.baskets) && b.baskets[i].Start <= entry
 }
 
+// estimate returns about how many bytes a basket holds. It sizes batches, so it counts a byte for each entry,
+// which keeps a false count from making a batch huge.
+func (b *branch) estimate(l *basketLocation) int64 {
+	return max(l.Len(), int64(min(float64(l.stored)*b.expansion, math.MaxInt32))+int64(len(l.embedded)))
+}
+
 func (b *branch) stream() events.Stream {
 	stream := make(events.Stream, len(b.baskets))
-	for i, l := range b.baskets {
-		// The estimate sizes batches. Counting a byte for each entry keeps a false count from making a batch huge.
-		estimate := int64(min(float64(l.stored)*b.expansion, math.MaxInt32)) + int64(len(l.embedded))
-		stream[i] = events.Segment{End: l.End, At: l.at, Stored: int64(l.stored), Bytes: max(estimate, l.Len())}
+	for i := range b.baskets {
+		l := &b.baskets[i]
+		stream[i] = events.Segment{End: l.End, At: l.at, Stored: int64(l.stored), Bytes: b.estimate(l)}
 		if b.elsewhere != "" {
 			stream[i].At = 0 // the position may be in another file
 		}

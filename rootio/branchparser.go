@@ -187,6 +187,7 @@ func (p *branchParser) parseBaskets(b *branch, v wire.Value) error {
 	}
 	entries := max(0, min(v.Get("fEntries").Int(), maxEntry))
 	next := first
+	b.baskets = make([]basketLocation, 0, written+1)
 	for i := range written + 1 {
 		l := basketLocation{Range: events.Range{Start: next, End: first + entries}}
 		if i < written {

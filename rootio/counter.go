@@ -35,6 +35,7 @@ func (b *binder) counter(l *leaf) *counter {
 		c.skip += c.plan.Width
 	}
 	c.slot = b.addSlot(l.branch)
+	c.isCounter = true
 	return c
 }
 

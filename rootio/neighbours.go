@@ -31,6 +31,9 @@ func (n *neighbours) find(file rootfile.File, slots []*slot, span events.Range) 
 	n.release()
 	var growing []basketRun
 	for _, s := range slots {
+		if s.isCounter {
+			continue // it is seldom read, and would part the slots before and after it
+		}
 		baskets := s.branch.basketsStartingIn(span)
 		growing = append(growing, make([]basketRun, max(0, len(baskets)-len(growing)))...)
 		for i := range baskets {

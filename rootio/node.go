@@ -45,6 +45,8 @@ type slot struct {
 	branch *branch
 	// site is what takes the blame when the branch's entries are not as described.
 	site string
+	// isCounter says that the branch is read only for the lengths of another's arrays.
+	isCounter bool
 	// sizes, if set, gives the number of items of itemWidth bytes in each entry.
 	sizes     *counter
 	itemWidth int

@@ -15,6 +15,9 @@ import (
 // settleBytes is about the size of the batches in which a product is looked through.
 const settleBytes = 1 << 20
 
+// glanceBytes is about how much of a product a first look reads, if that teaches nothing.
+const glanceBytes = 256 << 10
+
 // Settle implements [events.Settler]. Readers only report that a plan does not fit. Settle changes the plan, and goes
 // through the entries of each product in order, so that the types do not depend on which reader failed first.
 func (t *ttree) Settle(ctx context.Context, products []int, entries events.Range, threads int) error {
@@ -27,8 +30,11 @@ func (t *ttree) Settle(ctx context.Context, products []int, entries events.Range
 		case p.suspect.Swap(false):
 			group.Go(func() error { return t.settleSuspect(ctx, p, entries) })
 		case t.settledOnce || p.branch.kind != "TBranch":
-			thorough := t.settledOnce
-			group.Go(func() error { return t.settle(ctx, p, entries, thorough) })
+			look := t.glance
+			if t.settledOnce {
+				look = t.settle
+			}
+			group.Go(func() error { return look(ctx, p, entries) })
 		}
 	}
 	t.settledOnce = true
@@ -47,7 +53,7 @@ func (t *ttree) settleAtOpen() error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, p := range t.products {
 		if p.branch.kind != "TBranch" {
-			group.Go(func() error { return t.settle(ctx, p, events.All, p.dependsOnData) })
+			group.Go(func() error { return t.settleUnlessSound(ctx, p) })
 		}
 	}
 	_ = group.Wait()
@@ -63,23 +69,44 @@ func (t *ttree) settleAtOpen() error {
 // between two entries whose sizes are both wrong but have the right sum. Only decoding entries one by one shows that.
 func (t *ttree) settleSuspect(ctx context.Context, p *product, entries events.Range) error {
 	before := p.Type
-	if err := t.settle(ctx, p, entries, true); err != nil || p.Type != before || p.oneByOne {
+	if err := t.settle(ctx, p, entries); err != nil || p.Type != before || p.oneByOne {
 		return err
 	}
 	p.oneByOne = true
-	return t.settle(ctx, p, entries, true)
+	return t.settle(ctx, p, entries)
 }
 
-// settle reads a product until a whole pass teaches nothing. Unless it is thorough, a clean first batch is enough.
-func (t *ttree) settle(ctx context.Context, p *product, entries events.Range, thorough bool) error {
-	entries.End = min(entries.End, p.Entries)
-	step := p.entriesIn(settleBytes)
-	if !thorough {
-		learned, err := t.study(ctx, p, events.Range{Start: entries.Start, End: min(entries.End, entries.Start+step)}, step)
+// settleUnlessSound settles all the entries of a product, unless its description is complete and its first batch fits that.
+func (t *ttree) settleUnlessSound(ctx context.Context, p *product) error {
+	if !p.dependsOnData {
+		step := p.entriesIn(settleBytes)
+		learned, err := t.study(ctx, p, events.Range{End: min(p.Entries, step)}, step)
 		if err != nil || learned < 0 {
 			return err
 		}
 	}
+	return t.settle(ctx, p, events.All)
+}
+
+// glance settles the first entries of a product. For as long as they teach something, it goes on to more.
+// A job that meets a later lesson starts over, which is rare enough to cost less than reading all products twice.
+func (t *ttree) glance(ctx context.Context, p *product, entries events.Range) error {
+	const growth = 4
+	entries.End = min(entries.End, p.Entries)
+	step := p.entriesIn(settleBytes)
+	first := p.entriesIn(glanceBytes)
+	for length := first; ; length = min(growth*length, entries.Len()) {
+		learned, err := t.study(ctx, p, events.Range{Start: entries.Start, End: min(entries.End, entries.Start+length)}, min(step, length))
+		if err != nil || learned < 0 {
+			return err
+		}
+	}
+}
+
+// settle reads a product until a whole pass teaches nothing.
+func (t *ttree) settle(ctx context.Context, p *product, entries events.Range) error {
+	entries.End = min(entries.End, p.Entries)
+	step := p.entriesIn(settleBytes)
 	for {
 		// What was read before the last lesson was read with an older plan, and has to fit the new one too.
 		learned, err := t.study(ctx, p, entries, step)
@@ -93,8 +120,8 @@ func (t *ttree) settle(ctx context.Context, p *product, entries events.Range, th
 func (p *product) entriesIn(bytes int64) int64 {
 	total := int64(1)
 	for br := range p.branch.all() {
-		for _, segment := range br.stream() {
-			total += segment.Bytes
+		for i := range br.baskets {
+			total += br.estimate(&br.baskets[i])
 		}
 	}
 	return max(1, int64(float64(p.Entries)*min(1, float64(bytes)/float64(total))))

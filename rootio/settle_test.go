@@ -70,3 +70,14 @@ func TestOpeningReadsNoBasketUnlessItMust(t *testing.T) {
 	assert.EqualValues(t, streamersAndTree, reads("nano.root", "Events", rootio.Options{}))
 	assert.EqualValues(t, streamersAndTree, reads("pointers_split0.root", "Pointers", rootio.Options{Unsettled: true}))
 }
+
+func TestSmallBasketsOfASplitCollectionAreReadTogether(t *testing.T) {
+	r := &countingReader{Reader: bytes.NewReader(readFixture(t, "cms_model.root"))}
+	f, err := rootio.Open(r, r.Size(), "cms_model.root", rootio.Options{})
+	require.NoError(t, err)
+	tree, err := f.Tree(keyOf(t, f, "Events"))
+	require.NoError(t, err)
+	r.reads.Store(0)
+	require.NoError(t, batch.Copy(t.Context(), discard{}, tree, batch.Options{}))
+	assert.EqualValues(t, len(tree.Schema().Products), r.reads.Load())
+}

@@ -29,6 +29,7 @@ func OpenLazy(ctx context.Context, inputs []string, reading record.Reading, opti
 	inputs = slices.Clone(inputs)
 	l := &Lazy{describe: func(scrutinized map[string]record.Scrutiny) (*Dataset, error) {
 		own := options
+		own.readsFew = true
 		own.scrutinized = scrutinized
 		d, err := open(ctx, inputs, reading, own, record.TrustDescriptions, func(*Dataset) error { return nil })
 		if errors.Is(err, job.ErrConflict) { // perhaps only the guesses about the inputs' types clash

@@ -35,6 +35,8 @@ type Options struct {
 	// Prune, if not nil, says which members of a tree's products will be read.
 	Prune func(*schema.Tree) events.Parts
 
+	// readsFew says that most products will not be read.
+	readsFew bool
 	// scrutinized has, by name, the products that get more scrutiny than their run.
 	scrutinized map[string]record.Scrutiny
 }

@@ -326,7 +326,8 @@ func (s *surveyor) takeTrees(ctx context.Context, trees []*input.Tree, plans []*
 		c := newChoice(trees[i])
 		c.Plan = plans[i]
 		c.Scrutiny = level
-		if sizes[i] < total/10 { // a small tree must not make a large one start over
+		// A small tree must not make a large one start over. One with pointers would nearly always start over itself.
+		if sizes[i] < total/10 || !s.merger.readsFew && hasPointers(trees[i]) {
 			c.Scrutiny = max(level, record.CheckFirstEntries)
 		}
 		view, err := s.measure(ctx, trees[i].Whole, &c, plans)
@@ -350,6 +351,18 @@ func newChoice(t *input.Tree) Choice {
 		c.OutOfStep = first.Path()
 	}
 	return c
+}
+
+func hasPointers(t *input.Tree) bool {
+	products := t.Whole.Schema().Products
+	for _, i := range t.Products {
+		for _, member := range products[i].Type.All() {
+			if member == schema.Pointer {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func storedBytes(t *input.Tree) (total int64) {
