@@ -60,13 +60,21 @@ func Describe(ctx context.Context, inputs []string, reading record.Reading, opti
 // are plain numbers. It must be closed.
 func Open(ctx context.Context, inputs []string, reading record.Reading, options Options) (*Dataset, error) {
 	return open(ctx, inputs, reading, options, record.CheckFirstEntries, func(d *Dataset) error {
-		for _, t := range d.Trees {
-			if err := t.tryTypes(ctx); err != nil {
-				return err
-			}
-		}
-		return nil
+		return d.TryTypes(ctx, func(p schema.Product) bool { return !p.Type.Kind.IsNumber() })
 	})
+}
+
+// Use hands the dataset of some inputs to work, and closes it. If work meets data that does not fit its type, it is
+// called again, with wider types. That saves the first reading that [Open] takes.
+func Use(ctx context.Context, inputs []string, reading record.Reading, options Options, work func(*Dataset) error) error {
+	d, err := open(ctx, inputs, reading, options, record.CheckFirstEntries, func(d *Dataset) error {
+		err := work(d)
+		return cmp.Or(ctx.Err(), d.CheckInputs(), err)
+	})
+	if err == nil {
+		d.Close()
+	}
+	return err
 }
 
 func open(
@@ -93,9 +101,18 @@ func open(
 	return d, nil
 }
 
-// tryTypes reads whatever may not fit its type.
-func (t *Tree) tryTypes(ctx context.Context) error {
-	uncertain := slices.DeleteFunc(events.AllProducts(t), func(i int) bool { return t.schema.Products[i].Type.Kind.IsNumber() })
+// TryTypes reads the products whose type is uncertain, and fails if some data does not fit.
+func (d *Dataset) TryTypes(ctx context.Context, isUncertain func(schema.Product) bool) error {
+	for _, t := range d.Trees {
+		uncertain := slices.DeleteFunc(events.AllProducts(t), func(i int) bool { return !isUncertain(t.schema.Products[i]) })
+		if err := t.tryTypes(ctx, uncertain); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tree) tryTypes(ctx context.Context, uncertain []int) error {
 	for _, step := range t.WholeParts() {
 		if len(uncertain) == 0 || step.Part.Source.Store != "" { // a conversion says exactly what it holds
 			continue

@@ -15,6 +15,7 @@ import (
 	"example.org/root2h5/internal/job/record"
 	"example.org/root2h5/internal/parallel"
 	"example.org/root2h5/internal/pool"
+	"example.org/root2h5/schema"
 	"example.org/root2h5/serialize"
 )
 
@@ -23,30 +24,39 @@ import (
 //
 // Unless the selection names trees, it dumps the event trees. An object that it names is one line, with "@object".
 func Dump(ctx context.Context, w io.Writer, inputs []string, reading record.Reading, resources job.Resources) error {
-	// Lines that are written cannot be taken back, so the types have to be final first.
-	d, err := dataset.Open(ctx, inputs, reading, dataset.Options{Resources: resources, OnlyEvents: len(reading.Selection.Trees) == 0})
-	if err != nil {
-		return err
-	}
-	defer d.Close()
 	out := bufio.NewWriter(w)
 	defer out.Flush()
-	for _, t := range d.Trees {
-		if err := dumpTree(ctx, out, t, len(inputs) > 1, resources.Pipeline()); err != nil {
-			return cmp.Or(ctx.Err(), d.CheckInputs(), err)
+	printed := map[[2]int]int64{} // a second attempt goes on where the first stopped
+	options := dataset.Options{Resources: resources, OnlyEvents: len(reading.Selection.Trees) == 0}
+	err := dataset.Use(ctx, inputs, reading, options, func(d *dataset.Dataset) error {
+		if err := d.TryTypes(ctx, mayChangeForm); err != nil {
+			return err
 		}
-	}
-	err = d.EachObject(ctx, func(o *events.Object) error {
-		line := serialize.AppendJSONString([]byte(`{"@object":`), input.JoinPath(o.Path))
-		line = serialize.AppendJSON(append(line, `,"value":`...), &o.Value, 0)
-		_, err := out.Write(append(line, "}\n"...))
-		return err
+		for i, t := range d.Trees {
+			p := &printer{w: out, options: resources.Pipeline(), printed: printed, tree: i}
+			if err := p.printTree(ctx, t, len(inputs) > 1); err != nil {
+				return err
+			}
+		}
+		return d.EachObject(ctx, func(o *events.Object) error {
+			line := serialize.AppendJSONString([]byte(`{"@object":`), input.JoinPath(o.Path))
+			line = serialize.AppendJSON(append(line, `,"value":`...), &o.Value, 0)
+			_, err := out.Write(append(line, "}\n"...))
+			return err
+		})
 	})
-	return cmp.Or(d.CheckInputs(), err, out.Flush())
+	return cmp.Or(err, out.Flush())
 }
 
-func dumpTree(ctx context.Context, w io.Writer, t *dataset.Tree, namesFiles bool, options batch.Options) error {
-	p := &printer{w: w, options: options, entriesBefore: map[*dataset.Part]int64{}}
+// mayChangeForm reports whether a late entry of a sound file can change how the earlier ones of a product are written.
+// Lines cannot be taken back, so such a product is read twice. Numbers and counted arrays of them are read once.
+func mayChangeForm(p schema.Product) bool {
+	isCountedArray := p.Counter != "" && p.Type.Elem.Kind.IsNumber()
+	return !p.Type.Kind.IsNumber() && !isCountedArray
+}
+
+func (p *printer) printTree(ctx context.Context, t *dataset.Tree, namesFiles bool) error {
+	p.entriesBefore = map[*dataset.Part]int64{}
 	for _, name := range input.UniqueNames(t.Schema()) {
 		p.keys = append(p.keys, append(serialize.AppendJSONString([]byte(","), name), ':'))
 	}
@@ -58,7 +68,8 @@ func dumpTree(ctx context.Context, w io.Writer, t *dataset.Tree, namesFiles bool
 		p.entriesBefore[part] = entries
 		entries += part.AllEntries
 	}
-	for _, step := range t.WholeParts() {
+	for i, step := range t.WholeParts() {
+		p.part = i
 		start := serialize.AppendJSONString([]byte(`{"@tree":`), t.Path())
 		if namesFiles {
 			start = serialize.AppendJSONString(append(start, `,"@file":`...), step.Part.Name)
@@ -80,14 +91,18 @@ type printer struct {
 	values []serialize.JSONAppender
 	// entriesBefore counts the entries of the inputs before each part's.
 	entriesBefore map[*dataset.Part]int64
+	// printed has the number of rows that are written, by the indices of tree and part.
+	printed    map[[2]int]int64
+	tree, part int
 	// lineBytes is the mean length of the latest lines.
 	lineBytes int64
 }
 
-// print writes all the rows of a part, each after the same start.
+// print writes the rows of a part that are not written yet, each after the same start.
 func (p *printer) print(ctx context.Context, start []byte, part *dataset.Part, rows events.Source) error {
 	s := rows.Schema()
-	all := events.Range{End: s.Entries}
+	place := [2]int{p.tree, p.part}
+	all := events.Range{Start: p.printed[place], End: s.Entries}
 	for _, product := range s.Products {
 		all.End = max(all.End, product.Entries) // a product may end before or after its tree
 	}
@@ -108,6 +123,7 @@ func (p *printer) print(ctx context.Context, start []byte, part *dataset.Part, r
 		if err != nil {
 			return err
 		}
+		p.printed[place] = window.End
 	}
 	return nil
 }

@@ -2,7 +2,6 @@
 package stats
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -42,11 +41,15 @@ func Measure(ctx context.Context, inputs []string, o Options) ([]Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := dataset.Open(ctx, inputs, reading, options)
-	if err != nil {
-		return nil, err
-	}
-	defer d.Close()
+	var trees []Tree
+	err = dataset.Use(ctx, inputs, reading, options, func(d *dataset.Dataset) (err error) {
+		trees, err = measureDataset(ctx, d, helpers, o)
+		return err
+	})
+	return trees, err
+}
+
+func measureDataset(ctx context.Context, d *dataset.Dataset, helpers []string, o Options) ([]Tree, error) {
 	var names []string
 	for _, t := range d.Trees {
 		names = append(names, t.Names()...)
@@ -58,11 +61,11 @@ func Measure(ctx context.Context, inputs []string, o Options) ([]Tree, error) {
 	for _, t := range d.Trees {
 		measured, err := measureTree(ctx, t, helpers, o)
 		if err != nil {
-			return nil, cmp.Or(ctx.Err(), d.CheckInputs(), err)
+			return nil, err
 		}
 		trees = append(trees, measured)
 	}
-	return trees, d.CheckInputs()
+	return trees, nil
 }
 
 // keepHelpers widens a selection by the products that are needed, though the user may not have asked for them: the masks
