@@ -15,21 +15,32 @@ type pageFile struct {
 	wholefile.Scratch
 	size int
 	end  atomic.Int64
+	// spare is the bytes of pages that may still stay in memory.
+	spare atomic.Int64
 }
 
-// page is where some bytes were saved.
+// page is some bytes in memory, or else where they were saved.
 type page struct {
+	data []byte
 	at   int64
 	size int
 }
 
+// save takes over a pooled buffer.
 func (f *pageFile) save(data []byte) (page, error) {
+	if f.spare.Add(-int64(f.size)) >= 0 {
+		return page{data: data}, nil
+	}
+	defer pool.Bytes.Put(data)
 	at := f.end.Add(int64(f.size)) - int64(f.size)
 	_, err := f.WriteAt(data, at)
-	return page{at, len(data)}, err
+	return page{at: at, size: len(data)}, err
 }
 
 func (f *pageFile) appendPage(data []byte, p page) ([]byte, error) {
+	if p.data != nil {
+		return append(data, p.data...), nil
+	}
 	data = slices.Grow(data, p.size)[:len(data)+p.size]
 	_, err := f.ReadAt(data[len(data)-p.size:], p.at)
 	return data, err
@@ -63,28 +74,22 @@ func (b *bucket) add(row []byte, f *pageFile) error {
 		room := f.size - len(b.buffer)
 		b.buffer = append(b.buffer, row[:room]...)
 		row = row[room:]
-		if err := b.save(f); err != nil {
+		if err := b.spill(f); err != nil {
 			return err
 		}
+		b.buffer = pool.Bytes.Get(f.size)[:0]
 	}
 	b.buffer = append(b.buffer, row...)
 	return nil
 }
 
-func (b *bucket) save(f *pageFile) error {
-	saved, err := f.save(b.buffer)
-	b.saved = append(b.saved, saved)
-	b.buffer = b.buffer[:0]
-	return err
-}
-
-// spill saves the buffer and frees it.
+// spill gives up the buffer.
 func (b *bucket) spill(f *pageFile) error {
 	if b.buffer == nil {
 		return nil
 	}
-	err := b.save(f)
-	pool.Bytes.Put(b.buffer)
+	saved, err := f.save(b.buffer)
+	b.saved = append(b.saved, saved)
 	b.buffer = nil
 	return err
 }

@@ -2,7 +2,7 @@
 //
 // Each row gets a key that depends only on the seed and the row's number. A [Sorter] takes rows in any order, from any
 // goroutine, and appends each to the bucket of its pile and of the first bits of its key. Full pages go to a scratch
-// file. In the end the buckets are joined or divided into [Block]s of a few megabytes, each of which is sorted in memory
+// file once the memory is used. In the end the buckets are joined or divided into [Block]s of a few megabytes, each of which is sorted in memory
 // when it is loaded. So neither the order nor the blocks depend on threads or memory.
 package shuffle
 
@@ -54,6 +54,7 @@ func NewSorter(tree *schema.Tree, options Options) *Sorter {
 	for range options.Piles {
 		s.piles = append(s.piles, make([]bucket, s.bucketsPerPile()))
 	}
+	s.pages.spare.Store(options.Memory - int64(options.Piles*s.bucketsPerPile()*s.pages.size))
 	return s
 }
 

@@ -146,3 +146,15 @@ func TestPaddedRowsComeBackWhole(t *testing.T) {
 		assert.True(t, slices.Equal(want, got), width)
 	}
 }
+
+func TestRowsThatFitInMemoryNeedNoFile(t *testing.T) {
+	tree := &schema.Tree{Entries: 20_000, Products: []schema.Product{{Name: "x", Type: schema.Of(schema.Uint8, 24)}}}
+	columns := []events.Column{{Data: make([]byte, 24*tree.Entries)}}
+	add := func(memory int64) error {
+		sorter := shuffle.NewSorter(tree, shuffle.Options{Piles: 1, Memory: memory, Dir: "absent"})
+		defer sorter.Close()
+		return sorter.Add(events.Range{End: tree.Entries}, columns, nil)
+	}
+	require.NoError(t, add(1<<20))
+	require.Error(t, add(512<<10))
+}

@@ -34,16 +34,42 @@ func paired(t *term, a, b *node, k kind, f func(a, b item) item) *node {
 	}}
 }
 
-// pairedFloats is paired for floats, with one call for each pair.
+// pairedFloats is paired for floats.
 func pairedFloats(t *term, a, b *node, k kind, f func(a, b float64) float64) *node {
 	return &node{typ: combined(a.typ, b.typ, k), evaluate: func(r *run) value {
 		x, y := r.broadcast(r.evaluate(a), r.evaluate(b), t.at)
-		for i, right := range y.items {
-			x.items[i] = k.round(f(x.items[i].float(), right.float()))
-		}
+		calculate(x.items, y.items, t.text, k, f)
 		itemPool.Put(y.items)
 		return x
 	}}
+}
+
+// calculate sets each of left to f of it and its partner. It has loops of its own for the four operators that take less
+// time than a call.
+func calculate(left, right []item, operator string, k kind, f func(a, b float64) float64) {
+	left = left[:len(right)]
+	switch operator {
+	case "+":
+		for i := range right {
+			left[i] = k.round(left[i].float() + right[i].float())
+		}
+	case "-":
+		for i := range right {
+			left[i] = k.round(left[i].float() - right[i].float())
+		}
+	case "*":
+		for i := range right {
+			left[i] = k.round(left[i].float() * right[i].float())
+		}
+	case "/":
+		for i := range right {
+			left[i] = k.round(left[i].float() / right[i].float())
+		}
+	default:
+		for i := range right {
+			left[i] = k.round(f(left[i].float(), right[i].float()))
+		}
+	}
 }
 
 func zip(x, y value, f func(a, b item) item) value {
