@@ -1,6 +1,7 @@
 package rootio
 
 import (
+	"slices"
 	"strings"
 
 	"example.org/root2h5/internal/root/wire"
@@ -33,21 +34,20 @@ func (b *branch) note(t *schema.Type, isRaw bool, headerless []string) string {
 // unusualLeaves returns the leaves of a branch as a leaf list without axes, if a leaf has a packed type or if the only
 // leaf is not named after the branch. Otherwise the product's name and class say all there is to know.
 func unusualLeaves(b *branch) string {
-	isUnusual := len(b.leaves) == 1 && b.leaves[0].name != b.name
+	isPacked := func(l *leaf) bool { return l.class == "TLeafF16" || l.class == "TLeafD32" }
+	isRenamed := len(b.leaves) == 1 && b.leaves[0].name != b.name
+	if !isRenamed && !slices.ContainsFunc(b.leaves, isPacked) {
+		return ""
+	}
 	var specs []string
 	for _, l := range b.leaves {
-		code := leafCodes[l.typeName()]
-		spec := l.name + "/" + code
-		if code == "f" || code == "d" {
-			isUnusual = true
+		spec := l.name + "/" + leafCodes[l.typeName()]
+		if isPacked(l) {
 			if brackets := l.title[max(0, strings.LastIndexByte(l.title, '[')):]; strings.Contains(brackets, ",") {
 				spec += brackets
 			}
 		}
 		specs = append(specs, spec)
-	}
-	if !isUnusual {
-		return ""
 	}
 	return strings.Join(specs, ":")
 }

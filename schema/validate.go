@@ -42,7 +42,10 @@ func (p *Product) validate(counted map[groupKey]int64) error {
 		return errors.New("only a list can have a counter")
 	}
 	for _, key := range []groupKey{{"counter", p.Counter}, {"compound", p.Compound}} {
-		if n, ok := counted[key]; ok && key.name != "" && n != p.Entries {
+		if key.name == "" {
+			continue
+		}
+		if n, ok := counted[key]; ok && n != p.Entries {
 			return fmt.Errorf("%d entries, but its %s %q has %d", p.Entries, key.kind, key.name, n)
 		}
 		counted[key] = p.Entries
