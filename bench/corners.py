@@ -23,9 +23,15 @@ def main(binary: str, directory: Path) -> None:
     for label, cost in zip(quick, in_turn(list(quick.values()), 21), strict=True):
         print(f"{label}: {1000 * cost.seconds:.0f} ms")
 
-    for less, more in [("events-1.root", "events-10.root"), ("branches-1000.root", "branches-10000.root"), ("files-100", "files-1000")]:
-        a, b = in_turn([convert(less), convert(more)], 5)
-        print(f"{less} to {more}: {a.seconds:.2f} s to {b.seconds:.2f} s, {b.seconds / a.seconds:.1f} times; {b.mebibytes:.0f} MiB")
+    for less, more, *flags in [
+        ("events-1.root", "events-10.root"),
+        ("events-1.root", "events-10.root", "--shuffle", "1"),
+        ("branches-1000.root", "branches-10000.root"),
+        ("files-100", "files-1000"),
+    ]:
+        a, b = in_turn([convert(less, *flags), convert(more, *flags)], 5)
+        growth = f"{b.seconds / a.seconds:.1f} times; {a.mebibytes:.0f} to {b.mebibytes:.0f} MiB"
+        print(less, "to", more, *flags, f": {a.seconds:.2f} s to {b.seconds:.2f} s, {growth}")
 
     for source in ["dominant-zlib.root", "dominant-zstd.root"]:
         one, two = in_turn([convert(source, "--threads", threads) for threads in "12"], 7)
