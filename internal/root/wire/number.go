@@ -55,6 +55,11 @@ func (d *number) Decode(c *Cursor, col *events.Column, n int) {
 		copyBools(dst, src)
 	case len(src) == 4 && d.size == 4:
 		binary.LittleEndian.PutUint32(dst, binary.BigEndian.Uint32(src))
+	case len(src) == 8 && d.size == 8:
+		binary.LittleEndian.PutUint64(dst, binary.BigEndian.Uint64(src))
+	case len(src) == 2 && d.size == 2:
+		binary.LittleEndian.PutUint16(dst, binary.BigEndian.Uint16(src))
+	case len(src) == 0:
 	case len(src) <= shortList && min(cap(src), cap(dst)) >= shortList:
 		// The spare bytes cost less than a loop whose length the processor cannot predict.
 		simd.Swap(dst[:shortList], src[:shortList], d.size)
