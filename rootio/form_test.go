@@ -41,7 +41,7 @@ func encodeTree(t testing.TB, f *rootio.File, key *rootio.Key) (products []encod
 		}
 		p := encoded{Product: tree.Schema().Products[i]}
 		p.Form, p.column = rootio.Form(t.Context(), tree, i, events.All), events.NewColumn(p.Type)
-		require.NoError(t, batch.Scan(t.Context(), batch.Options{}, func(b []*events.Batch) error {
+		require.NoError(t, batch.Scan(t.Context(), batch.Options{Threads: 1}, func(b []*events.Batch) error {
 			p.column.AppendRows(&b[0].Columns[0], 0, int(b[0].Len()))
 			return nil
 		}, events.Select(tree, []int{i}, events.All)))

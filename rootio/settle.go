@@ -33,6 +33,8 @@ func (t *ttree) Settle(ctx context.Context, products []int, entries events.Range
 			look := t.glance
 			if t.settledOnce {
 				look = t.settle
+			} else if p.firstRevision {
+				look = t.settleUnlessSound
 			}
 			group.Go(func() error { return look(ctx, p, entries) })
 		}
@@ -52,9 +54,14 @@ func (t *ttree) settleAtOpen() error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, p := range t.products {
-		if p.branch.kind != "TBranch" {
-			group.Go(func() error { return t.settleUnlessSound(ctx, p) })
+		if p.branch.kind == "TBranch" {
+			continue
 		}
+		look := t.settleUnlessSound
+		if p.dependsOnData {
+			look = t.settle
+		}
+		group.Go(func() error { return look(ctx, p, events.All) })
 	}
 	_ = group.Wait()
 	for _, arrays := range t.schema.Groups() {
@@ -76,16 +83,15 @@ func (t *ttree) settleSuspect(ctx context.Context, p *product, entries events.Ra
 	return t.settle(ctx, p, entries)
 }
 
-// settleUnlessSound settles all the entries of a product, unless its description is complete and its first batch fits that.
-func (t *ttree) settleUnlessSound(ctx context.Context, p *product) error {
-	if !p.dependsOnData {
-		step := p.entriesIn(settleBytes)
-		learned, err := t.study(ctx, p, events.Range{End: min(p.Entries, step)}, step)
-		if err != nil || learned < 0 {
-			return err
-		}
+// settleUnlessSound settles some entries of a product, unless the first batch of them fits its type.
+func (t *ttree) settleUnlessSound(ctx context.Context, p *product, entries events.Range) error {
+	step := p.entriesIn(settleBytes)
+	first := events.Range{Start: entries.Start, End: min(entries.End, p.Entries, entries.Start+step)}
+	learned, err := t.study(ctx, p, first, step)
+	if err != nil || learned < 0 {
+		return err
 	}
-	return t.settle(ctx, p, events.All)
+	return t.settle(ctx, p, entries)
 }
 
 // glance settles the first entries of a product. For as long as they teach something, it goes on to more.

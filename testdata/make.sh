@@ -11,7 +11,7 @@ cd "$work"
 for macro in cms_model.C+ nanoaod.C+ leaves.C+ containers.C+ classes.C+ 'classes.C+(true)' storage.C+ opaque.C+ \
 	rootclasses.C+ pointers.C+ oldstyle.C+ versions_old.C+ versions_new.C+ names.C+ ragged.C+ values.C+ \
 	unclosed.C+ 'unclosed.C+(false)' autosaved.C+ beside.C+ irregular.C+ dataset.C+ corners.C+ unruly.C+ \
-	late.C+ clones_pointers.C+ undescribed.C+ objects.C jobs.C; do
+	late.C+ pointees.C+ clones_pointers.C+ undescribed.C+ objects.C jobs.C; do
 	root -l -b -q "$macro"
 done
 

@@ -207,6 +207,13 @@ func TestBookkeepingStaysTrue(t *testing.T) {
 	})
 }
 
+// A cut leaves some classes unseen, so these outputs have the types that the first release's way of looking gave them.
+func TestFirstReleaseKeepsTheTypesOfItsPointers(t *testing.T) {
+	for _, name := range []string{"pointees_start", "pointees_middle"} {
+		assert.Contains(t, succeed(t, "verify", testdata+"pointees.root", released(t, name)), "holds the same values")
+	}
+}
+
 func TestFirstReleaseKeepsItsBookkeeping(t *testing.T) {
 	out := released(t, "miniaod")
 	succeed(t, "verify", miniA, miniB, out)

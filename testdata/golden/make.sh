@@ -41,4 +41,6 @@ mkdir -p golden/jobs
 )
 root2h5 convert miniaod_a.root miniaod_b.root -o golden/jobs/miniaod.h5 --cut 'EventAuxiliary.id_.event_ > 4' --keep 'EventAux*,EventProd*'
 root2h5 convert undescribed.root -o golden/jobs/undescribed.h5 --keep 'enums,cell'
+root2h5 convert pointees.root -o golden/jobs/pointees_start.h5 --cut 'id < 20'
+root2h5 convert pointees.root -o golden/jobs/pointees_middle.h5 --cut 'id >= 1500 && id < 1520'
 gzip -9n golden/jobs/*.h5

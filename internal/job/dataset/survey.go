@@ -326,8 +326,7 @@ func (s *surveyor) takeTrees(ctx context.Context, trees []*input.Tree, plans []*
 		c := newChoice(trees[i])
 		c.Plan = plans[i]
 		c.Scrutiny = level
-		// A small tree must not make a large one start over. One with pointers would nearly always start over itself.
-		if sizes[i] < total/10 || !s.merger.readsFew && hasPointers(trees[i]) {
+		if sizes[i] < total/10 || s.wouldStartOver(trees[i]) { // a small tree must not make a large one start over
 			c.Scrutiny = max(level, record.CheckFirstEntries)
 		}
 		view, err := s.measure(ctx, trees[i].Whole, &c, plans)
@@ -353,7 +352,12 @@ func newChoice(t *input.Tree) Choice {
 	return c
 }
 
-func hasPointers(t *input.Tree) bool {
+// wouldStartOver reports whether a tree has pointers that will be read, whose classes only the data names.
+// The first revision did not look ahead for those, and its outputs have only the classes of the rows that were kept.
+func (s *surveyor) wouldStartOver(t *input.Tree) bool {
+	if s.merger.readsFew || s.source.Run.FirstRevision {
+		return false
+	}
 	products := t.Whole.Schema().Products
 	for _, i := range t.Products {
 		for _, member := range products[i].Type.All() {
