@@ -24,7 +24,7 @@ type Arrangement struct {
 	// Outputs has a dataset for each split, or just one.
 	Outputs []*Dataset
 	splits  bool
-	sorters []*shuffle.Sorter
+	store   *shuffle.Store
 	// friendPiles has a byte for each row of the first friend that is split. The others go where its rows go.
 	friendPiles wholefile.Scratch
 	friendRows  int64
@@ -44,7 +44,7 @@ func (d *Dataset) Arrange(ctx context.Context, run *record.Run, scratchDir strin
 		output.Trees = job.Map(d.Trees, func(t *Tree) *Tree { return t.clone() })
 		a.Outputs = append(a.Outputs, &output)
 	}
-	options := shuffle.Options{Piles: len(a.Outputs), Seed: run.Shaping.Shuffle, Memory: d.Eighths(2), Dir: scratchDir}
+	a.store = shuffle.NewStore(shuffle.Options{Piles: len(a.Outputs), Seed: run.Shaping.Shuffle, Memory: d.Eighths(2), Dir: scratchDir})
 	meter := d.NewMeter()
 	// Event trees go first, for their friends to follow.
 	for _, ofEvents := range []bool{true, false} {
@@ -52,7 +52,7 @@ func (d *Dataset) Arrange(ctx context.Context, run *record.Run, scratchDir strin
 			if t.HasEvents() != ofEvents || !a.takes(t) {
 				continue
 			}
-			if err := a.arrangeTree(ctx, i, t, run, options, meter); err != nil {
+			if err := a.arrangeTree(ctx, i, t, run, meter); err != nil {
 				a.Close()
 				return nil, err
 			}
@@ -63,8 +63,8 @@ func (d *Dataset) Arrange(ctx context.Context, run *record.Run, scratchDir strin
 
 // Close frees the scratch files.
 func (a *Arrangement) Close() {
-	for _, sorter := range a.sorters {
-		sorter.Close()
+	if a.store != nil {
+		a.store.Close()
 	}
 	a.friendPiles.Close()
 }
@@ -100,26 +100,27 @@ type sorting struct {
 	addsFile bool
 }
 
-func (a *Arrangement) arrangeTree(ctx context.Context, index int, t *Tree, run *record.Run, options shuffle.Options, meter *Meter) error {
+func (a *Arrangement) arrangeTree(ctx context.Context, index int, t *Tree, run *record.Run, meter *Meter) error {
 	if err := checkEven(t.Parts[0], &t.schema); err != nil {
 		return job.Mark(job.ErrConflict, err)
 	}
 	s := &sorting{
 		Arrangement: a, tree: t, split: slices.Index(t.Names(), recipe.SplitProduct),
 		isFollower: a.follows(t), leads: t.isFriend() && a.friendRows < 0,
-		addsFile: options.Seed != nil && len(run.Sources) > 1 && t.HasEvents() && !slices.Contains(t.Names(), SourceFile),
+		addsFile: a.store.Seed != nil && len(run.Sources) > 1 && t.HasEvents() && !slices.Contains(t.Names(), SourceFile),
 	}
 	if s.leads {
 		a.friendRows = t.schema.Entries
 	}
 	stored := s.storedSchema()
-	// The buffers of earlier trees are still held.
-	options.Memory >>= min(len(a.sorters), 4)
-	s.sorter = shuffle.NewSorter(stored, options)
-	a.sorters = append(a.sorters, s.sorter)
+	var err error
+	s.sorter, err = a.store.NewSorter(stored)
+	if err != nil {
+		return err
+	}
 	rows := map[*Part][]atomic.Int64{}
 	for _, step := range t.WholeParts() {
-		rows[step.Part] = make([]atomic.Int64, options.Piles)
+		rows[step.Part] = make([]atomic.Int64, len(a.Outputs))
 		file := slices.Index(run.Sources, step.Part.Source)
 		err := t.Read(ctx, step, func(source events.Source) error {
 			return batch.Scan(ctx, meter.Pipeline(step), func(batches []*events.Batch) error {

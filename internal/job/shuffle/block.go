@@ -12,8 +12,9 @@ import (
 
 // Block is some consecutive rows of a pile.
 type Block struct {
+	Rows int64
 	// Bytes is about what the rows take when they are loaded.
-	Rows, Bytes int64
+	Bytes int64
 
 	sorter  *Sorter
 	buckets []*bucket
@@ -33,7 +34,7 @@ func (b *Block) Load() (rows events.Source, free func(), err error) {
 	data := pool.Bytes.Get(int(b.saved))[:0]
 	defer pool.Bytes.Put(data)
 	for _, bucket := range b.buckets {
-		data, err = bucket.appendRows(data, &b.sorter.pages)
+		data, err = bucket.appendRows(data, b.sorter.Store)
 		if err != nil {
 			return nil, nil, err
 		}

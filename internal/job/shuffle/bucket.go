@@ -4,47 +4,9 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"example.org/root2h5/internal/pool"
-	"example.org/root2h5/internal/store/wholefile"
 )
-
-// pageFile is the scratch file. Its pages have one size, a power of two, since the kernel takes aligned writes twice as fast.
-type pageFile struct {
-	wholefile.Scratch
-	size int
-	end  atomic.Int64
-	// spare is the bytes of pages that may still stay in memory.
-	spare atomic.Int64
-}
-
-// page is some bytes in memory, or else where they were saved.
-type page struct {
-	data []byte
-	at   int64
-	size int
-}
-
-// save takes over a pooled buffer.
-func (f *pageFile) save(data []byte) (page, error) {
-	if f.spare.Add(-int64(f.size)) >= 0 {
-		return page{data: data}, nil
-	}
-	defer pool.Bytes.Put(data)
-	at := f.end.Add(int64(f.size)) - int64(f.size)
-	_, err := f.WriteAt(data, at)
-	return page{at: at, size: len(data)}, err
-}
-
-func (f *pageFile) appendPage(data []byte, p page) ([]byte, error) {
-	if p.data != nil {
-		return append(data, p.data...), nil
-	}
-	data = slices.Grow(data, p.size)[:len(data)+p.size]
-	_, err := f.ReadAt(data[len(data)-p.size:], p.at)
-	return data, err
-}
 
 // bucket holds the rows whose keys begin alike, end to end and in no order. A row may go on in the next page.
 type bucket struct {
@@ -62,42 +24,46 @@ func pick(buckets []bucket, key uint64, used int) *bucket {
 
 func bitsFor(buckets []bucket) int { return bits.TrailingZeros(uint(len(buckets))) }
 
-func (b *bucket) add(row []byte, f *pageFile) error {
+func (b *bucket) add(row []byte, s *Store) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.rows++
 	b.size += int64(len(row))
-	if b.buffer == nil {
-		b.buffer = pool.Bytes.Get(f.size)[:0]
-	}
-	for len(b.buffer)+len(row) > f.size {
-		room := f.size - len(b.buffer)
-		b.buffer = append(b.buffer, row[:room]...)
+	for len(b.buffer)+len(row) > s.pageSize {
+		room := s.pageSize - len(b.buffer)
+		b.extend(row[:room])
 		row = row[room:]
-		if err := b.spill(f); err != nil {
+		if err := b.spill(s); err != nil {
 			return err
 		}
-		b.buffer = pool.Bytes.Get(f.size)[:0]
+		b.buffer = pool.Bytes.Get(s.pageSize)[:0]
 	}
-	b.buffer = append(b.buffer, row...)
+	b.extend(row)
 	return nil
 }
 
+// extend lets the first buffer grow as it fills, since the buckets of a small tree get far less than a page.
+func (b *bucket) extend(data []byte) {
+	end := len(b.buffer)
+	b.buffer = pool.Bytes.Extend(b.buffer, len(data))
+	copy(b.buffer[end:], data)
+}
+
 // spill gives up the buffer.
-func (b *bucket) spill(f *pageFile) error {
+func (b *bucket) spill(s *Store) error {
 	if b.buffer == nil {
 		return nil
 	}
-	saved, err := f.save(b.buffer)
+	saved, err := s.save(b.buffer)
 	b.saved = append(b.saved, saved)
 	b.buffer = nil
 	return err
 }
 
 // appendRows appends all the rows to some data.
-func (b *bucket) appendRows(data []byte, f *pageFile) (_ []byte, err error) {
+func (b *bucket) appendRows(data []byte, s *Store) (_ []byte, err error) {
 	for _, p := range b.saved {
-		data, err = f.appendPage(data, p)
+		data, err = s.appendPage(data, p)
 		if err != nil {
 			return nil, err
 		}
@@ -106,14 +72,14 @@ func (b *bucket) appendRows(data []byte, f *pageFile) (_ []byte, err error) {
 }
 
 // drain gives away the rows one by one, and holds only a page or a row at a time.
-func (b *bucket) drain(f *pageFile, take func(row []byte) error) error {
-	err := b.spill(f)
+func (b *bucket) drain(s *Store, take func(row []byte) error) error {
+	err := b.spill(s)
 	if err != nil {
 		return err
 	}
 	var data []byte
 	for _, p := range b.saved {
-		data, err = f.appendPage(data, p)
+		data, err = s.appendPage(data, p)
 		if err != nil {
 			return err
 		}

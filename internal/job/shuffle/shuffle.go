@@ -1,9 +1,10 @@
 // Package shuffle sorts the rows of a tree into piles, and puts each pile in a random order, in bounded memory.
 //
 // Each row gets a key that depends only on the seed and the row's number. A [Sorter] takes rows in any order, from any
-// goroutine, and appends each to the bucket of its pile and of the first bits of its key. Full pages go to a scratch
-// file once the memory is used. In the end the buckets are joined or divided into [Block]s of a few megabytes, each of which is sorted in memory
-// when it is loaded. So neither the order nor the blocks depend on threads or memory.
+// goroutine, and appends each to the bucket of its pile and of the first bits of its key. Full pages go to the [Store],
+// which has a scratch file for those that do not fit in memory. In the end the buckets are joined or divided into [Block]s
+// of a few megabytes, each of which is sorted in memory when it is loaded. So neither the order nor the blocks depend on
+// threads or memory.
 package shuffle
 
 import (
@@ -20,57 +21,46 @@ const (
 	mostBuckets = 1024
 	// fewestBuckets keeps the threads from waiting for each other.
 	fewestBuckets = 64
+	// fewestRows is about the least that is worth a bucket.
+	fewestRows = 16
 	// blockBytes is the size up to which buckets are joined. One of more than twice that size is divided.
 	blockBytes = 4 << 20
-	// smallestPage is the least that a bucket saves at a time, whatever the memory.
-	smallestPage = 512
 )
 
-// Options say how to sort.
-type Options struct {
-	Piles int
-	// Seed decides the order. With nil, the rows of a pile keep their order.
-	Seed *int64
-	// Memory is the bytes for buffers, and Dir is where the scratch file goes.
-	Memory int64
-	Dir    string
-}
-
-// Sorter holds the rows of one tree until it is closed.
+// Sorter sorts the rows of one tree.
 type Sorter struct {
-	Options
+	*Store
 	tree  *schema.Tree
 	codec codec
 	// piles has the buckets of each pile, by the first bits of the key.
 	piles [][]bucket
-	pages pageFile
 }
 
 // NewSorter returns a sorter for all the rows of a tree, whose Entries have to be right.
-func NewSorter(tree *schema.Tree, options Options) *Sorter {
-	s := &Sorter{Options: options, tree: tree, codec: newCodec(tree)}
-	s.pages.Dir = options.Dir
-	s.pages.size = 1 << (bits.Len64(uint64(max(options.Memory/mostBuckets, smallestPage))) - 1)
-	for range options.Piles {
+// No more rows may be added to earlier sorters.
+func (store *Store) NewSorter(tree *schema.Tree) (*Sorter, error) {
+	if err := store.saveBuffers(); err != nil {
+		return nil, err
+	}
+	s := &Sorter{Store: store, tree: tree, codec: newCodec(tree)}
+	for range s.Piles {
 		s.piles = append(s.piles, make([]bucket, s.bucketsPerPile()))
 	}
-	s.pages.spare.Store(options.Memory - int64(options.Piles*s.bucketsPerPile()*s.pages.size))
-	return s
+	store.filling = s.piles
+	return s, nil
 }
 
-// bucketsPerPile returns a power of two. Where the size of the rows is known, it is no more than gives blocks, for the
-// pages of a few buckets stay in the processor's cache.
+// bucketsPerPile returns a power of two. Few buckets are faster, since their pages stay in the processor's cache.
+// So if the size of the rows is known, there are only as many buckets as there will be blocks.
 func (s *Sorter) bucketsPerPile() int {
-	most := max(2, mostBuckets>>bits.Len(uint(s.Piles-1)))
+	most := mostBuckets >> bits.Len(uint(s.Piles-1))
+	most = max(2, min(most, 1<<bits.Len64(uint64(s.tree.Entries/fewestRows))))
 	if len(s.codec.others) > 0 {
 		return most
 	}
 	blocks := s.tree.Entries * (headerSize + s.codec.fixedWidth) / (2 * blockBytes)
 	return min(most, max(fewestBuckets, 1<<bits.Len64(uint64(blocks))))
 }
-
-// Close frees the scratch file. The blocks can no longer be loaded.
-func (s *Sorter) Close() { s.pages.Close() }
 
 // key is different for each row, and its first bits are evenly spread.
 func (s *Sorter) key(row int64) uint64 {
@@ -101,7 +91,7 @@ func (s *Sorter) Add(rows events.Range, columns []events.Column, piles []byte) e
 		}
 		key := s.key(rows.Start + int64(i))
 		row = s.codec.appendRow(row[:0], key, columns, i)
-		if err := pick(s.piles[pile], key, 0).add(row, &s.pages); err != nil {
+		if err := pick(s.piles[pile], key, 0).add(row, s.Store); err != nil {
 			return err
 		}
 	}
@@ -145,14 +135,14 @@ func (s *Sorter) loadedSize(b *bucket) int64 { return max(b.size, b.rows*s.codec
 // divide sorts the rows of a bucket into smaller ones, by the next bits of their keys.
 func (s *Sorter) divide(ctx context.Context, b *bucket, used int) ([]bucket, error) {
 	parts := make([]bucket, min(mostBuckets, 1<<bits.Len64(uint64(s.loadedSize(b)/blockBytes))))
-	err := b.drain(&s.pages, func(row []byte) error {
-		return pick(parts, binary.LittleEndian.Uint64(row), used).add(row, &s.pages)
+	err := b.drain(s.Store, func(row []byte) error {
+		return pick(parts, binary.LittleEndian.Uint64(row), used).add(row, s.Store)
 	})
 	if err != nil {
 		return nil, err
 	}
 	for i := range parts {
-		if err := parts[i].spill(&s.pages); err != nil {
+		if err := parts[i].spill(s.Store); err != nil {
 			return nil, err
 		}
 	}

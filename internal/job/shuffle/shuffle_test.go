@@ -2,7 +2,9 @@ package shuffle_test
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -19,14 +21,21 @@ func textOf(row int64, length int) []byte { return slices.Repeat([]byte{byte(row
 
 const rows = 60_000
 
+func newSorter(t *testing.T, tree *schema.Tree, options shuffle.Options) *shuffle.Sorter {
+	store := shuffle.NewStore(options)
+	t.Cleanup(store.Close)
+	sorter, err := store.NewSorter(tree)
+	require.NoError(t, err)
+	return sorter
+}
+
 // sorted returns the row numbers in each pile. A row is in the pile of its number modulo the piles and one, or in none.
 func sorted(t *testing.T, length int, step int64, options shuffle.Options) (piles [][]int64) {
 	tree := &schema.Tree{Entries: rows, Products: []schema.Product{
 		{Name: "number", Type: schema.Of(schema.Int64)}, {Name: "texts", Type: schema.ListOf(schema.Of(schema.String))},
 	}}
 	options.Dir = t.TempDir()
-	sorter := shuffle.NewSorter(tree, options)
-	defer sorter.Close()
+	sorter := newSorter(t, tree, options)
 	b := events.NewBatch(tree, []int{0, 1})
 	for end := int64(rows); end > 0; end -= step {
 		b.Reset(events.Range{Start: max(0, end-step), End: end})
@@ -84,8 +93,7 @@ func TestOrderDependsOnTheSeedAlone(t *testing.T) {
 func TestLargeBucketsAreDivided(t *testing.T) {
 	// The rows are the first of very many, so they all fall in one bucket.
 	tree := &schema.Tree{Entries: 1 << 30, Products: []schema.Product{{Name: "x", Type: schema.Of(schema.Uint8, 1<<20)}}}
-	sorter := shuffle.NewSorter(tree, shuffle.Options{Piles: 1, Memory: 1 << 20, Dir: t.TempDir()})
-	defer sorter.Close()
+	sorter := newSorter(t, tree, shuffle.Options{Piles: 1, Memory: 1 << 20, Dir: t.TempDir()})
 	b := events.NewBatch(tree, []int{0})
 	const rows = 12
 	for row := int64(rows - 1); row >= 0; row-- {
@@ -122,8 +130,7 @@ func TestPaddedRowsComeBackWhole(t *testing.T) {
 		}
 		const rows = 5000
 		tree := &schema.Tree{Entries: rows, Products: []schema.Product{{Name: "x", Type: schema.Of(schema.Uint8, width)}}}
-		sorter := shuffle.NewSorter(tree, shuffle.Options{Piles: 1, Memory: 1 << 20, Dir: t.TempDir()})
-		defer sorter.Close()
+		sorter := newSorter(t, tree, shuffle.Options{Piles: 1, Memory: 1 << 20, Dir: t.TempDir()})
 		b := events.NewBatch(tree, []int{0})
 		b.Reset(events.Range{End: rows})
 		for row := range rows {
@@ -151,10 +158,52 @@ func TestRowsThatFitInMemoryNeedNoFile(t *testing.T) {
 	tree := &schema.Tree{Entries: 20_000, Products: []schema.Product{{Name: "x", Type: schema.Of(schema.Uint8, 24)}}}
 	columns := []events.Column{{Data: make([]byte, 24*tree.Entries)}}
 	add := func(memory int64) error {
-		sorter := shuffle.NewSorter(tree, shuffle.Options{Piles: 1, Memory: memory, Dir: "absent"})
-		defer sorter.Close()
+		sorter := newSorter(t, tree, shuffle.Options{Piles: 1, Memory: memory, Dir: "absent"})
 		return sorter.Add(events.Range{End: tree.Entries}, columns, nil)
 	}
 	require.NoError(t, add(1<<20))
 	require.Error(t, add(512<<10))
+}
+
+func TestManyTreesShareTheMemory(t *testing.T) {
+	const memory = 8 << 20
+	heap := func() int64 {
+		runtime.GC()
+		runtime.GC() // which empties the pools
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	for trees, entries := range map[int]int64{2000: 20, 40: 50_000} {
+		tree := &schema.Tree{Entries: entries, Products: []schema.Product{{Name: "texts", Type: schema.Of(schema.String)}}}
+		b := events.NewBatch(tree, []int{0})
+		b.Reset(events.Range{End: entries})
+		for row := range entries {
+			b.Columns[0].AppendBytes(fmt.Append(nil, row))
+		}
+		store := shuffle.NewStore(shuffle.Options{Piles: 1, Memory: memory, Dir: t.TempDir()})
+		defer store.Close()
+		before := heap()
+		var all []*shuffle.Block
+		for range trees {
+			sorter, err := store.NewSorter(tree)
+			require.NoError(t, err)
+			require.NoError(t, sorter.Add(b.Range, b.Columns, nil))
+			blocks, err := sorter.Blocks(t.Context(), 0)
+			require.NoError(t, err)
+			all = append(all, blocks...)
+		}
+		assert.Less(t, heap()-before, int64(2*memory), trees)
+
+		require.Len(t, all, trees)
+		loaded := events.NewBatch(tree, []int{0})
+		for _, block := range all {
+			source, free, err := block.Load()
+			require.NoError(t, err)
+			loaded.Reset(b.Range)
+			require.NoError(t, source.NewReader(b.Products).Read(loaded))
+			require.Equal(t, b.Columns[0].Data, loaded.Columns[0].Data)
+			free()
+		}
+	}
 }
