@@ -18,7 +18,7 @@ type basket struct {
 	events.Range
 	data []byte
 	// starts holds where each entry starts, counted from the start of the key, as big-endian uint32. Without it, every
-	// entry takes stride bytes. It is not decoded, for a wide tree holds as many bytes of these as of values.
+	// entry takes stride bytes. A decoded copy would double the memory of a NanoAOD's baskets.
 	starts []byte
 	stride int
 	// uneven says that the data does not divide into strides.
@@ -230,7 +230,8 @@ func (k *basket) makeStarts(entries int, start func(i int) uint32) {
 	k.starts = k.madeStarts
 }
 
-// sumSizes makes the starts from the sizes of all entries but the last. A start that is too large stays so.
+// sumSizes makes the starts from the sizes of all entries but the last. The sum stops at the largest uint32, so that
+// the caller finds it past the end of the data.
 func (k *basket) sumSizes(entries int, size func(i int) int64) {
 	start := int64(k.keyLen)
 	k.makeStarts(entries, func(i int) uint32 {

@@ -193,6 +193,7 @@ func (f *File) Version() string { return f.id.stamp }
 // CheckUnchanged fails if any request has failed, or if the file at the URL no longer has the size, the first bytes
 // and the last bytes of the file that was opened. Its errors do not name the file.
 //
+// The answer may be a second old, but is never from before the last byte was fetched.
 // A server that no longer answers, or a token that has expired, is no error, since every answer so far was checked.
 func (f *File) CheckUnchanged() error {
 	ctx, cancel := context.WithTimeout(f.ctx, f.options.StallTimeout)

@@ -33,7 +33,7 @@ type xrootdSource struct {
 	credentials       *credentials
 	id                *identity
 	idle              chan *xrootdFile
-	// confirmed is when the last read to end found the path still leading to the file, or nil if it did not.
+	// confirmed is when the latest read found that the path still leads to the open file. It is nil if that read did not.
 	confirmed atomic.Pointer[time.Time]
 }
 
@@ -220,7 +220,7 @@ func (f *xrootdFile) reads(transfers []*transfer) []call {
 
 // recheck opens the file anew if the path may lead to another file by now, since a handle stays with a replaced file.
 func (s *xrootdSource) recheck(ctx context.Context) error {
-	// An answer that followed the last byte is as good as a new one.
+	// The latest read asked the same after its last byte. Unless the job has worked on for long, that saves a round trip.
 	if confirmed := s.confirmed.Swap(nil); confirmed != nil && time.Since(*confirmed) < time.Second {
 		return nil
 	}

@@ -65,7 +65,7 @@ func Open(ctx context.Context, inputs []string, reading record.Reading, options 
 }
 
 // Use hands the dataset of some inputs to work, and closes it. If work meets data that does not fit its type, it is
-// called again, with wider types. That saves the first reading that [Open] takes.
+// called again, with wider types, so it must be safe to repeat. That saves the first reading that [Open] takes.
 func Use(ctx context.Context, inputs []string, reading record.Reading, options Options, work func(*Dataset) error) error {
 	d, err := open(ctx, inputs, reading, options, record.CheckFirstEntries, func(d *Dataset) error {
 		err := work(d)

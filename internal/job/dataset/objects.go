@@ -231,13 +231,13 @@ func (d *Dataset) addPending(ctx context.Context, index int64, objects []*Object
 	s := d.sources[index]
 	f, err := d.acquire(s)
 	if err != nil {
-		return inputError{s, err}
+		return inputError{source: s, error: err}
 	}
 	defer d.release(f)
 	isAttached := func(o *Object) bool { return o.isAttached && o.pending.Len() > 0 }
 	chosen, err := f.chosenObjects(s.Run.Selection, slices.ContainsFunc(objects, isAttached))
 	if err != nil {
-		return inputError{s, f.Explain(err)}
+		return inputError{source: s, error: f.Explain(err)}
 	}
 	skipped := make([][]input.SkippedKey, len(objects))
 	err = parallel.Each(d.objectsAtOnce(objects), len(objects), func(i int) (err error) {
@@ -248,7 +248,7 @@ func (d *Dataset) addPending(ctx context.Context, index int64, objects []*Object
 		read := *own // so that the file does not hold on to the value
 		skipped[i], err = f.ReadObjects(ctx, []*input.Object{&read}, 1)
 		if err != nil {
-			return inputError{s, f.Explain(err)}
+			return inputError{source: s, error: f.Explain(err)}
 		}
 		if read.Value != nil {
 			sums[i], err = addValue(sums[i], read.Value, s)

@@ -77,7 +77,7 @@ func (t *Tree) open(ctx context.Context, step Step) (rows *openStep, err error) 
 	if p.Source != nil {
 		rows.file, view, err = t.loader.openPart(ctx, p)
 		if err != nil {
-			return nil, inputError{p.Source, err}
+			return nil, inputError{source: p.Source, error: err}
 		}
 	}
 	view = p.withBookkeeping(view)
@@ -178,7 +178,7 @@ func (c *Choice) forRecipe(whole events.Source, source *record.Source) recipe.Tr
 	return recipe.Tree{
 		Shaping: source.Run.Shaping, Sample: source.Sample, Totals: source.Totals(), Resolve: input.Resolver(whole),
 		Explain: func(err error) error { return job.Errorf(job.ErrBadOption, "%s: %w", source.Name, err) },
-		Path:    input.JoinPath(whole.Schema().Path), Whole: attributed{whole, source},
+		Path:    input.JoinPath(whole.Schema().Path), Whole: attributed{whole, source, c.Scrutiny},
 		Products: c.Products, Entries: c.Range, HasEvents: c.HasEvents,
 	}
 }
@@ -192,7 +192,7 @@ func (t *Tree) Original(ctx context.Context, step Step, choose func(*schema.Tree
 	p := step.Part
 	f, view, err := t.loader.openPart(ctx, p)
 	if err != nil {
-		return nil, inputError{p.Source, err}
+		return nil, inputError{source: p.Source, error: err}
 	}
 	defer t.loader.release(f)
 	sources := []events.Source{events.Select(view, events.AllProducts(view), step.Range)}
@@ -202,13 +202,13 @@ func (t *Tree) Original(ctx context.Context, step Step, choose func(*schema.Tree
 	// The tree is opened again, since settling more products would change the one that is being read.
 	whole, err := reopenTree(f.File, p)
 	if err != nil {
-		return nil, inputError{p.Source, err}
+		return nil, inputError{source: p.Source, error: err}
 	}
 	// A product that is out of step with its tree has no value for some rows.
 	products := slices.DeleteFunc(choose(whole.Schema()), func(i int) bool { return whole.Schema().Products[i].Entries < p.AllEntries })
 	scrutiny := max(p.Source.Run.Scrutiny, record.CheckFirstEntries)
 	if _, err := settle(ctx, f.File, whole, products, p.Range, scrutiny, t.loader.Resources); err != nil {
-		return nil, inputError{p.Source, err}
+		return nil, inputError{source: p.Source, error: err}
 	}
 	others, err := p.Plan.Rows(p.forRecipe(whole, p.Source), products)
 	if err != nil {

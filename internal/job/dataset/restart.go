@@ -17,6 +17,8 @@ import (
 // inputError is a failure to read one input.
 type inputError struct {
 	source *record.Source
+	// scrutiny is that of the tree that was being read.
+	scrutiny record.Scrutiny
 	error
 }
 
@@ -29,20 +31,22 @@ func (e inputError) Is(target error) bool {
 // attributed is a source whose errors are inputErrors, which tells them from those of a sink or a recipe.
 type attributed struct {
 	events.Source
-	to *record.Source
+	to       *record.Source
+	scrutiny record.Scrutiny
 }
 
 func (a attributed) NewReader(products []int) events.Reader {
-	return attributedReader{a.Source.NewReader(products), a.to}
+	return attributedReader{a.Source.NewReader(products), a.to, a.scrutiny}
 }
 
 func (a attributed) Prune(parts events.Parts) events.Source {
-	return attributed{events.Prune(a.Source, parts), a.to}
+	return attributed{events.Prune(a.Source, parts), a.to, a.scrutiny}
 }
 
 type attributedReader struct {
 	events.Reader
-	to *record.Source
+	to       *record.Source
+	scrutiny record.Scrutiny
 }
 
 func (r attributedReader) Read(b *events.Batch) error {
@@ -53,7 +57,7 @@ func (r attributedReader) Read(b *events.Batch) error {
 	if r.to.Store != "" { // only the reader of a ROOT file names the file itself
 		err = wholefile.About(r.to.Name, err)
 	}
-	return inputError{r.to, err}
+	return inputError{r.to, r.scrutiny, err}
 }
 
 // restartError is a reason for all ranks to start over: an input is bad, or its types were too narrow or not described.
@@ -61,6 +65,8 @@ type restartError struct {
 	// Source is the index of the input in its run.
 	Source int
 	Stale  bool
+	// Scrutiny is what the stale types had, which may be more than their run's.
+	Scrutiny record.Scrutiny
 	// HasLenders says that no input is at fault, and that the run has gained class descriptions.
 	HasLenders bool
 	Reason     string
@@ -81,9 +87,11 @@ func (l *Loader) Retry(run *record.Run, attempt func() error) error {
 		return attempt()
 	}
 	lookCloser := func(stale error) error {
-		if !errors.As(stale, new(*restartError)) {
+		restart, ok := errors.AsType[*restartError](stale)
+		if !ok {
 			return stale // only this rank knows of it
 		}
+		run.Scrutiny = max(run.Scrutiny, min(restart.Scrutiny, record.CheckFirstEntries))
 		return raise(&run.Scrutiny, stale)
 	}
 	for bad := 0; ; {
@@ -173,7 +181,8 @@ func (l *Loader) restartFor(ctx context.Context, run *record.Run, err error) (*r
 	failed, isOfInput := errors.AsType[inputError](err)
 	stale := errors.Is(err, events.ErrStaleSchema)
 	if isOfInput && (stale || l.SkipBadFiles) {
-		return &restartError{Source: slices.Index(run.Sources, failed.source), Stale: stale, Reason: err.Error()}, nil
+		index := slices.Index(run.Sources, failed.source)
+		return &restartError{Source: index, Stale: stale, Scrutiny: failed.scrutiny, Reason: err.Error()}, nil
 	}
 	return nil, err
 }

@@ -163,7 +163,7 @@ func (m *merger) sum(ctx context.Context, f *input.File, s *record.Source, name 
 		if err != nil {
 			return 0, f.About(err)
 		}
-		sum, err := recipe.Sum(ctx, attributed{tree, s}, quantity, m.Divide(m.filesAtOnce()).Pipeline())
+		sum, err := recipe.Sum(ctx, attributed{Source: tree, to: s}, quantity, m.Divide(m.filesAtOnce()).Pipeline())
 		if unreadable, ok := errors.AsType[inputError](err); ok {
 			return 0, unreadable.error
 		}

@@ -8,8 +8,8 @@ import (
 	"example.org/root2h5/rootio"
 )
 
-// firstReadAfter returns where opening a ROOT file first reads past its head, or 0. That is its list of keys, which ROOT
-// often puts in a gap in the middle of the file.
+// firstReadAfter returns where opening a ROOT file first reads past its head, or 0. ROOT often puts the records that
+// describe a file in gaps in the middle of it, where a read of the tail does not reach them.
 func firstReadAfter(head []byte, size int64) int64 {
 	r := &headReader{head: bytes.NewReader(head)}
 	_, _ = rootio.Open(r, size, "", rootio.Options{})

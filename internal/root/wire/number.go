@@ -34,7 +34,7 @@ func numberPlan(code int, title string, dims []int) Plan {
 	return Plan{Type: t, Codec: plain, Width: t.Width()}
 }
 
-// shortList is the bytes up to which numbers are decoded in a block of this size.
+// shortList is the size in bytes of the block that is swapped for any list that fits in it.
 const shortList = 64
 
 // number decodes values of width bytes, made of big-endian numbers of size bytes.
