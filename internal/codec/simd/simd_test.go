@@ -118,6 +118,22 @@ func TestRanksAtEveryLength(t *testing.T) {
 	})
 }
 
+func TestFindAtEveryLengthAndPlace(t *testing.T) {
+	const wanted = 0x80000100
+	eachVersion(func(version string) {
+		for n := range MostFound + 9 {
+			data := slices.Repeat(binary.LittleEndian.AppendUint32(nil, wanted+1), n)
+			want := uint64(0)
+			require.Zero(t, Find(data, wanted), version)
+			for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(n) {
+				binary.LittleEndian.PutUint32(data[4*i:], wanted)
+				want |= 1 << i
+				require.Equal(t, want, Find(data, wanted), "%s: number %d of %d", version, i, n)
+			}
+		}
+	})
+}
+
 func TestTablesAtEveryLengthAndFault(t *testing.T) {
 	// The numbers pass 1<<31, where a signed comparison would go wrong.
 	const first, origin = 1<<31 - 80, -4

@@ -91,6 +91,18 @@ func divideVectors(quotients []int64, table []byte, origin int64, shift int) (do
 	return done, divideAVX2(&quotients[0], &table[0], done, origin, shift)
 }
 
+// findVectors returns how many numbers it compared, and their bits.
+func findVectors(data []byte, wanted uint32) (done int, found uint64) {
+	if !useAVX2 || len(data) < vectorSize {
+		return 0, 0
+	}
+	done = len(data) / 4 &^ 7
+	return done, findAVX2(&data[0], done, wanted)
+}
+
+//go:noescape
+func findAVX2(data *byte, n int, wanted uint32) (found uint64)
+
 //go:noescape
 func risesAVX2(table *byte, n int) bool
 

@@ -2,7 +2,10 @@ package array
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unsafe"
+
+	"example.org/root2h5/internal/codec/simd"
 )
 
 // Selection chooses items from the list of each row. One selection serves all the members of a collection.
@@ -86,16 +89,16 @@ func (a Array) Lengths(arena *Arena) []int64 {
 // Matching selects from lists of integers the items that equal their row's wanted integer. That is how a table of links
 // is searched, once for each row, so it looks at the stored bytes and expands no repeated list.
 // The wanted function gives the integer's bits, or false if no item can equal it.
-func Matching(lists Array, wanted func(row int) (bits uint64, ok bool), arena *Arena) *Selection {
+func Matching(lists Array, wanted func(row int) (integer uint64, ok bool), arena *Arena) *Selection {
 	s := &Selection{Lengths: lists.Lengths(arena), Ends: arena.Int64s(lists.Len), Arena: arena}
 	items := lists.Children[0].Numbers(arena)
 	size := int64(items.Type.Width())
 	s.Positions = arena.Int64s(lists.Len)[:0]
 	for row := range lists.Len {
-		if bits, ok := wanted(row); ok {
+		if integer, ok := wanted(row); ok {
 			start, end := lists.Bounds(row)
 			s.reserve(int(end - start))
-			s.Positions = appendMatches(s.Positions, items.Data[start*size:end*size], size, bits)
+			s.Positions = appendMatches(s.Positions, items.Data[start*size:end*size], size, integer)
 		}
 		s.Ends[row] = int64(len(s.Positions))
 	}
@@ -109,16 +112,16 @@ func (s *Selection) reserve(n int) {
 	}
 }
 
-func appendMatches(positions []int64, data []byte, size int64, bits uint64) []int64 {
+func appendMatches(positions []int64, data []byte, size int64, integer uint64) []int64 {
 	var wanted [8]byte
-	binary.LittleEndian.PutUint64(wanted[:], bits)
+	binary.LittleEndian.PutUint64(wanted[:], integer)
 	switch size {
 	case 1:
 		return appendEqual(positions, words[[1]byte](data), [1]byte(wanted[:]))
 	case 2:
 		return appendEqual(positions, words[[2]byte](data), [2]byte(wanted[:]))
 	case 4:
-		return appendEqual(positions, words[[4]byte](data), [4]byte(wanted[:]))
+		return appendFound(positions, data, uint32(integer))
 	}
 	return appendEqual(positions, words[[8]byte](data), wanted)
 }
@@ -127,6 +130,16 @@ func appendEqual[T word](positions []int64, items []T, wanted T) []int64 {
 	for i, item := range items {
 		if item == wanted {
 			positions = append(positions, int64(i))
+		}
+	}
+	return positions
+}
+
+// appendFound is appendEqual for integers of 32 bits, which most tables of links have.
+func appendFound(positions []int64, data []byte, wanted uint32) []int64 {
+	for first := 0; 4*first < len(data); first += simd.MostFound {
+		for found := simd.Find(data[4*first:], wanted); found != 0; found &= found - 1 {
+			positions = append(positions, int64(first+bits.TrailingZeros64(found)))
 		}
 	}
 	return positions

@@ -26,6 +26,17 @@ func mapped(x *node, k kind, f func(item) item) *node {
 	}}
 }
 
+// mappedFloats is mapped for floats.
+func mappedFloats(x *node, k kind, f func(float64) float64) *node {
+	return &node{typ: combined(x.typ, x.typ, k), evaluate: func(r *run) value {
+		v := r.evaluate(x)
+		for i := range v.items {
+			v.items[i] = k.round(f(v.items[i].float()))
+		}
+		return v
+	}}
+}
+
 // paired returns the node that applies f to each pair of items.
 func paired(t *term, a, b *node, k kind, f func(a, b item) item) *node {
 	return &node{typ: combined(a.typ, b.typ, k), evaluate: func(r *run) value {

@@ -113,7 +113,7 @@ func (c *checker) call(t *term, args []*node) (*node, error) {
 func maths(f func(float64) float64) function {
 	return func(c *checker, t *term, args []*node) (*node, error) {
 		k := precision(args[0].typ, args[0].typ)
-		return mapped(asFloat(args[0], k), k, func(a item) item { return k.round(f(a.float())) }), c.need(t, double, args...)
+		return mappedFloats(asFloat(args[0], k), k, f), c.need(t, double, args...)
 	}
 }
 

@@ -51,7 +51,7 @@ func (c *checker) unary(t *term, x *node) (*node, error) {
 // signed checks a change of sign, which leaves an integer an integer.
 func (c *checker) signed(t *term, x *node, ints func(item) item, floats func(float64) float64) (*node, error) {
 	if x.kind.isFloat() {
-		return mapped(x, x.kind, func(a item) item { return ofFloat(floats(a.float())) }), nil
+		return mappedFloats(x, x.kind, floats), nil
 	}
 	return checked(t, mapped(x, integer, ints)), c.need(t, double, x)
 }
