@@ -28,7 +28,7 @@ const (
 
 // leastGain returns the bits that matches must save on each byte to repay the search.
 // The search is slowest in varied bytes, such as the numbers between the runs of padding.
-func leastGain(entropy float64) float64 { return min(max(0.25, 0.35*entropy), 0.9) }
+func leastGain(entropy float64) float64 { return min(max(0.25, 0.5*entropy), 1.1) }
 
 // sampler judges a plane from a few windows spread over it.
 type sampler struct {
