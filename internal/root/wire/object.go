@@ -211,7 +211,7 @@ func repeats(buf []byte, size, stride, n int) bool {
 		return true
 	}
 	// Three words, which may overlap, cover any header.
-	word := binary.LittleEndian.Uint32
+	word := func(b []byte) uint32 { return binary.LittleEndian.Uint32(b) } // a method value would not be inlined
 	middle := min(4, size-4)
 	last := size - 4
 	a := word(buf)
