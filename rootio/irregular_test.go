@@ -105,6 +105,18 @@ func TestArraysShareACounterOnlyIfTheyAgree(t *testing.T) {
 	}
 }
 
+func TestAFalseCounterShowsAmongOtherProducts(t *testing.T) {
+	f := openFixture(t, "irregular.root")
+	source, err := f.Tree(keyOf(t, f, "Disagreeing"))
+	require.NoError(t, err)
+	all := events.AllProducts(source)
+	reader := source.NewReader(all)
+	defer reader.Close()
+	batch := events.NewBatch(source.Schema(), all)
+	batch.Reset(events.Range{End: 3})
+	require.ErrorIs(t, reader.Read(batch), events.ErrStaleSchema)
+}
+
 func TestTwoVersionsInOneBranch(t *testing.T) {
 	tree := loadTree(t, openFixture(t, "versions.root"), "Both")
 	old, recent := `{"station":[],"pt":[],"pt~2":[1],"charge":[0]}`, `{"station":[""],"pt":[2],"pt~2":[],"charge":[]}`

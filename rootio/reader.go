@@ -13,12 +13,20 @@ import (
 type reader struct {
 	tree     *ttree
 	products []productReader
+	// firstAlike has, for each product, the first one that has its counter. That is the product itself if it has none.
+	firstAlike []int
 }
 
 func (t *ttree) NewReader(products []int) events.Reader {
-	r := &reader{tree: t, products: make([]productReader, len(products))}
+	r := &reader{tree: t, products: make([]productReader, len(products)), firstAlike: make([]int, len(products))}
+	byCounter := map[string]int{}
 	for i, p := range products {
 		r.products[i] = t.products[p].newReader(t.file)
+		counter := t.products[p].Counter
+		if _, isKnown := byCounter[counter]; !isKnown || counter == "" {
+			byCounter[counter] = i
+		}
+		r.firstAlike[i] = byCounter[counter]
 	}
 	return r
 }
@@ -30,8 +38,7 @@ func (r *reader) Read(b *events.Batch) error {
 		if errors.Is(err, events.ErrStaleSchema) {
 			p.suspect.Store(true)
 		}
-		if err == nil && i > 0 && p.Counter != "" && p.Counter == r.products[0].product.Counter &&
-			!b.Columns[i].SameEnds(&b.Columns[0]) {
+		if first := r.firstAlike[i]; err == nil && first != i && !b.Columns[i].SameEnds(&b.Columns[first]) {
 			r.tree.unequalLengths.Store(p.Counter, true)
 			err = fmt.Errorf("%s: %w", p.Name, events.ErrStaleSchema)
 		}

@@ -177,28 +177,6 @@ func (m *merger) isBookkeepingOfSamples(t *Tree) bool {
 		!slices.ContainsFunc(t.Parts, func(p *Part) bool { return p.FollowsEvents })
 }
 
-// Shared returns the products that share the work of some step, and so are best read together. See shape.Bundle.
-func (t *Tree) Shared() (products []int) {
-	names := map[string]bool{}
-	for _, p := range t.Parts {
-		if p.Plan == nil {
-			continue
-		}
-		for _, name := range p.Plan.Shared {
-			names[name] = true
-		}
-		for _, c := range p.Plan.Padded {
-			names[c.Valid] = names[c.Valid] || names[c.Products[0]]
-		}
-	}
-	for i, p := range t.schema.Products {
-		if names[p.Name] {
-			products = append(products, i)
-		}
-	}
-	return products
-}
-
 // Effects returns what the recipe does to the part.
 func (p *Part) Effects() record.Effects {
 	if p.Plan == nil {

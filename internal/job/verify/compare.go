@@ -47,8 +47,8 @@ func compare(ctx context.Context, d *dataset.Dataset, run *record.Run, output *i
 }
 
 type comparison struct {
-	// shared has, for each tree, the products that are read together since they share the work of a recipe.
-	shared  [][]int
+	// bundles has, for each tree, the products that are read together since they share the work of a recipe.
+	bundles [][][]int
 	in      *dataset.Dataset
 	out     *input.Conversion
 	trees   []events.Source

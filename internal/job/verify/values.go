@@ -47,11 +47,11 @@ func (c *comparison) stored(tree int) events.Source {
 
 // compareValues reports the lowest row of a step that differs, and in it the first product.
 func (c *comparison) compareValues(ctx context.Context, tree int, step dataset.Step, rows events.Source, options batch.Options) error {
-	if c.shared == nil {
-		c.shared = job.Map(c.in.Trees, (*dataset.Tree).Shared)
+	if c.bundles == nil {
+		c.bundles = job.Map(c.in.Trees, (*dataset.Tree).Bundles)
 	}
-	rows, _ = shape.Bundle(rows, nil, c.shared[tree])
-	stored, _ := shape.Bundle(rowsOf(c.stored(tree), step), nil, c.shared[tree])
+	rows, _ = shape.Bundle(rows, nil, c.bundles[tree])
+	stored, _ := shape.Bundle(rowsOf(c.stored(tree), step), nil, c.bundles[tree])
 	first, err := c.firstMismatch(ctx, tree, rows, stored, options)
 	if err != nil || first == nil {
 		return err

@@ -240,15 +240,15 @@ func (w *writer) windowLength(steps []dataset.Step) int {
 func (w *writer) writeWindow(ctx context.Context, t *dataset.Tree, sink events.Sink, window []dataset.Step) (int64, error) {
 	var rows atomic.Int64
 	var err error
-	shared := t.Shared()
-	_, sink = shape.Bundle(t, sink, shared)
+	bundles := t.Bundles()
+	_, sink = shape.Bundle(t, sink, bundles)
 	for steps := range slices.Chunk(dataset.ExactShare(w.team, window), w.stepsAtOnce()) {
 		err = batch.CopyLinks(ctx, sink, len(steps), func(i int) (batch.Link, error) {
 			link, err := w.openStep(ctx, t, steps[i])
 			if err != nil {
 				return link, err
 			}
-			link.Source, _ = shape.Bundle(link.Source, nil, shared)
+			link.Source, _ = shape.Bundle(link.Source, nil, bundles)
 			if steps[i].Share.From == 0 { // of the ranks that divide a step, the first counts it
 				rows.Add(link.Source.Schema().Entries)
 			}

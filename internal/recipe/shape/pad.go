@@ -40,8 +40,6 @@ type list struct {
 	bytes int64
 	// witness is the smallest of the lists that have this one's counter. It stands for them all in the survey.
 	witness *list
-	// prints is kept by a witness for others.
-	prints *blockPrints
 }
 
 // NewPadding checks that some products can be padded as asked. It reads no values.

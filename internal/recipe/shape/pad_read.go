@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -35,21 +36,26 @@ func (v *padded) Streams(product int) []events.Stream {
 	return WithOutput(v.padding.source.Streams(l.Product), l.product.Entries, width)
 }
 
-// NewReader reads all that the products need with one reader of the source.
+// NewReader reads all that the products need with one reader of the source. A list needs its witness, since a mask is true
+// of it only if their lengths agree. Read together, they also let the source see a false counter, and drop it when it settles.
 func (v *padded) NewReader(products []int) events.Reader {
 	if !slices.ContainsFunc(products, func(p int) bool { return v.lists[p] != nil }) {
 		return v.padding.source.NewReader(products)
 	}
-	r := &padReader{view: v, places: map[int]int{}, checks: make([]lengthCheck, len(products))}
+	r := &padReader{view: v, places: map[int]int{}}
 	var needed []int
-	for i, product := range products {
-		if l := v.lists[product]; l != nil {
-			r.checks[i] = lengthCheck{padding: v.padding, list: l}
-			product = l.Product
-		}
+	need := func(product int) {
 		if _, ok := r.places[product]; !ok {
 			r.places[product] = len(needed)
 			needed = append(needed, product)
+		}
+	}
+	for _, product := range products {
+		if l := v.lists[product]; l != nil {
+			need(l.Product)
+			need(l.witness.Product)
+		} else {
+			need(product)
 		}
 	}
 	r.input = newInput(v.padding.source, v.padding.tree, needed...)
@@ -61,7 +67,6 @@ type padReader struct {
 	input
 	// places has, by the source's product, its place in the input.
 	places map[int]int
-	checks []lengthCheck
 	arena  array.Arena
 }
 
@@ -88,11 +93,9 @@ func (r *padReader) Read(b *events.Batch) error {
 			continue
 		}
 		r.fillLeaves(dst, src, lists.Ends, l.leaves)
-		if place, ok := r.places[l.witness.Product]; ok && follow(&r.Columns[place], l.witness.route).SameEnds(lists) {
-			continue
-		}
-		if err := r.checks[i].compare(lists, b.Range); err != nil {
-			return err
+		if !follow(&r.Columns[r.places[l.witness.Product]], l.witness.route).SameEnds(lists) {
+			return fmt.Errorf("%q and %q share the counter %q, but their lengths differ within entries %d to %d",
+				l.witness.product.Name, l.product.Name, l.product.Counter, b.Start, b.End)
 		}
 	}
 	return nil
@@ -114,12 +117,7 @@ func (r *padReader) fillLeaves(dst, src *events.Column, ends []int64, leaves []l
 	return leaves[1:]
 }
 
-func (r *padReader) Close() {
-	r.close()
-	for i := range r.checks {
-		r.checks[i].close()
-	}
-}
+func (r *padReader) Close() { r.close() }
 
 func pad(dst, items *events.Column, fill []byte, ends []int64) {
 	row := int64(dst.Type.Width())

@@ -291,7 +291,7 @@ func TestMembersAreKeptAndPaddedAfterSteps(t *testing.T) {
 	padded := padding.ApplyCounting(collections)
 
 	sink := &groupSink{}
-	bundled, splitter := shape.Bundle(padded, sink, []int{track, edm, 3})
+	bundled, splitter := shape.Bundle(padded, sink, [][]int{{track, edm, 3}})
 	require.NoError(t, batch.Copy(t.Context(), splitter, bundled, batch.Options{Threads: 1}))
 	assert.ElementsMatch(t, padded.Schema().Groups(), sink.groups)
 	assert.EqualValues(t, 1, collections[0].CutOff)
