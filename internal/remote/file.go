@@ -132,15 +132,8 @@ func (f *File) open() error {
 // fetchEnds fetches the head and the tail of the file, which give its identity. They are read first in any case,
 // since a ROOT file has its header at the start, and its keys and trees at the end.
 func (f *File) fetchEnds() error {
-	if err := f.retry(f.source.open); err != nil {
-		return err
-	}
-	sizeComesWithHead := f.id.size == unknownSize
-	first := []interval{{0, readBlock}}
-	if !sizeComesWithHead {
-		first = endsOf(f.id.size)
-	}
-	if err := f.fetch(first...); err != nil {
+	hasTail, err := f.fetchHead()
+	if err != nil {
 		return err
 	}
 	f.size = f.id.size
@@ -148,7 +141,7 @@ func (f *File) fetchEnds() error {
 		return err
 	}
 	ends := endsOf(f.size)
-	if sizeComesWithHead {
+	if !hasTail {
 		ends = f.withNextBlock(ends[0], ends[1])
 		if err := f.fetch(ends[1:]...); err != nil {
 			return err
@@ -159,6 +152,25 @@ func (f *File) fetchEnds() error {
 		return nil
 	}
 	return f.id.addSample(f.spool, f.size-sampleSize)
+}
+
+// fetchHead fetches the tail too if the size is known first, since that takes no further round trip.
+func (f *File) fetchHead() (hasTail bool, err error) {
+	var head []byte
+	err = f.retry(func(ctx context.Context) (err error) {
+		head, err = f.source.open(ctx)
+		return err
+	})
+	switch {
+	case err != nil:
+		return false, err
+	case head != nil:
+		_, err = f.spool.WriteAt(head, 0)
+		return false, err
+	case f.id.size == unknownSize:
+		return false, f.fetch(interval{0, readBlock})
+	}
+	return true, f.fetch(endsOf(f.id.size)...)
 }
 
 // withNextBlock returns the head, which has arrived, the block that is read after it if that lies between the two, and the tail.

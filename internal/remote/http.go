@@ -88,7 +88,7 @@ func (s *httpSource) mayBeSecret(address *url.URL) bool {
 	return address.User != nil || mayHoldCredential(address.RawQuery) || slices.ContainsFunc(s.credentials.secrets(), isInPath)
 }
 
-func (s *httpSource) open(context.Context) error { return nil }
+func (s *httpSource) open(context.Context) ([]byte, error) { return nil, nil }
 
 func (s *httpSource) close() { s.client.CloseIdleConnections() }
 

@@ -11,7 +11,8 @@ import (
 // source is a file behind one protocol. It is safe for concurrent use.
 type source interface {
 	// open tells the identity the size of the file, if the protocol gives the size before any bytes.
-	open(ctx context.Context) error
+	// It returns the head of the file, as endsOf defines it, if that came in the same round trip.
+	open(ctx context.Context) (head []byte, err error)
 	// fetch makes one request for transfers that are in file order. The answer may complete only some of them.
 	// A transfer that reaches past the end of the file is shortened.
 	fetch(ctx context.Context, transfers []*transfer) error

@@ -35,8 +35,8 @@ func newXrdcpSource(needed xrdcpNeededError, id *identity, spool *spool) (*xrdcp
 	return &xrdcpSource{program, needed, id, spool}, err
 }
 
-func (s *xrdcpSource) open(ctx context.Context) error {
-	return s.spool.downloadWhole(ctx, s.id, func(w io.Writer) error {
+func (s *xrdcpSource) open(ctx context.Context) ([]byte, error) {
+	return nil, s.spool.downloadWhole(ctx, s.id, func(w io.Writer) error {
 		// xrdcp is silent while it waits for a server, and has its own time-outs once bytes flow.
 		watchdogOf(ctx).startWaiting("xrdcp is fetching the whole file")
 		var messages strings.Builder

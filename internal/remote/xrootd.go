@@ -35,6 +35,8 @@ type xrootdSource struct {
 	idle              chan *xrootdFile
 	// confirmed is when the latest read found that the path still leads to the open file. It is nil if that read did not.
 	confirmed atomic.Pointer[time.Time]
+	// askedForHead is set once an open has been sent together with a read. A retry then opens in the plain way.
+	askedForHead atomic.Bool
 }
 
 // xrootdServer is where to open a file, and what a redirect said to present there.
@@ -51,6 +53,8 @@ type xrootdFile struct {
 	server xrootdServer
 	handle xrdfs.FileHandle
 	status fileStatus
+	// head is nil unless the head of the file came with the answer to kXR_open.
+	head []byte
 }
 
 // fileStatus is the start of the answer to kXR_stat.
@@ -128,12 +132,13 @@ func (s *xrootdSource) putIdle(file *xrootdFile) {
 	}
 }
 
-func (s *xrootdSource) open(ctx context.Context) error {
+func (s *xrootdSource) open(ctx context.Context) (head []byte, err error) {
 	file, err := s.dial(ctx)
-	if err == nil {
-		s.putIdle(file)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	s.putIdle(file)
+	return file.head, nil
 }
 
 func (s *xrootdSource) fetch(ctx context.Context, transfers []*transfer) (err error) {
@@ -311,8 +316,14 @@ func (s *xrootdSource) openOn(ctx context.Context, session *xrootdSession, avoid
 	if avoid.refresh {
 		options |= xrdfs.OpenOptionsRefresh
 	}
-	reply, err := session.ask(ctx, xrdopen.NewRequest(s.pathAt(session.server, avoid), 0, options))
-	if err != nil {
+	var reply, head shortReply
+	calls := []call{{request: xrdopen.NewRequest(s.pathAt(session.server, avoid), 0, options), reply: &reply}}
+	// A data server gives this handle to the first file of a connection. If it gives another, the read is just refused.
+	var firstHandle xrdfs.FileHandle
+	if session.flags&(flagServer|flagManager) == flagServer && !s.askedForHead.Swap(true) {
+		calls = append(calls, call{request: &read.Request{Handle: firstHandle, Length: readBlock}, reply: &head, optional: true})
+	}
+	if err := session.exchange(ctx, calls...); err != nil {
 		return nil, err
 	}
 	const statusAt = 12 // after the handle and the compression
@@ -330,6 +341,9 @@ func (s *xrootdSource) openOn(ctx context.Context, session *xrootdSession, avoid
 	if session.flags&flagCache != 0 {
 		stamp = "" // a cache gives the time of its own copy, which moves as the copy fills
 	}
-	file := &xrootdFile{session.xrootdConn, session.server, xrdfs.FileHandle(reply), status}
+	file := &xrootdFile{xrootdConn: session.xrootdConn, server: session.server, handle: xrdfs.FileHandle(reply), status: status}
+	if file.handle == firstHandle && int64(len(head)) == min(readBlock, status.size) {
+		file.head = head
+	}
 	return file, s.id.confirm(status.size, stamp)
 }

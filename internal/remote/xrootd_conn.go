@@ -29,6 +29,8 @@ const (
 	optionAbleTLS protocol.RequestOptions = 0x02 // kXR_ableTLS
 	optionWantTLS protocol.RequestOptions = 0x04 // kXR_wantTLS
 
+	flagServer  = 0x01       // kXR_isServer
+	flagManager = 0x02       // kXR_isManager
 	flagCache   = 0x80       // kXR_attrCache
 	flagGoToTLS = 0x40000000 // kXR_gotoTLS
 	flagHaveTLS = 0x80000000 // kXR_haveTLS

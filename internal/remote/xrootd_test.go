@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -19,9 +20,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go-hep.org/x/hep/xrootd"
+	"go-hep.org/x/hep/xrootd/xrdfs"
 	"go-hep.org/x/hep/xrootd/xrdproto"
 	"go-hep.org/x/hep/xrootd/xrdproto/login"
 	xrdopen "go-hep.org/x/hep/xrootd/xrdproto/open"
+	"go-hep.org/x/hep/xrootd/xrdproto/protocol"
 	"go-hep.org/x/hep/xrootd/xrdproto/read"
 
 	"example.org/root2h5/internal/remote/remotetest"
@@ -205,4 +208,47 @@ func FuzzXRootDReplies(f *testing.F) {
 		first, second, _ := replay(t.Context(), replies)
 		assert.LessOrEqual(t, len(first)+len(second), len(replies))
 	})
+}
+
+// firstHandles is a server for one connection. It gives the file the handle 0, as XRootD does, and notes the reads.
+type firstHandles struct {
+	xrootd.Handler
+	handle xrdfs.FileHandle
+	isOpen chan struct{}
+	mu     sync.Mutex
+	reads  []Extent
+}
+
+func (s *firstHandles) Protocol([16]byte, *protocol.Request) (xrdproto.Marshaler, xrdproto.ResponseStatus) {
+	return &protocol.Response{Flags: protocol.IsServer}, xrdproto.Ok
+}
+
+func (s *firstHandles) Open(session [16]byte, request *xrdopen.Request) (xrdproto.Marshaler, xrdproto.ResponseStatus) {
+	reply, status := s.Handler.Open(session, request)
+	opened := reply.(xrdopen.Response)
+	s.handle = opened.FileHandle
+	close(s.isOpen)
+	opened.FileHandle = xrdfs.FileHandle{}
+	return opened, status
+}
+
+func (s *firstHandles) Read(session [16]byte, request *read.Request) (xrdproto.Marshaler, xrdproto.ResponseStatus) {
+	<-s.isOpen // go-hep's server takes requests in any order, and XRootD in the order of their arrival
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reads = append(s.reads, Extent{request.Offset, int64(request.Length)})
+	request.Handle = s.handle
+	return s.Handler.Read(session, request)
+}
+
+func TestHeadComesWithTheOpen(t *testing.T) {
+	server := &firstHandles{Handler: xrootd.NewFSHandler(contentDir(t)), isOpen: make(chan struct{})}
+	next := Extent{31 * readBlock, readBlock}
+	f := mustOpen(t, remotetest.ServeXRootDHandler(t, server)+"/f", Options{ReadsNext: func([]byte, int64) int64 { return next.At }})
+	server.mu.Lock()
+	reads := slices.DeleteFunc(slices.Clone(server.reads), func(e Extent) bool { return e.Size == sampleSize })
+	server.mu.Unlock()
+	tail := endsOf(int64(len(content)))[1]
+	assert.ElementsMatch(t, []Extent{{0, readBlock}, next, {tail.at, tail.size()}}, reads)
+	checkExtents(t, f, Extent{0, readBlock}, next)
 }
