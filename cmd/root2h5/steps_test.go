@@ -235,6 +235,14 @@ func TestPaddingIsCountedAlikeInAShuffle(t *testing.T) {
 	}
 }
 
+func TestAMaskIsNotFilledOverRealItems(t *testing.T) {
+	// All jets of the six events are soft, so only there do the two lists share a mask.
+	flags := []string{"--define", "Jet_soft = Jet_pt[Jet_pt < 7]", "--keep", "Jet_pt,Jet_soft", "--pad", "Jet_*=2", "--missing", "fill"}
+	assert.Contains(t, refused(t, append([]string{"convert", sixEvents, tenEvents, "-o", newOutput(t)}, flags...)...), "Jet_valid is the mask of Jet_pt")
+	out := converted(t, append([]string{sixEvents}, flags...)...)
+	assert.Contains(t, refused(t, append([]string{"convert", tenEvents, "-o", out, "--append"}, flags...)...), "Jet_pt_valid is the mask of Jet_pt")
+}
+
 func TestStepsOnInputsWithoutEvents(t *testing.T) {
 	flags := []string{"--define", "HT = sum(Jet_pt)", "--cut", "HT > 4", "--keep", "HT", "--append"}
 	out := converted(t, append([]string{noEvents}, flags...)...)

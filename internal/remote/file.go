@@ -154,7 +154,7 @@ func (f *File) fetchEnds() error {
 	return f.id.addSample(f.spool, f.size-sampleSize)
 }
 
-// fetchHead fetches the tail too if the size is known first, since that takes no further round trip.
+// fetchHead opens the file and gets its head. If it has to ask for the head and knows the size, it asks for the tail too.
 func (f *File) fetchHead() (hasTail bool, err error) {
 	var head []byte
 	err = f.retry(func(ctx context.Context) (err error) {

@@ -61,8 +61,7 @@ func TestAPromisedAnswerMayTakeLongerThanAStall(t *testing.T) {
 		}()
 		ctx, w := startWatchdog(t.Context(), Options{StallTimeout: stall}, waitLeft, func(string) func() { return func() {} })
 		defer w.stop()
-		_, err := xrootdConn{client}.ask(ctx, new(read.Request))
-		return err
+		return xrootdConn{client}.exchange(ctx, call{request: new(read.Request), reply: new(shortReply)})
 	}
 	require.NoError(t, ask(time.Minute))
 	require.Error(t, ask(time.Millisecond))

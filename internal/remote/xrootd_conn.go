@@ -113,12 +113,6 @@ func (c xrootdConn) handshake(ctx context.Context, wantsTLS bool, further ...cal
 	return binary.BigEndian.Uint32(reply[flagsAt:]), err
 }
 
-func (c xrootdConn) ask(ctx context.Context, request xrdproto.Request) ([]byte, error) {
-	var reply shortReply
-	err := c.exchange(ctx, call{request: request, reply: &reply})
-	return reply, err
-}
-
 // exchange sends requests together and receives their replies, in whatever order they come.
 func (c xrootdConn) exchange(ctx context.Context, calls ...call) error {
 	message, pending, err := frameCalls(calls...)

@@ -92,7 +92,7 @@ func (s *xrootdSession) authenticate(ctx context.Context) error {
 		}
 		request := &auth.Request{Credentials: method + "\x00" + credential}
 		copy(request.Type[:], method)
-		_, err = s.ask(ctx, request)
+		err = s.exchange(ctx, call{request: request, reply: new(shortReply)})
 		if !isPermanent(err) {
 			return err
 		}

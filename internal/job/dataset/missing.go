@@ -6,6 +6,7 @@ import (
 
 	"example.org/root2h5/internal/job/input"
 	"example.org/root2h5/internal/job/record"
+	"example.org/root2h5/internal/recipe/shape"
 	"example.org/root2h5/internal/root/edm"
 )
 
@@ -116,6 +117,10 @@ func (m *merger) resolveProduct(t *Tree, index int) (drop bool, err error) {
 		return false, fmt.Errorf("%s is left out of %s and taken from %s, and to fill it would hide real values; "+
 			"give every run the same Options.Keep and Options.Drop", path, t.Parts[hiding].Name, owner)
 	}
+	if list, other := t.maskedOtherwise(index); other != nil && !mayDrop {
+		return false, fmt.Errorf("%s is the mask of %s in %s but not in %s, since the lists with those lengths are not the same in both; "+
+			"give Options.Pad only lists that are alike in every input", path, list, owner, other.Name)
+	}
 	if edm.IsTriggerPath(product) {
 		if hiding := slices.IndexFunc(t.Parts, func(p *Part) bool { return p.Rows > 0 && p.lacks(index) && m.hidesPaths(t, p) }); hiding >= 0 {
 			if mayDrop {
@@ -139,6 +144,29 @@ func (m *merger) resolveProduct(t *Tree, index int) (drop bool, err error) {
 			t.Parts[lacking].Name, path, owner)
 	}
 	return false, fmt.Errorf("%s lacks %s, which %s has; %s", t.Parts[lacking].Name, path, owner, missingAdvice)
+}
+
+// maskedOtherwise looks for a part that lacks a mask and has one of its lists. To fill the mask would call real items padding.
+func (t *Tree) maskedOtherwise(mask int) (list string, other *Part) {
+	plan := t.first[mask].Plan
+	if plan == nil {
+		return "", nil
+	}
+	collection := slices.IndexFunc(plan.Padded, func(c shape.Collection) bool { return c.Valid == t.schema.Products[mask].Name })
+	if collection < 0 {
+		return "", nil
+	}
+	for i, product := range t.schema.Products {
+		if !slices.Contains(plan.Padded[collection].Products, product.Name) {
+			continue
+		}
+		for _, p := range t.Parts {
+			if p.Rows > 0 && p.lacks(mask) && !p.lacks(i) {
+				return product.Name, p
+			}
+		}
+	}
+	return "", nil
 }
 
 // hidesPaths reports whether a part may lack a trigger path only because its paths were not asked for.

@@ -38,7 +38,8 @@ type list struct {
 	product *schema.Product
 	*padLayout
 	bytes int64
-	// witness is the smallest of the lists that have this one's counter. It stands for them all in the survey.
+	// witness is the smallest of the lists that have this one's counter and Length. It stands for them all in the survey,
+	// and a reader compares their lengths with its own.
 	witness *list
 }
 

@@ -36,8 +36,8 @@ func (v *padded) Streams(product int) []events.Stream {
 	return WithOutput(v.padding.source.Streams(l.Product), l.product.Entries, width)
 }
 
-// NewReader reads all that the products need with one reader of the source. A list needs its witness, since a mask is true
-// of it only if their lengths agree. Read together, they also let the source see a false counter, and drop it when it settles.
+// NewReader reads all that the products need with one reader of the source. A list needs its witness, since the mask is made
+// from the witness's lengths. A source that finds two lists of one counter unequal can then ask for the job to start over.
 func (v *padded) NewReader(products []int) events.Reader {
 	if !slices.ContainsFunc(products, func(p int) bool { return v.lists[p] != nil }) {
 		return v.padding.source.NewReader(products)
